@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+INSTALLED := .venv/installed
+export PATH := $(BIN):$(PATH)
+
+.PHONY: demo test test-agents test-models lint bench
+
+demo: $(INSTALLED)
+	git verdict demo
+
+test: $(INSTALLED)
+	$(BIN)/pytest -q -n auto
+
+test-agents: $(INSTALLED)
+	$(BIN)/pytest -q -m agents
+
+test-models: $(INSTALLED)
+	$(BIN)/pytest -q -m large_models
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict gitverdict
+	$(BIN)/lint-imports
+
+bench: $(INSTALLED)
+	$(BIN)/python -m tools.bench
+
+$(INSTALLED): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@

@@ -1,0 +1,89 @@
+"""The two executables, and the one place where an error becomes a message and an exit code."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from gitverdict.cli.output import tell
+from gitverdict.errors import VerdictError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    import click
+
+# Commands that run before every shell call of an agent, and so start without click. Each module has
+# `quick(args) -> int | None`, where None hands the arguments on to the click command.
+_QUICK = {"shield": "gitverdict.cli.quick_shield", "agent-hook": "gitverdict.cli.quick_agent_hook"}
+
+
+def verdict() -> int:
+    return guarded(_verdict)
+
+
+def agent_verdict() -> int:
+    return guarded(_agent_verdict)
+
+
+def _verdict(args: list[str]) -> int:
+    if args and args[0] in _QUICK:
+        code: int | None = __import__(_QUICK[args[0]], fromlist=["quick"]).quick(args[1:])
+        if code is not None:
+            return code
+    from gitverdict.cli import catalog
+
+    return _run_group(catalog.verdict, ["--version"] if args == ["version"] else args)
+
+
+def _agent_verdict(args: list[str]) -> int:
+    from gitverdict.cli import catalog
+
+    return _run_group(catalog.agent_verdict, args)
+
+
+def _run_group(group: click.Group, args: list[str]) -> int:
+    """A command gives its exit code by returning it; None is 0."""
+    import click
+
+    name = str(group.name)
+    if args[:1] == ["help"]:
+        args = [*args[1:], "-h"]
+    elif args[:1] == ["--repo"] and len(args) > 2:
+        # Accepted before the command too, as git's own -C is.
+        os.chdir(args[1])
+        args = args[2:]
+    completion = "_" + name.upper().replace(" ", "_").replace("-", "_") + "_COMPLETE"
+    try:
+        return int(group.main(args or ["-h"], name, completion, standalone_mode=False) or 0)
+    except click.ClickException as error:
+        context = getattr(error, "ctx", None)
+        raise VerdictError(error.format_message(), f"{context.command_path if context else name} -h") from None
+    except click.Abort:
+        raise KeyboardInterrupt from None
+
+
+def guarded(command: Callable[[list[str]], int]) -> int:
+    try:
+        return command(sys.argv[1:])
+    except VerdictError as error:
+        tell(f"{'refused' if error.exit_code == 1 else 'error'}: {error.cause}", "bad")
+        tell(f"next: {error.next_step}")
+        return error.exit_code
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        tell(f"error: {error}", "bad")
+        tell("next: fix that path, its permissions or the free disk space, then run this command again")
+        return 2
+    except Exception:
+        # Python's own exit code for a crash is 1, which here means "no".
+        import traceback
+
+        tell(traceback.format_exc())
+        tell("next: this is a bug in gitverdict; report the lines above")
+        return 2

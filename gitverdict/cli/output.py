@@ -1,0 +1,63 @@
+"""The one way to print. Results go to stdout, the rest to stderr, and text stays text."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from gitverdict.text import printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+    from typing import TextIO
+
+    from rich.console import Console
+
+_STYLES = {"good": "32", "bad": "1;31", "warn": "33", "dim": "2", "bold": "1"}
+
+
+def is_fancy(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def _write(stream: TextIO, text: str, style: str) -> None:
+    text = printable(text)
+    print(f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if style and is_fancy(stream) else text, file=stream, flush=True)
+
+
+def say(text: str = "", style: str = "") -> None:
+    """A result. `style` is good, bad, warn, dim or bold."""
+    _write(sys.stdout, text, style)
+
+
+def tell(text: str, style: str = "") -> None:
+    """Progress, a warning or a next step."""
+    _write(sys.stderr, text, style)
+
+
+def say_json(value: object) -> None:
+    """One line of JSON."""
+    import json
+
+    print(json.dumps(value), flush=True)
+
+
+def console(*, stderr: bool = False) -> Console:
+    """For panels and tables. Markup is off; pass outside text through `printable` first."""
+    from rich.console import Console
+
+    fancy = is_fancy(sys.stderr if stderr else sys.stdout)
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, force_terminal=fancy)
+
+
+def waiting(what: str) -> AbstractContextManager[object]:
+    """A spinner on a terminal, one line on stderr elsewhere."""
+    if is_fancy(sys.stderr):
+        from rich.text import Text
+
+        return console(stderr=True).status(Text(printable(what)))
+    from contextlib import nullcontext
+
+    tell(what)
+    return nullcontext()

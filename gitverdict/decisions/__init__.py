@@ -1,0 +1,1 @@
+"""Verdicts and plans, frozen in git."""

@@ -1,0 +1,1 @@
+"""Running git: objects, refs, notes, trailers, snapshots and sync."""

@@ -1,0 +1,83 @@
+"""A notes ref as an append-only store: files of lines, which two clones merge by union.
+
+The files have names of our own, not object ids, so `git notes prune` and rebases leave them alone.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from gitverdict.git.objects import GitObjects
+from gitverdict.git.refs import swap_ref
+from gitverdict.git.repo import Repo
+from gitverdict.git.trees import list_files, with_files
+from gitverdict.posix.locks import locked
+
+REVIEW_NOTES = "refs/notes/agent-verdict"
+DECISION_NOTES = "refs/notes/verdict"
+
+Lines = Mapping[str, Sequence[bytes]]
+
+
+def _lines(content: bytes) -> list[bytes]:
+    return [line for line in content.split(b"\n") if line]
+
+
+class Notes:
+    def __init__(self, repo: Repo, ref: str) -> None:
+        self._repo = repo
+        self.ref = ref
+
+    def read(self, paths: Iterable[str], at: str | None = None) -> dict[str, list[bytes]]:
+        """The lines of each of these files that exists."""
+        names = {f"{at or self.ref}:{path}": path for path in paths}
+        found = GitObjects(self._repo).look_up(names)
+        return {names[name]: _lines(content) for name, (_, _, content) in found.items()}
+
+    def read_folder(self, folder: str = "", at: str | None = None) -> dict[str, list[bytes]]:
+        tip = at or self._repo.resolve(self.ref)
+        files = list_files(self._repo, tip, folder) if tip else {}
+        contents = GitObjects(self._repo).read_many(entry.id for entry in files.values())
+        return {path: _lines(contents[entry.id]) for path, entry in files.items()}
+
+    def append(self, lines: Lines, subject: str) -> None:
+        """Add lines to files in one commit. A line that its file already holds is not added again."""
+        self._advance(lambda tip: self._commit(tip, lines, subject))
+
+    def merge(self, other: str) -> None:
+        """Take in another clone's notes commit, losing no line of either side."""
+
+        def merged(tip: str | None) -> str | None:
+            if tip is None or self._is_ancestor(tip, other):
+                return other
+            if self._is_ancestor(other, tip):
+                return tip
+            ours = list_files(self._repo, tip)
+            differing = [path for path, entry in list_files(self._repo, other).items() if ours.get(path) != entry]
+            return self._commit(tip, self.read(differing, at=other), "Merge notes", other)
+
+        self._advance(merged)
+
+    def _is_ancestor(self, older: str, newer: str) -> bool:
+        return not self._repo.attempt("merge-base", "--is-ancestor", older, newer).code
+
+    def _advance(self, next_tip: Callable[[str | None], str | None]) -> None:
+        # The lock queues our own writers; the swap protects against a fetch or `git notes`.
+        with locked(os.path.join(self._repo.common_dir, "gitverdict", os.path.basename(self.ref) + "-notes.lock")):
+            while True:
+                tip = self._repo.resolve(self.ref)
+                new = next_tip(tip)
+                if new is None or new == tip or swap_ref(self._repo, self.ref, new, tip, "gitverdict"):
+                    return
+
+    def _commit(self, tip: str | None, lines: Lines, subject: str, merging: str | None = None) -> str | None:
+        held = self.read(lines, at=tip) if tip else {}
+        files = {
+            path: b"".join(line + b"\n" for line in dict.fromkeys([*held.get(path, []), *added]))
+            for path, added in lines.items()
+        }
+        old_tree = self._repo.resolve(f"{tip}^{{tree}}") if tip else None
+        tree = with_files(self._repo, old_tree, files)
+        if tree == old_tree and not merging:
+            return tip
+        parents = [f"-p{parent}" for parent in (tip, merging) if parent]
+        return self._repo.text("commit-tree", *parents, "-m", subject, tree)

@@ -1,0 +1,1 @@
+"""gitverdict inside other programs: agents, CI, the git server and the browser."""

@@ -1,0 +1,1 @@
+"""One interface to every model: answer this with JSON that fits this schema."""

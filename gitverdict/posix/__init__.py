@@ -1,0 +1,1 @@
+"""Everything that only works on POSIX, so that a Windows port has one place to change."""

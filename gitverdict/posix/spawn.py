@@ -1,0 +1,76 @@
+"""Child processes without `subprocess`, whose import alone would double the hook's cost."""
+
+import os
+import select
+
+_SIGPIPE = 13
+_CHUNK = 1 << 16
+
+
+class Done:
+    __slots__ = ("code", "err", "out")
+
+    def __init__(self, code: int, out: bytes, err: bytes) -> None:
+        self.code = code
+        self.out = out
+        self.err = err
+
+
+class Child:
+    """A program that starts at once, so that several can work side by side."""
+
+    def __init__(self, argv: list[str], env: dict[str, str], stdin: bytes = b"", *, own_session: bool = False) -> None:
+        child_in, self._in = os.pipe()
+        self._out, child_out = os.pipe()
+        self._err, child_err = os.pipe()
+        ends = (child_in, child_out, child_err)
+        redirects = [(os.POSIX_SPAWN_DUP2, end, number) for number, end in enumerate(ends)]
+        try:
+            self._pid = os.posix_spawnp(
+                argv[0], argv, env, file_actions=redirects, setsigdef=[_SIGPIPE], setsid=own_session
+            )
+        except OSError:
+            ends += (self._in, self._out, self._err)  # type: ignore[assignment]
+            raise
+        finally:
+            for end in ends:
+                os.close(end)
+        os.set_blocking(self._in, False)
+        self._unsent = memoryview(stdin)
+        self._chunks: dict[int, list[bytes]] = {self._out: [], self._err: []}
+        self._open = {self._in: select.POLLOUT, self._out: select.POLLIN, self._err: select.POLLIN}
+        self._pump(self._in)
+
+    def _pump(self, pipe: int) -> bool:
+        """Move one chunk through `pipe`, and say whether it is still open."""
+        if pipe == self._in:
+            try:
+                self._unsent = self._unsent[os.write(pipe, self._unsent[:_CHUNK]) :]
+            except BrokenPipeError:
+                self._unsent = self._unsent[:0]
+            more = bool(self._unsent)
+        else:
+            self._chunks[pipe].append(chunk := os.read(pipe, _CHUNK))
+            more = bool(chunk)
+        if not more:
+            os.close(pipe)
+            del self._open[pipe]
+        return more
+
+    def _reap(self) -> Done:
+        code = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+        return Done(code, b"".join(self._chunks[self._out]), b"".join(self._chunks[self._err]))
+
+
+def wait_for(*children: Child) -> list[Done]:
+    """Feed and drain all the children together until each has ended."""
+    owners = {pipe: child for child in children for pipe in child._open}
+    poller = select.poll()
+    for pipe, child in owners.items():
+        poller.register(pipe, child._open[pipe])
+    while owners:
+        for pipe, _ in poller.poll():
+            if not owners[pipe]._pump(pipe):
+                poller.unregister(pipe)
+                del owners[pipe]
+    return [child._reap() for child in children]

@@ -1,0 +1,1 @@
+"""The commit gate: policy, change, review, trailers and verification."""

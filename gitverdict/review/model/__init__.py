@@ -1,0 +1,1 @@
+"""Review of a change by a model."""

@@ -1,0 +1,1 @@
+"""Small judgments made on this machine, by rules and ONNX models."""
