@@ -1,0 +1,88 @@
+"""API keys: from the usual environment variables, else from a file that only the user can read."""
+
+import os
+import re
+import shlex
+import tempfile
+
+from gitverdict.errors import VerdictError
+from gitverdict.folders import config_folder
+from gitverdict.text import decode
+
+VARIABLES = {
+    "anthropic": ("ANTHROPIC_API_KEY",),
+    "openai": ("OPENAI_API_KEY",),
+    "google": ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
+}
+_SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
+# Shorter values are placeholders such as `ollama`, and hiding them would garble messages.
+_SHORTEST_SECRET = 8
+_KEY = re.compile(r"[!-~]{1,4096}")
+_KEY_LIKE = re.compile(r"\b(?:sk-|AIza)[\w*-]{16,}|(?<=://)[^/\s:@]+:[^/\s@]+(?=@)")
+
+
+def key_file(provider: str) -> str:
+    return os.path.join(config_folder(), f"{provider}.key")
+
+
+def key_source(provider: str) -> str | None:
+    """The variable or file that the provider's key comes from."""
+    variable = next((name for name in VARIABLES[provider] if os.environ.get(name, "").strip()), None)
+    return variable or (key_file(provider) if os.path.isfile(key_file(provider)) else None)
+
+
+def find_key(provider: str) -> str | None:
+    source = key_source(provider)
+    if source is None:
+        return None
+    if source in VARIABLES[provider]:
+        return _checked(os.environ[source], source, provider)
+    if os.stat(source).st_mode & 0o077:
+        raise VerdictError(f"other users can reach the key in {source}", f"chmod 600 {shlex.quote(source)}")
+    return _checked(_read(source), source, provider)
+
+
+def how_to_set(provider: str) -> str:
+    return f"git verdict config --provider {provider}, or set {VARIABLES[provider][0]}"
+
+
+def store_key(provider: str, key: str) -> str:
+    """Replace the provider's stored key in one step, and return the file's path."""
+    key = _checked(key, "what was given", provider)
+    os.makedirs(config_folder(), mode=0o700, exist_ok=True)
+    descriptor, draft = tempfile.mkstemp(dir=config_folder())  # created with mode 0600
+    with open(descriptor, "w") as file:
+        file.write(key + "\n")
+    os.replace(draft, key_file(provider))
+    return key_file(provider)
+
+
+def remove_key(provider: str) -> bool:
+    """False if none was stored."""
+    try:
+        os.unlink(key_file(provider))
+    except FileNotFoundError:
+        return False
+    return True
+
+
+def without_keys(text: str) -> str:
+    """Servers and programs echo the key that they refused."""
+    secrets = [value for name, value in os.environ.items() if _SECRET_NAME.search(name)]
+    secrets += [_read(path) for path in map(key_file, VARIABLES) if os.access(path, os.R_OK)]
+    for secret in sorted(map(str.strip, secrets), key=len, reverse=True):
+        if len(secret) >= _SHORTEST_SECRET:
+            text = text.replace(secret, "[key]")
+    return _KEY_LIKE.sub("[key]", text)
+
+
+def _read(path: str) -> str:
+    with open(path, "rb") as file:
+        return decode(file.read())
+
+
+def _checked(key: str, source: str, provider: str) -> str:
+    key = key.strip()
+    if not _KEY.fullmatch(key):
+        raise VerdictError(f"{source} is not a key, which is one word of printable ASCII", how_to_set(provider))
+    return key

@@ -1,0 +1,103 @@
+"""The user's own program: a request as JSON on stdin, the answer on stdout."""
+
+import json
+import os
+import re
+import shlex
+import tempfile
+from typing import Any
+
+from gitverdict.errors import VerdictError
+from gitverdict.git.repo import Repo, outside_environment
+from gitverdict.models.exchange import Exchange, Failure, Setup
+from gitverdict.models.interface import Request, Usage
+from gitverdict.posix.processes import run_with_deadline
+from gitverdict.text import decode
+
+_CANNOT_RUN = (126, 127)
+# A shell word, with the redirection that it is the target of.
+_WORD = re.compile(r"""(>[>|&]?\s*)?((?:[^\s'"\\;&|<>()]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+)""")
+
+
+def start(setup: Setup, request: Request[Any], model: str | None) -> Exchange:
+    return Command(setup, request, model)
+
+
+class Command(Exchange):
+    first_pause = 0.1
+
+    def __init__(self, setup: Setup, request: Request[Any], model: str | None) -> None:
+        super().__init__(setup, request, model)
+        self.served = "command"
+        root = setup.root or _current_root()
+        self._line, files = anchored(setup.settings.get("agent-verdict.command") or "", root)
+        if files and request.purpose in ("intent", "review"):
+            _refuse_edited(root, files)
+
+    def attempt(self) -> str:
+        request = {
+            "purpose": self.request.purpose,
+            "model": self.model,
+            "system": self.system,
+            "prompt": self.prompt,
+            "schema": self.schema,
+        }
+        with tempfile.TemporaryDirectory(prefix="gitverdict-", ignore_cleanup_errors=True) as scratch:
+            done = run_with_deadline(
+                ["sh", "-c", self._line],
+                seconds=self.seconds_left(),
+                cwd=self.request.folder or scratch,
+                env=outside_environment(),
+                stdin=json.dumps(request).encode() + b"\n",
+            )
+        self.usage += Usage(calls=1)
+        if done.code:
+            raise Failure(
+                f"agent-verdict.command exited with {done.code}",
+                decode(done.err.strip() or done.out),
+                next_step="fix the program in agent-verdict.command, then run this command again",
+                final=done.code in _CANNOT_RUN,
+            )
+        return decode(done.out)
+
+
+def anchored(line: str, root: str) -> tuple[str, list[str]]:
+    """`line` with each word that names a file from `root` made absolute, and those words.
+
+    The command runs in a snapshot, where a relative path would find nothing, or the change's own copy.
+    """
+    files = []
+
+    def anchor(match: re.Match[str]) -> str:
+        if match[1] or "$" in match[2]:
+            return match[0]
+        word = "".join(shlex.split(match[2]))
+        looks_like_path = ("/" in word or "." in word) and not os.path.isabs(word)
+        if not looks_like_path or not os.path.isfile(os.path.join(root, word)):
+            return match[0]
+        files.append(os.path.normpath(word))
+        return shlex.quote(os.path.join(root, word))
+
+    return _WORD.sub(anchor, line), files
+
+
+def _current_root() -> str:
+    try:
+        return Repo.open().root
+    except VerdictError:
+        return os.getcwd()
+
+
+def _refuse_edited(root: str, files: list[str]) -> None:
+    """A change must not rewrite its own reviewer."""
+    inside = [path for path in files if not path.startswith("../")]
+    options = ("--name-only", "-z", "--no-renames", "--diff-filter=MT")
+    repo = Repo(root, outside_environment())
+    edited = repo.attempt("--literal-pathspecs", "diff", *options, "HEAD", "--", *inside).out if inside else b""
+    if edited:
+        path = os.fsdecode(edited).split("\0")[0]
+        raise VerdictError(
+            f"agent-verdict.command uses {path}, which differs from HEAD: a change cannot rewrite its own reviewer",
+            f"a maintainer commits it alone (git commit --no-verify {shlex.quote(path)}), "
+            "or points agent-verdict.command at a copy outside the repository",
+        )

@@ -1,0 +1,131 @@
+"""Which backend this machine uses. Choosing makes no call and imports no SDK."""
+
+import importlib
+import os
+from dataclasses import dataclass
+
+from gitverdict.errors import VerdictError
+from gitverdict.git.settings import Settings
+from gitverdict.models.exchange import Exchange, Setup, answer
+from gitverdict.models.interface import Answer, Backend, ModelError, Request, Shape
+from gitverdict.models.keys import key_source
+from gitverdict.models.names import SIZES, Sizes, resolve
+
+# Each module has `start(setup, request, model) -> Exchange`.
+BACKENDS = {
+    "anthropic": "apis.anthropic",
+    "openai": "apis.openai",
+    "google": "apis.google",
+    "claude-code": "programs.claude_code",
+    "codex": "programs.codex",
+    "gemini-cli": "programs.gemini_cli",
+    "pi": "programs.pi",
+    "command": "programs.command",
+}
+_RUNNER = "agent-verdict.runner"
+_RUNNER_ALIASES = {"claude": "claude-code"}
+_PROVIDER_ALIASES = {"claude": "anthropic", "gemini": "google"}
+_WAYS = (
+    f"use an agent program that is logged in: git config --global {_RUNNER} claude-code (or codex, gemini-cli, pi); "
+    f"or an API: git verdict config, then git config --global {_RUNNER} anthropic (or openai, google); "
+    f"or your own program: git config {_RUNNER} command && git config agent-verdict.command PROGRAM"
+)
+
+
+class NoBackend(VerdictError):
+    """None is configured. One backend never stands in for another."""
+
+
+@dataclass(frozen=True)
+class _Chosen:
+    setup: Setup
+    sizes: Sizes
+
+    @property
+    def name(self) -> str:
+        return self.setup.name
+
+    def model_for(self, requested: str | None) -> str:
+        return self._model(requested, small=False) or self.name
+
+    def ask(self, request: Request[Shape]) -> Answer[Shape]:
+        try:
+            module = importlib.import_module(f"gitverdict.models.{BACKENDS[self.name]}")
+            exchange: Exchange = module.start(self.setup, request, self._model(request.model, request.small))
+            return answer(exchange, request)
+        except ModelError:
+            raise
+        except VerdictError as error:
+            raise ModelError(error.cause, error.next_step) from None
+
+    def _model(self, requested: str | None, small: bool) -> str | None:
+        if requested:
+            return resolve(self.name, requested, self.sizes)
+        return self.sizes.small if small else self.sizes.usual
+
+
+def review_backend(settings: Settings, root: str | None = None) -> Backend:
+    """`root` is the top of the repository, from which a relative `agent-verdict.command` is found."""
+    runner = _runner(settings)
+    if not runner:
+        raise NoBackend(f"no model is configured: {_RUNNER} is not set", _WAYS)
+    return _choose(Setup(runner, settings, root), settings.get("agent-verdict.model"), is_runner=True)
+
+
+def decision_backend(settings: Settings, provider: str | None, root: str | None = None) -> Backend:
+    if provider:
+        name = _known(provider, "--provider", _PROVIDER_ALIASES)
+    elif configured := settings.get("verdict.provider"):
+        name = _known(configured, "verdict.provider", _PROVIDER_ALIASES)
+    elif runner := _runner(settings):
+        name = runner
+    elif key_source("anthropic"):
+        name = "anthropic"
+    else:
+        raise NoBackend(
+            f"no model is configured: no --provider, verdict.provider, {_RUNNER} or ANTHROPIC_API_KEY", _WAYS
+        )
+    # A model's name belongs to the backend that it was set for.
+    is_runner = name == _canonical(settings.get(_RUNNER), _RUNNER_ALIASES)
+    usual = _canonical(settings.get("verdict.provider"), _PROVIDER_ALIASES)
+    model = settings.get("verdict.model") if not provider or name == usual or (is_runner and not usual) else None
+    if is_runner:
+        model = model or settings.get("agent-verdict.model")
+    return _choose(Setup(name, settings, root), model, is_runner=is_runner)
+
+
+def openai_base_url(settings: Settings) -> str | None:
+    return settings.get("agent-verdict.baseUrl") or os.environ.get("OPENAI_BASE_URL") or None
+
+
+def _runner(settings: Settings) -> str | None:
+    runner = settings.get(_RUNNER)
+    return runner and _known(runner, _RUNNER, _RUNNER_ALIASES)
+
+
+def _canonical(name: str | None, aliases: dict[str, str]) -> str:
+    name = (name or "").strip().lower()
+    return aliases.get(name, name)
+
+
+def _known(name: str, source: str, aliases: dict[str, str]) -> str:
+    backend = _canonical(name, aliases)
+    if backend not in BACKENDS:
+        setter = source if source.startswith("--") else f"git config {source}"
+        raise VerdictError(
+            f"{source} is '{name}', which is no backend", f"{setter} NAME, with one of: {', '.join(BACKENDS)}"
+        )
+    return backend
+
+
+def _choose(setup: Setup, model: str | None, *, is_runner: bool) -> Backend:
+    if setup.name == "command" and not setup.settings.get("agent-verdict.command"):
+        raise NoBackend("the command backend has no program to run", "git config agent-verdict.command PROGRAM")
+    sizes = SIZES.get(setup.name, Sizes())
+    if model:
+        # Whoever names a model may have no other: a local server, a gateway, a cloud's own ids.
+        model = resolve(setup.name, model, sizes)
+        sizes = Sizes(model, model, model)
+    if is_runner and (small := setup.settings.get("agent-verdict.smallModel")):
+        sizes = sizes._replace(small=resolve(setup.name, small, SIZES.get(setup.name, Sizes())))
+    return _Chosen(setup, sizes)
