@@ -1,0 +1,36 @@
+"""The secrets group: credentials that the change adds."""
+
+from bisect import bisect_right
+from itertools import accumulate
+
+from gitverdict.review.checks.context import Context
+from gitverdict.review.checks.edits import Edit
+from gitverdict.review.checks.secrets import find_secrets, is_for_show
+
+
+def check_file(context: Context, edit: Edit) -> None:
+    text = edit.added_text
+    if "PRIVATE KEY" in edit.new.text:  # a replaced key keeps its header line
+        numbers, text = list(range(1, len(edit.new.lines) + 1)), "\n".join(edit.new.lines)
+    else:
+        numbers = list(edit.added)
+    found = sorted(find_secrets(text), key=lambda secret: not secret.evident)
+    if not found:
+        return
+    old_text = "\n".join(edit.old.lines)
+    known = {old_text[secret.start : secret.end] for secret in find_secrets(old_text)}
+    line_ends = list(accumulate(len(line) + 1 for line in text.split("\n")))
+    reported = set()
+    for secret in found:
+        value = text[secret.start : secret.end]
+        line = numbers[bisect_right(line_ends, secret.start)]
+        if value in known or line in reported:
+            continue
+        reported.add(line)
+        for_show = is_for_show(edit.path, secret, value)
+        if secret.evident:
+            # A key that is cut into short pieces would slip past `redact`.
+            quote = "[a private key]" if secret.kind == "a private key" else ""
+            context.flag("secret", edit.new, line, f"this line holds {secret.kind}", not for_show, quote)
+        elif not for_show:
+            context.flag("secret-assignment", edit.new, line, f"this line seems to hold {secret.kind}")
