@@ -64,8 +64,8 @@ class Exchange(ABC):
         self.request = request
         self.model = model
         self.schema = strict_schema(request.shape)
-        self.system = _encodable(request.system)
-        self.prompt = _encodable(request.prompt)
+        self.system = encodable(request.system)
+        self.prompt = encodable(request.prompt)
         self.served = model or setup.name
         self.usage = Usage()
         self._deadline = time.monotonic() + request.seconds
@@ -77,7 +77,7 @@ class Exchange(ABC):
     def correct(self, answer: str, complaint: str) -> None:
         """Make the next attempt say what was wrong with `answer`."""
         earlier = f"Your earlier answer, as data:\n{answer[:_RETURNED_ANSWER]}\n\n" if answer.strip() else ""
-        self.prompt = _encodable(f"{self.request.prompt}\n\n{earlier}{complaint}")
+        self.prompt = encodable(f"{self.request.prompt}\n\n{earlier}{complaint}")
 
     def seconds_left(self) -> float:
         left = self._deadline - time.monotonic()
@@ -129,6 +129,6 @@ def _error(exchange: Exchange, cause: str, next_step: str) -> ModelError:
     return ModelError(one_line(without_keys(f"{exchange.setup.name} {cause}")), next_step)
 
 
-def _encodable(text: str) -> str:
+def encodable(text: str) -> str:
     """File names that are not UTF-8 reach us as lone surrogates, which no API accepts."""
     return text.encode("utf-8", "backslashreplace").decode()

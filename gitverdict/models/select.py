@@ -1,7 +1,6 @@
 """Which backend this machine uses. Choosing makes no call and imports no SDK."""
 
 import importlib
-import os
 from dataclasses import dataclass
 
 from gitverdict.errors import VerdictError
@@ -92,10 +91,6 @@ def decision_backend(settings: Settings, provider: str | None, root: str | None 
     if is_runner:
         model = model or settings.get("agent-verdict.model")
     return _choose(Setup(name, settings, root), model, is_runner=is_runner)
-
-
-def openai_base_url(settings: Settings) -> str | None:
-    return settings.get("agent-verdict.baseUrl") or os.environ.get("OPENAI_BASE_URL") or None
 
 
 def _runner(settings: Settings) -> str | None:

@@ -1,0 +1,64 @@
+"""Anthropic's Messages API."""
+
+import os
+from typing import Any
+
+import anthropic
+
+from gitverdict.models.apis.conversation import Call, Conversation, Turn
+from gitverdict.models.exchange import CutOff, Declined, Exchange, Setup
+from gitverdict.models.interface import Request, Usage
+from gitverdict.models.keys import key_source
+
+# The SDK wants a stream above 21,333.
+_MAX_TOKENS = 20_000
+_CACHED = {"type": "ephemeral"}
+
+
+def start(setup: Setup, request: Request[Any], model: str | None) -> Exchange:
+    return Messages(setup, request, model)
+
+
+class Messages(Conversation):
+    def send(self, *, may_call: bool, seconds: float) -> Turn:
+        body: dict[str, Any] = {
+            "model": self.model,
+            "max_tokens": _MAX_TOKENS,
+            "system": [{"type": "text", "text": self.system, "cache_control": _CACHED}],
+            "messages": self.history,
+            "output_config": {"format": {"type": "json_schema", "schema": self.schema}},
+        }
+        if self.request.tools:
+            body["tools"] = [
+                {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
+                for tool in self.request.tools
+            ]
+            body["tool_choice"] = {"type": "auto" if may_call else "none"}
+        if len(self.history) > 1:
+            body["cache_control"] = _CACHED  # a conversation that has gone on is likely to go on
+        with anthropic.Anthropic(**self._credential(), timeout=seconds, max_retries=0) as client:
+            reply: anthropic.types.Message = client.messages.create(**body)
+
+        cached = reply.usage.cache_read_input_tokens or 0
+        read = reply.usage.input_tokens + cached + (reply.usage.cache_creation_input_tokens or 0)
+        self.usage += Usage(read, reply.usage.output_tokens, cached)
+        self.served = reply.model or self.served
+        text = "".join(block.text for block in reply.content if block.type == "text")
+        calls = [Call(block.id, block.name, block.input) for block in reply.content if block.type == "tool_use"]
+        if reply.stop_reason == "refusal":
+            raise Declined((reply.stop_details and reply.stop_details.explanation) or text)
+        if reply.stop_reason != ("tool_use" if calls else "end_turn"):
+            raise CutOff(str(reply.stop_reason))
+        if calls:
+            self.history.append({"role": "assistant", "content": reply.content})
+        return Turn(text, calls)
+
+    def results(self, answered: list[tuple[Call, str]]) -> list[Any]:
+        blocks = [{"type": "tool_result", "tool_use_id": call.id, "content": text} for call, text in answered]
+        return [{"role": "user", "content": blocks}]
+
+    def _credential(self) -> dict[str, Any]:
+        gateway_token = os.environ.get("ANTHROPIC_AUTH_TOKEN")
+        if gateway_token and not key_source("anthropic"):
+            return {"auth_token": gateway_token}
+        return {"api_key": self.required_key()}

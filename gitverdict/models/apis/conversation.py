@@ -1,0 +1,164 @@
+"""What the APIs share: a bounded tool loop, a deadline that holds, and one reading of HTTP errors."""
+
+import json
+import queue
+import re
+import threading
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from gitverdict.errors import VerdictError
+from gitverdict.models.exchange import Exchange, Failure, Setup, encodable
+from gitverdict.models.interface import Request, Tool, Usage
+from gitverdict.models.keys import find_key, how_to_set
+
+MAX_TOOL_TURNS = 20
+MAX_TOOL_CALLS = 80
+MAX_TOOL_CHARACTERS = 300_000
+MAX_RESULT_CHARACTERS = 50_000
+_LONGEST_WAIT = 120
+_SPENT = "No more tool calls are left. Give your final answer now."
+_PASSING_STATUSES = (408, 409, 429)
+_BAD_KEY = re.compile(r"API_KEY_INVALID|API key not valid")  # Google says this with a 400
+_RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")  # and this in place of a header
+
+
+class Call(NamedTuple):
+    id: str
+    name: str
+    arguments: object  # an object, or JSON text
+
+
+class Turn(NamedTuple):
+    text: str
+    calls: list[Call]
+
+
+class Conversation(Exchange):
+    """The history outlives a failed attempt, so a rate limit does not waste what the model has read."""
+
+    def __init__(self, setup: Setup, request: Request[Any], model: str | None) -> None:
+        super().__init__(setup, request, model)
+        self.history: list[Any] = [self.message("user", self.prompt)]
+        self._turns = self._calls = self._characters = 0
+
+    @abstractmethod
+    def send(self, *, may_call: bool, seconds: float) -> Turn:
+        """One HTTP request. A turn that calls tools is added to `history`."""
+
+    @abstractmethod
+    def results(self, answered: list[tuple[Call, str]]) -> list[Any]:
+        """The history entries that answer a turn's calls."""
+
+    def message(self, role: str, text: str) -> Any:
+        return {"role": role, "content": text}
+
+    def declaration(self, tool: Tool) -> dict[str, Any]:
+        return {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+
+    def required_key(self) -> str:
+        key = find_key(self.setup.name)
+        if not key:
+            raise VerdictError(f"no API key for {self.setup.name}", how_to_set(self.setup.name))
+        return key
+
+    def attempt(self) -> str:
+        while True:
+            may_call = self._may_call()
+            turn = self._send_in_time(may_call)
+            if not turn.calls:
+                return turn.text
+            self._turns += 1
+            self.history += self.results([(call, self._result(call)) for call in turn.calls])
+            if not may_call:
+                raise Failure("the model called a tool when it had to answer")
+
+    def correct(self, answer: str, complaint: str) -> None:
+        said = encodable(answer).strip() or "(no answer)"
+        self.history += [self.message("assistant", said), self.message("user", encodable(complaint))]
+
+    def _may_call(self) -> bool:
+        within = self._turns < MAX_TOOL_TURNS and self._calls < MAX_TOOL_CALLS
+        return bool(self.request.tools) and within and self._characters < MAX_TOOL_CHARACTERS
+
+    def _result(self, call: Call) -> str:
+        if self._calls >= MAX_TOOL_CALLS or self._characters >= MAX_TOOL_CHARACTERS:
+            return _SPENT
+        text = encodable(self._run(call)) or "(nothing)"
+        if len(text) > MAX_RESULT_CHARACTERS:
+            text = f"{text[:MAX_RESULT_CHARACTERS]}\n(cut here: ask for a smaller part)"
+        self._calls += 1
+        self._characters += len(text)
+        return text if self._may_call() else f"{text}\n\n{_SPENT}"
+
+    def _run(self, call: Call) -> str:
+        tool = next((tool for tool in self.request.tools if tool.name == call.name), None)
+        if tool is None:
+            return f"error: there is no tool named {call.name}"
+        try:
+            arguments = json.loads(call.arguments or "{}") if isinstance(call.arguments, str) else call.arguments
+            if not isinstance(arguments, Mapping):
+                return "error: the arguments must be a JSON object"
+            return tool.call(arguments)
+        except (LookupError, OSError, RecursionError, TypeError, ValueError, VerdictError) as error:
+            return f"error: {type(error).__name__}: {error}"
+
+    def _send_in_time(self, may_call: bool) -> Turn:
+        seconds = self.seconds_left()
+        self.usage += Usage(calls=1)
+        try:
+            return _within(seconds, lambda: self.send(may_call=may_call, seconds=seconds))
+        except (Failure, VerdictError):
+            raise
+        except Exception as error:
+            # Each SDK has its own errors, and a reply that is not the API's breaks one in any way at all.
+            self.seconds_left()
+            raise self._failure(error) from None
+
+    def _failure(self, error: Exception) -> Failure:
+        response = getattr(error, "response", None)
+        if response is None or response.status_code < 300:
+            reason = f" ({error.__cause__})" if error.__cause__ else ""
+            return Failure(
+                "the request failed",
+                f"{type(error).__name__}: {error}{reason}",
+                next_step="check the network and the API's base URL, then run this command again",
+            )
+        status, said = response.status_code, response.text
+        cause = f"HTTP {status}"
+        if status in (401, 403) or _BAD_KEY.search(said):
+            return Failure(f"the key was refused, {cause}", said, next_step=how_to_set(self.setup.name), final=True)
+        if status < 500 and (status not in _PASSING_STATUSES or "insufficient_quota" in said):
+            fix = "fix what the server reports; the model is set with: git config agent-verdict.model MODEL"
+            return Failure(f"{cause} for model {self.model}", said, next_step=fix, final=True)
+        wait = _asked_wait(response.headers, said)
+        if wait > _LONGEST_WAIT:
+            return Failure(cause, said, next_step=f"run this command again in {wait:.0f} s", final=True)
+        return Failure(cause, said, wait=wait)
+
+
+def _asked_wait(headers: Mapping[str, str], body: str) -> float:
+    delay = _RETRY_DELAY.search(body)
+    asked = headers.get("retry-after") or (delay[1] if delay else "")
+    return float(asked) if re.fullmatch(r"\d+(\.\d+)?", asked) else 0
+
+
+def _within(seconds: float, send: Callable[[], Turn]) -> Turn:
+    """An SDK's timeout starts again with every byte, so a server that drips would outlast it."""
+    outcome: queue.SimpleQueue[Turn | Exception] = queue.SimpleQueue()
+
+    def work() -> None:
+        try:
+            outcome.put(send())
+        except Exception as error:
+            outcome.put(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    try:
+        result = outcome.get(timeout=seconds)
+    except queue.Empty:
+        raise TimeoutError from None
+    if isinstance(result, Exception):
+        raise result
+    return result

@@ -1,0 +1,76 @@
+"""Google's Gemini API."""
+
+from typing import TYPE_CHECKING, Any
+
+from gitverdict.extras import require_extra
+from gitverdict.models.apis.conversation import Call, Conversation, Turn
+from gitverdict.models.exchange import CutOff, Declined, Exchange, Setup
+from gitverdict.models.interface import Request, Usage
+from gitverdict.models.schema import with_schema
+
+if TYPE_CHECKING:
+    from google.genai.types import GenerateContentResponse
+
+_REFUSALS = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII")
+
+
+def start(setup: Setup, request: Request[Any], model: str | None) -> Exchange:
+    require_extra("google")
+    return GenerateContent(setup, request, model)
+
+
+class GenerateContent(Conversation):
+    def message(self, role: str, text: str) -> Any:
+        return {"role": "model" if role == "assistant" else role, "parts": [{"text": text}]}
+
+    def send(self, *, may_call: bool, seconds: float) -> Turn:
+        reply = self._generate(may_call, seconds)
+        if used := reply.usage_metadata:
+            written = (used.candidates_token_count or 0) + (used.thoughts_token_count or 0)
+            self.usage += Usage(used.prompt_token_count or 0, written, used.cached_content_token_count or 0)
+        self.served = reply.model_version or self.served
+        if reply.prompt_feedback and reply.prompt_feedback.block_reason:
+            raise Declined(reply.prompt_feedback.block_reason.name)
+        if not reply.candidates:
+            raise CutOff("no candidate")
+        candidate = reply.candidates[0]
+        ending = candidate.finish_reason.name if candidate.finish_reason else "no finish reason"
+        if ending != "STOP":
+            raise Declined(ending) if ending in _REFUSALS else CutOff(ending)
+        parts = (candidate.content and candidate.content.parts) or []
+        asked = [part.function_call for part in parts if part.function_call]
+        if asked:
+            self.history.append(candidate.content)  # whole, for its thought signatures
+        text = "".join(part.text or "" for part in parts if not part.thought)
+        return Turn(text, [Call(call.id or "", call.name or "", call.args or {}) for call in asked])
+
+    def results(self, answered: list[tuple[Call, str]]) -> list[Any]:
+        parts = [
+            {"function_response": {"id": call.id or None, "name": call.name, "response": {"output": text}}}
+            for call, text in answered
+        ]
+        return [{"role": "user", "parts": parts}]
+
+    def _generate(self, may_call: bool, seconds: float) -> "GenerateContentResponse":
+        from google import genai
+
+        config: Any = {
+            "system_instruction": self.system,
+            "response_mime_type": "application/json",
+            "response_json_schema": self.schema,
+            "automatic_function_calling": {"disable": True},
+        }
+        if self.request.tools:
+            declarations = [
+                {"name": tool.name, "description": tool.description, "parameters_json_schema": tool.parameters}
+                for tool in self.request.tools
+            ]
+            config["tools"] = [{"function_declarations": declarations}]
+            config["tool_config"] = {"function_calling_config": {"mode": "AUTO" if may_call else "NONE"}}
+            if str(self.model).startswith("gemini-2"):  # these take tools or a schema, never both
+                del config["response_mime_type"], config["response_json_schema"]
+                config["system_instruction"] = with_schema(self.system, self.schema)
+        # The SDK tells the server its timeout, and the server refuses one under ten seconds.
+        options: Any = {"timeout": int(max(seconds, 10) * 1000)}
+        with genai.Client(api_key=self.required_key(), vertexai=False, http_options=options) as client:
+            return client.models.generate_content(model=str(self.model), contents=self.history, config=config)

@@ -1,0 +1,24 @@
+"""OpenAI's own API speaks Responses; the servers that are compatible with it speak Chat Completions."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+from gitverdict.errors import VerdictError
+from gitverdict.extras import require_extra
+from gitverdict.models.exchange import Exchange, Setup
+from gitverdict.models.interface import Request
+
+
+def start(setup: Setup, request: Request[Any], model: str | None) -> Exchange:
+    require_extra("openai")
+    from gitverdict.models.apis.openai_chat import Chat
+    from gitverdict.models.apis.openai_client import base_url
+    from gitverdict.models.apis.openai_responses import Responses
+
+    usual = "responses" if urlsplit(base_url(setup.settings)).hostname == "api.openai.com" else "chat"
+    api = (setup.settings.get("agent-verdict.openaiApi") or usual).lower()
+    if api not in ("chat", "responses"):
+        raise VerdictError(
+            f"agent-verdict.openaiApi is '{api}', not chat or responses", f"git config agent-verdict.openaiApi {usual}"
+        )
+    return (Chat if api == "chat" else Responses)(setup, request, model)

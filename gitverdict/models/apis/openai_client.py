@@ -1,0 +1,31 @@
+"""The address and key of OpenAI's API, or of a server that stands in for it."""
+
+import os
+import re
+
+import openai
+
+from gitverdict.errors import VerdictError
+from gitverdict.git.settings import Settings
+from gitverdict.models.apis.conversation import Conversation
+from gitverdict.models.keys import find_key
+
+_OPENAI = "https://api.openai.com/v1"
+_URL = re.compile(r"https?://(?:\[[0-9a-f:]+\]|[^/\s\[\]]+)[^\s\[\]]*", re.IGNORECASE)
+
+
+def base_url(settings: Settings) -> str:
+    url = (settings.get("agent-verdict.baseUrl") or os.environ.get("OPENAI_BASE_URL") or _OPENAI).strip().rstrip("/")
+    if not _URL.fullmatch(url):
+        raise VerdictError(
+            "agent-verdict.baseUrl or OPENAI_BASE_URL is not an address that starts with http:// or https://",
+            "git config agent-verdict.baseUrl http://localhost:11434/v1",
+        )
+    return url.removesuffix("/chat/completions")
+
+
+def open_client(conversation: Conversation, seconds: float) -> openai.OpenAI:
+    url = base_url(conversation.setup.settings)
+    # A local server needs no key, but the SDK does.
+    key = conversation.required_key() if url == _OPENAI else find_key("openai") or "none"
+    return openai.OpenAI(api_key=key, base_url=url, timeout=seconds, max_retries=0)

@@ -1,0 +1,141 @@
+"""What the coding agents share: one headless run that prints events as JSON Lines."""
+
+import json
+import os
+import re
+import shutil
+import tempfile
+from abc import abstractmethod
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+from gitverdict.errors import VerdictError
+from gitverdict.folders import cache_folder
+from gitverdict.git.repo import outside_environment
+from gitverdict.models.exchange import Exchange, Failure
+from gitverdict.models.interface import Usage
+from gitverdict.posix.processes import run_with_deadline
+from gitverdict.text import decode
+
+Event = dict[str, Any]
+
+_NOT_LOGGED_IN = re.compile(
+    r"\b40[13]\b|unauthorized|(invalid|no|missing|incorrect) api key|api key not valid|not logged in|/login|"
+    r"auth method",
+    re.IGNORECASE,
+)
+_TOO_OLD = re.compile(r"unknown (option|argument|feature)|unexpected argument", re.IGNORECASE)
+# A prompt that started with a slash would be taken for one of the program's commands.
+_OPENING = "The request:\n\n"
+_FENCE_START = re.compile(r"^```", re.MULTILINE)
+
+
+class Launch(NamedTuple):
+    arguments: list[str]
+    cwd: str
+    prompt: str
+    variables: dict[str, str]
+
+
+class Agent(Exchange):
+    program: ClassVar[str]
+    package: ClassVar[str]
+    log_in: ClassVar[str]
+
+    @abstractmethod
+    def launch(self, scratch: Path) -> Launch:
+        """How to run the program so that nothing in the prompt or the snapshot takes effect in it."""
+
+    @abstractmethod
+    def read(self, events: list[Event]) -> str | None:
+        """The final text; None if the events have no end. Brings `served` and `usage` up to date."""
+
+    def attempt(self) -> str:
+        found = shutil.which(self.program)
+        if not found:
+            raise VerdictError(
+                f"the {self.setup.name} backend needs '{self.program}', which is not on PATH", self._install
+            )
+        with tempfile.TemporaryDirectory(prefix="gitverdict-", ignore_cleanup_errors=True) as scratch:
+            launch = self.launch(Path(scratch))
+            # Agents run git where they look, and a change can hold a bare repository whose config runs code.
+            no_repository = {"GIT_DIR": os.path.join(scratch, "no-repository")}
+            try:
+                done = run_with_deadline(
+                    [os.path.abspath(found), *launch.arguments],
+                    seconds=self.seconds_left(),
+                    cwd=launch.cwd,
+                    env=outside_environment() | no_repository | {"PWD": launch.cwd} | launch.variables,
+                    stdin=(_OPENING + launch.prompt).encode(),
+                )
+            except TimeoutError:
+                raise
+            except OSError as error:
+                raise VerdictError(f"cannot start {found}: {error}", self._install) from None
+        self.usage += Usage(calls=1)
+        output = decode(done.out)
+        try:
+            text = self.read(_events(output))
+        except (AttributeError, LookupError, TypeError) as error:
+            raise Failure(
+                f"{self.program} printed events of an unknown form", repr(error), next_step=self._install, final=True
+            ) from None
+        if text is None or done.code:
+            raise self.failure(
+                f"{self.program} exited with {done.code} and no result", decode(done.err).strip() or output
+            )
+        return text
+
+    def failure(self, cause: str, said: str) -> Failure:
+        last_words = said[-600:]
+        if _NOT_LOGGED_IN.search(last_words):
+            return Failure(cause, said, next_step=f"log in, then run this command again: {self.log_in}", final=True)
+        if _TOO_OLD.search(said):
+            return Failure(cause, said, next_step=self._install, final=True)
+        return Failure(cause, said)
+
+    def model_option(self) -> list[str]:
+        return [f"--model={self.model}"] if self.model else []
+
+    def where_to_look(self) -> str:
+        """For a program that cannot safely start inside the snapshot."""
+        if not self.request.folder:
+            return ""
+        return f"\n\nThe repository's files are in {self.request.folder}. Read and search there, and nowhere else."
+
+    @property
+    def _install(self) -> str:
+        return f"npm install --global {self.package}@latest"
+
+
+def empty_folder() -> str:
+    """Always the same one, since agents keep a list of every folder they have started in."""
+    folder = os.path.join(cache_folder(), "empty")
+    os.makedirs(folder, exist_ok=True)
+    return folder
+
+
+def saved(path: Path, text: str) -> str:
+    path.write_text(text, "utf-8")
+    return str(path)
+
+
+def last(events: list[Event], kind: str) -> Event | None:
+    return next((event for event in reversed(events) if event.get("type") == kind), None)
+
+
+def closing_block(text: str) -> str:
+    """Agents that no schema binds like to say a sentence first, then give their answer in one fenced block."""
+    fences = [match.start() for match in _FENCE_START.finditer(text)]
+    is_sole_block = len(fences) == 2 and text[fences[1] :].strip() == "```"
+    return text[fences[0] :] if is_sole_block and text[fences[0] :].lower().startswith("```json") else text
+
+
+def _events(output: str) -> list[Event]:
+    events = []
+    for line in output.split("\n"):
+        try:
+            events.append(json.loads(line))
+        except (ValueError, RecursionError):  # wrappers and version managers print here too
+            continue
+    return [event for event in events if isinstance(event, dict)]

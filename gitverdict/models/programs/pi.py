@@ -1,0 +1,59 @@
+"""Pi, headless."""
+
+from pathlib import Path
+from typing import Any
+
+from gitverdict.models.exchange import CutOff, Exchange, Setup
+from gitverdict.models.interface import Request, Usage
+from gitverdict.models.programs.agent import Agent, Event, Launch, closing_block, empty_folder, saved
+from gitverdict.models.schema import with_schema
+
+_ISOLATION = [
+    "--no-approve",
+    "--no-context-files",
+    "--no-extensions",
+    "--no-mcp",
+    "--no-skills",
+    "--no-prompt-templates",
+    "--no-themes",
+    "--no-session",
+]
+
+
+def start(setup: Setup, request: Request[Any], model: str | None) -> Exchange:
+    return Pi(setup, request, model)
+
+
+class Pi(Agent):
+    program = "pi"
+    package = "@earendil-works/pi-coding-agent"
+    log_in = "pi, then /login"
+
+    def launch(self, scratch: Path) -> Launch:
+        system = self.system if self.request.read_prose else with_schema(self.system, self.schema)
+        arguments = [
+            *("-p", "--mode", "json", *_ISOLATION),
+            *(("--model", self.model) if self.model else ()),
+            *("--system-prompt", saved(scratch / "system.md", system)),
+            *(("--tools", "read,grep,find,ls") if self.request.folder else ("--no-tools",)),
+        ]
+        return Launch(arguments, self.request.folder or empty_folder(), self.prompt, {})
+
+    def read(self, events: list[Event]) -> str | None:
+        ended = (event["message"] for event in events if event.get("type") == "message_end")
+        messages = [message for message in ended if message["role"] == "assistant"]
+        if not messages:
+            return None
+        for used in (message["usage"] for message in messages):
+            self.usage += Usage(
+                used["input"] + used["cacheRead"] + used["cacheWrite"], used["output"], used["cacheRead"]
+            )
+        final = messages[-1]
+        # Pi exits 0 after either of these.
+        if final["stopReason"] == "error":
+            raise self.failure("pi reported an error", final.get("errorMessage", ""))
+        if final["stopReason"] != "stop":
+            raise CutOff(final["stopReason"])
+        self.served = final.get("responseModel") or final["model"]
+        text = "".join(part["text"] for part in final["content"] if part["type"] == "text")
+        return text if self.request.read_prose else closing_block(text)
