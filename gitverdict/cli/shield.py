@@ -1,0 +1,51 @@
+"""`git verdict shield`. The common forms are answered before click loads, by quick_shield."""
+
+import os
+import shlex
+
+import click
+
+from gitverdict.cli.options import json_option, repo_option
+from gitverdict.cli.output import say, say_json
+from gitverdict.cli.quick_shield import from_stdin, report
+from gitverdict.cli.requests import answer_lines
+from gitverdict.system_one import shield as rules
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.argument("command", nargs=-1)
+@click.option("--jsonl", is_flag=True, help='Read a {"command": ...} request per line, and print an answer per line.')
+@click.option("--rules", "list_rules", is_flag=True, help="List the rules.")
+@json_option
+@repo_option
+def shield(command: tuple[str, ...], jsonl: bool, list_rules: bool, as_json: bool, repo_path: str | None) -> int:
+    """Say whether a shell command is destructive, without running it.
+
+    COMMAND is one quoted command line, or a program and its arguments. Without it, stdin holds the command line or
+    {"command": ...}. Exits 0 if it is harmless, 1 if it is destructive, and 2 if it cannot be parsed.
+
+    \b
+    Allow a rule or a path in your own git config:
+      git config --add verdict.shieldAllow refs.force-push
+      git config --add verdict.shieldAllowPath node_modules
+    """
+    if repo_path:
+        os.chdir(repo_path)
+    if list_rules:
+        _list_rules(as_json)
+        return 0
+    if jsonl:
+        if command:
+            raise click.UsageError("--jsonl reads its commands from stdin, and takes none as an argument")
+        return answer_lines(rules.shield, ("command",))
+    if command and " " in command[0] and len(command) > 1:
+        # Read as a program's name, a quoted command line would be called harmless.
+        raise click.UsageError("give the options first, then the whole command line as one quoted argument")
+    return report(shlex.join(command) if len(command) > 1 else command[0] if command else from_stdin(), as_json)
+
+
+def _list_rules(as_json: bool) -> None:
+    if as_json:
+        say_json([{"rule": rule, "reason": reason, "safer": safer} for rule, (reason, safer) in rules.RULES.items()])
+    else:
+        say("\n".join(f"{rule:28}{reason}" for rule, (reason, _) in rules.RULES.items()))

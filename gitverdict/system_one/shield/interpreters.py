@@ -1,0 +1,137 @@
+"""Code given to an interpreter. Its strings and comments are text, until it hands one to a shell or a database."""
+
+import re
+
+from gitverdict.system_one.shield.calls import UNKNOWN, Call, Effects, Hit, Options, by_program
+from gitverdict.system_one.shield.families import files, gate, sql
+from gitverdict.system_one.shield.syntax import unescape
+
+# Programs: (options whose value is code, other options that take a value)
+_INTERPRETERS = {
+    "python pypy py ipython": ("-c", "-m -W -X"),
+    "node nodejs bun deno tsx ts-node zx": ("-e --eval --print", "-r --require --import"),
+    "ruby": ("-e", "-r -I -C"),
+    "perl": ("-e -E", "-M -I"),
+    "php": ("-r", "-d"),
+    "lua luajit rscript r julia elixir groovy osascript": ("-e --eval", ""),
+}
+_OPTIONS = {program: spec for programs, spec in _INTERPRETERS.items() for program in programs.split()}
+_JAVASCRIPT = ("node", "nodejs", "bun", "deno", "tsx", "ts-node", "zx", "mongo", "mongosh")
+
+# A literal that is never closed runs to the end, so that no text is read twice.
+_STRING = r"""(?P<quote>'''|\"\"\"|['"`])(?P<text>(?:(?!(?P=quote))[^\\]|\\.)*+)(?:(?P=quote)|\\?\Z)"""
+_SHELL_STRING = r"(?:%x|\bqx)[({\[/](?P<shell>[^)}\]]*+)"
+_REGEX = r"(?:(?<=[(~=,!{])|(?<=~ )|(?<=if )|(?<=unless )|(?<=\bs)|\A)/(?:[^/\\\n]|\\.){1,200}+/"
+
+# Matched against code in which every string reads §N.
+_ACTIONS = {
+    "files.remove-tree": r"""\b(?:rmtree|remove_tree|removedirs|rm_rf|rm_r|remove_dir|remove_entry(?:_secure)?|rimraf
+        |emptyDir(?:Sync)?|removeSync|deleteDir|RemoveAll)(?:\.sync)?(?:\s*\(|\ +[§$@A-Z])
+        |\brm(?:dir)?(?:Sync)?\s*\([^;\n]{0,200}?recursive""",
+    "files.remove": r"""\b(?:os|File|FileUtils|Deno|fs|fse|file)\.(?:remove|delete|rm|rm_f|truncate)\b(?!\s*\))
+        |\b(?:unlink|unlinkSync|rmSync|truncateSync)(?:\s*\(|\ +[§$@<g]|\ +for)|(?:\)|promises)\.rm\s*\(""",
+    "permissions.world-writable": r"\bchmod\w*\b[^;\n]{0,100}?\b0o?[0-7]?[0-7]{2}[2367]\b",
+    "databases.drop": r"""\.(?:drop(?:Database|Collection|AllUsers|User|_all|_database|_collection|_table|_tables)
+        |flush(?:all|db|All|Db|DB))\b|\.drop\s*\(\s*\)""",
+    "databases.delete-rows": r"""\.(?:deleteMany|delete_many|delete_all|destroy_all|deleteOne|truncate!)(?!\w)
+        |\bdb\.[\w.()§]{1,80}\.remove\s*\(|\bobjects\.[^;\n]{0,200}?\.delete\s*\(|::truncate\s*\(""",
+    "cloud.delete": r"\.(?:terminate_instances|delete_(?:bucket|object|stack|table|cluster|db_|namespace)\w*)\s*\(",
+}
+_STARTS_PROGRAM = r"""\b(?:system|popen|Popen|exec(?:[lv]p?e?|Sync|File|FileSync|a)?|spawn(?:Sync)?|shell_exec|passthru
+    |proc_open|check_call|check_output|getoutput|getstatusoutput|capture[23]e?|popen3|Command|os\.execute|shell\ script
+    |(?:subprocess|sp)\.(?:run|call)|(?<![.\w])(?:run|call))\b"""
+_QUERIES = r"\b(?:execute|executescript|exec_driver_sql|exec|query|sql|raw|run|do|prepare|executeRaw\w*|statement)\b"
+_CHANGES_FILE = r"\b(?:write\w*|append\w*|unlink\w*|remove|rename\w*|replace|rm\w*|chmod\w*|move|copy\w*|truncate)\b"
+
+
+def _split_strings(code: str, program: str) -> tuple[str, list[str], list[str]]:
+    """The code with each string as §N and no comments, those strings, and the ones that the language itself runs."""
+    strings: list[str] = []
+    commands: list[str] = []
+    javascript = program in _JAVASCRIPT
+
+    def mask(match: re.Match[str]) -> str:
+        backticks = match["quote"] == "`" and (not javascript or code[match.start() - 1] == "$")
+        if backticks or match["shell"]:
+            commands.append(match["shell"] or match["text"])
+        if not match["quote"]:
+            return " "
+        strings.append(unescape(match["text"]))
+        return f"§{len(strings) - 1}"
+
+    comment = r"//[^\n]*" if javascript else r"(?<!\$)#[^\n]*"
+    regex = "" if program.startswith(("py", "ipy")) else f"|{_REGEX}"
+    return re.sub(f"(?s){_STRING}|{_SHELL_STRING}|{comment}{regex}", mask, code.replace("§", "")), strings, commands
+
+
+def _arguments(masked: str, start: int, strings: list[str]) -> list[str]:
+    """The strings in the call that begins at `start`, or in the value last given to its first variable."""
+    text = masked[start : start + 500]
+    if variable := re.match(r"\s*\(\s*(?:shlex\.split\()?(\$?[A-Za-z_]\w*+)\s*[,.)]", text):
+        before = masked[max(0, start - 2000) : start]
+        text = "".join(re.findall(rf"(?<!\w){re.escape(variable[1])}\s*=([^;\n]*)", before)[-1:])
+    level = 0
+    for place, character in enumerate(text):
+        level += (character in "([") - (character in ")]")
+        if level <= 0 and character in ")];\n":
+            text = text[:place]
+            break
+    numbers = [int(number) for number in re.findall(r"§(\d+)", text)]
+    return [strings[number] for number in numbers if number < len(strings)]
+
+
+def judge_code(call: Call, code: str) -> Effects:
+    masked, strings, commands = _split_strings(code, call.program)
+    yield from map(call.runs, commands)
+    yield from (Hit(rule) for rule, pattern in _ACTIONS.items() if re.search(pattern, masked, re.VERBOSE))
+    for match in re.finditer(_STARTS_PROGRAM, masked, re.VERBOSE):
+        words = _arguments(masked, match.end(), strings)
+        if words:
+            yield call.runs(f"{words[0]} {UNKNOWN}") if " " in words[0] else call.starts([*words, UNKNOWN])
+    for match in re.finditer(_QUERIES, masked):
+        for query in _arguments(masked, match.end(), strings)[:1]:
+            yield from sql.judge(query[:2000])
+    if re.search(_CHANGES_FILE, masked) or ("open" in masked and {"w", "wb", "a", ">"}.intersection(strings)):
+        yield from gate.changed(text for text in strings if len(text) < 200 and not re.search(r"\s", text))
+
+
+def _interpreter(call: Call) -> Effects:
+    code_options, valued = _OPTIONS[call.program]
+    args = call.args
+    if call.program in _JAVASCRIPT:
+        args = ["-e" if arg in ("eval", "-p", "-pe") else arg for arg in args]
+    if "-m" in args[:3] and call.program.startswith("py"):
+        yield call.starts(args[args.index("-m") + 1 :])
+        return
+    options = Options(args, f"{code_options} {valued}", stop_after=0)
+    if call.program in ("perl", "ruby") and options.has("-i"):
+        yield from files.edited(call, options.operands)
+    if options.has(code_options):
+        yield from judge_code(call, "\n".join(options.values(code_options)))
+    elif options.operands[:1] in ([], ["-"]):
+        yield from judge_code(call, call.stdin)
+    else:  # a script such as manage.py or artisan
+        yield call.starts(options.operands[options.operands[0] in ("run", "x") :])
+
+
+def _awk(call: Call) -> Effects:
+    for code in Options(call.args, "-F -v -f").operands[:1]:
+        if "system" in code or "sh" in code:
+            masked, strings, _ = _split_strings(code, call.program)
+            starts = [match.end() for match in re.finditer(r"\bsystem\b", masked)]
+            if any(text in ("sh", "bash") for text in strings):
+                starts += [match.end() for match in re.finditer(r"\bprintf?\b", masked)]
+            for start in starts:
+                yield from (call.runs(f"{text} {UNKNOWN}") for text in _arguments(masked, start, strings)[:1])
+
+
+def _console(call: Call) -> Effects:
+    """The consoles of databases and web frameworks."""
+    if call.program in ("mongo", "mongosh") or {"runner", "r", "shell", "tinker", "console"}.intersection(call.args):
+        for code in [call.stdin, *call.args]:
+            yield from judge_code(call, re.sub(r"^--\w+=", "", code))
+
+
+JUDGES = dict.fromkeys(_OPTIONS, _interpreter) | by_program(
+    {"awk gawk mawk nawk": _awk, "mongo mongosh rails manage.py django-admin artisan": _console}
+)
