@@ -1,0 +1,204 @@
+"""Asking for a verdict and its plan. A verdict that was paid for is never lost."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import asdict
+from typing import Any, TypedDict
+
+from gitverdict.decisions.agents import PLAN_SYSTEM, VERDICT_SYSTEM, PlanAnswer, VerdictAnswer
+from gitverdict.decisions.context import personal_context, read_context
+from gitverdict.decisions.documents import Decision, Plan, as_decision, as_plan, encode, parse_object
+from gitverdict.decisions.ledger import Ledger
+from gitverdict.decisions.progress import require_binding
+from gitverdict.decisions.prompts import plan_prompt, verdict_prompt
+from gitverdict.decisions.recording import (
+    Storage,
+    Unfinished,
+    add_plan,
+    finish,
+    new_decision,
+    plan_of_tasks,
+    put_plans,
+    settled_fields,
+)
+from gitverdict.decisions.state import State, show
+from gitverdict.decisions.store import Frozen, SigningError, check_signing, freeze, log_frozen
+from gitverdict.errors import VerdictError
+from gitverdict.git.repo import Repo
+from gitverdict.models.interface import Backend, Request
+from gitverdict.models.select import NoBackend, decision_backend
+
+MAX_IDEA = 50_000
+# Anything shorter, such as "low", turns up in an answer by chance.
+_SHORTEST_PRIVATE = 12
+
+Waiting = Callable[[str], AbstractContextManager[object]]
+
+
+class Preview(TypedDict):
+    system: str
+    prompt: str
+
+
+def _backend(repo: Repo, provider: str | None, without_model: str) -> Backend:
+    try:
+        return decision_backend(repo.settings, provider, repo.root)
+    except NoBackend as error:
+        raise NoBackend(error.cause, f"{error.next_step}; or with no model: {without_model}") from None
+
+
+def _question(repo: Repo, idea: str, context: str, storage: Storage) -> dict[str, Any]:
+    if not idea.strip():
+        raise VerdictError("the idea is empty", 'git verdict decide "what you are thinking of doing"')
+    if len(idea) + len(context) > MAX_IDEA:
+        raise VerdictError(f"the idea and its context pass {MAX_IDEA:,} characters", "shorten them and try again")
+    return {"idea": idea.strip(), "context": context.strip(), **settled_fields(repo, storage)}
+
+
+def _prompt(repo: Repo, question: dict[str, Any]) -> str:
+    return verdict_prompt(repo, question["idea"], question["context"], question["forbid"], question["supersedes"])
+
+
+def preview(repo: Repo, idea: str, *, context: str = "", storage: Storage | None = None) -> Preview:
+    """Exactly what `decide` would send for the verdict."""
+    return {"system": VERDICT_SYSTEM, "prompt": _prompt(repo, _question(repo, idea, context, storage or Storage()))}
+
+
+def decide(
+    repo: Repo,
+    idea: str,
+    *,
+    context: str = "",
+    provider: str | None = None,
+    model: str | None = None,
+    storage: Storage | None = None,
+    waiting: Waiting = nullcontext,
+) -> State:
+    """One verdict and, unless it rejects, one plan. Raises Unfinished if the decision is frozen and a step is left."""
+    storage = storage or Storage()
+    question = _question(repo, idea, context, storage)
+    backend = _backend(repo, provider, 'git verdict record "what you decided"')
+    if sign := storage.signs(repo):
+        check_signing(repo)
+    # The verdict waits here while its plan is made, so that after a kill the same command takes it up again.
+    key = hashlib.sha256(json.dumps([question, backend.name, model]).encode()).hexdigest()
+    pending = os.path.join(repo.git_dir, "gitverdict", f"verdict-{key[:16]}.json")
+    if not (decision := _read_pending(pending)):
+        with waiting(f"Asking {backend.model_for(model)} for a verdict"):
+            decision = _ask_verdict(repo, backend, model, question)
+        _write_pending(pending, decision)
+
+    plan, step, failure = None, "it has no plan", None
+    try:
+        if decision["decision"] != "reject":
+            with waiting(f"The verdict is '{decision['decision']}'. Asking for its plan"):
+                plan = _ask_plan(repo, backend, model, decision)
+    except (VerdictError, OSError) as error:
+        failure = error
+    except KeyboardInterrupt:
+        failure = VerdictError("interrupted", "")
+    try:
+        frozen = freeze(repo, [(decision, plan)], sign)
+    except SigningError as error:
+        frozen, step, failure = freeze(repo, [(decision, plan)]), "its tag is not signed", error
+    with suppress(FileNotFoundError):
+        os.unlink(pending)
+    finish(repo, frozen, storage.commit)
+    if failure:
+        raise Unfinished(frozen[0].id, step, failure)
+    return show(repo, frozen[0].id)
+
+
+def _read_pending(path: str) -> Decision | None:
+    with suppress(OSError, ValueError), open(path, "rb") as file:
+        return as_decision(parse_object(file.read(), path))
+    return None
+
+
+def _write_pending(path: str, decision: Decision) -> None:
+    with suppress(OSError):
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "wb") as file:
+            file.write(encode(decision))
+
+
+def _ask_verdict(repo: Repo, backend: Backend, model: str | None, question: dict[str, Any]) -> Decision:
+    private = _private_phrases(repo, question)
+    answer = backend.ask(Request("verdict", VERDICT_SYSTEM, _prompt(repo, question), VerdictAnswer, model))
+    verdict = {name: _without(private, value) for name, value in answer.value.model_dump().items()}
+    metadata = {"provider": backend.name, "model": answer.model, "usage": asdict(answer.usage)}
+    return new_decision(verdict | question, source="model", **metadata)
+
+
+def _private_phrases(repo: Repo, question: dict[str, Any]) -> list[str]:
+    """The personal entries that nothing shared says already, longest first."""
+    personal, shared = (
+        [*context["goals"], *context["constraints"].values(), *context["preferences"].values()]
+        for context in (personal_context(repo), read_context(repo))
+    )
+    public = "\n".join([*shared, question["idea"], question["context"]]).casefold()
+    private = [text for text in personal if len(text) >= _SHORTEST_PRIVATE and text.casefold() not in public]
+    return sorted(private, key=len, reverse=True)
+
+
+def _without(phrases: Sequence[str], value: Any) -> Any:
+    """The model is told not to quote personal context. This is for when it does."""
+    if isinstance(value, dict):
+        return {name: _without(phrases, inner) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [_without(phrases, inner) for inner in value]
+    if isinstance(value, str) and phrases:
+        return re.sub("|".join(map(re.escape, phrases)), "[personal]", value, flags=re.IGNORECASE)
+    return value
+
+
+def _ask_plan(repo: Repo, backend: Backend, model: str | None, decision: Decision) -> Plan:
+    answer = backend.ask(Request("plan", PLAN_SYSTEM, plan_prompt(repo, decision), PlanAnswer, model))
+    plan = as_plan(answer.value.model_dump())
+    encode(plan, indent=2)  # a plan too large to store must fail here, where the verdict survives it
+    return plan
+
+
+def complete_plan(
+    repo: Repo,
+    id_prefix: str,
+    *,
+    tasks: Sequence[str] = (),
+    provider: str | None = None,
+    model: str | None = None,
+    commit: bool = True,
+    waiting: Waiting = nullcontext,
+) -> State:
+    """Do whatever a decision still lacks: its log entry, its plan, its todo.md, that file's commit. Repeatable."""
+    ledger = Ledger(repo)
+    decision_id = ledger.resolve(id_prefix)
+    require_binding(ledger, decision_id)
+    decision, plan = ledger.decision(decision_id), ledger.plans([decision_id]).get(decision_id)
+    if decision_id in ledger.claims and decision_id not in ledger.log.ids("frozen"):
+        log_frozen(repo, [Frozen(decision_id, ledger.tags[decision_id].id, decision, plan)])
+    if decision["decision"] == "reject":
+        raise VerdictError(
+            f"decision {decision_id} rejects its idea, so it has no plan",
+            f'to think again: git verdict decide "the idea" --supersedes {decision_id}',
+        )
+    if plan and tasks:
+        raise VerdictError(
+            f"decision {decision_id} already has a plan", "add the tasks to its todo.md, with any editor"
+        )
+    if tasks:
+        plan = plan_of_tasks(tasks)
+        add_plan(repo, decision_id, plan)
+    elif not plan:
+        backend = _backend(repo, provider, f'git verdict plan {decision_id} --task "the first task"')
+        with waiting(f"Asking {backend.model_for(model)} for the plan"):
+            plan = _ask_plan(repo, backend, model, decision)
+        add_plan(repo, decision_id, plan)
+    try:
+        put_plans(repo, {decision_id: (decision["verdict_summary"], plan)}, commit)
+    except (VerdictError, OSError) as error:
+        raise Unfinished(decision_id, "its plan is not committed", error) from None
+    return show(repo, decision_id)

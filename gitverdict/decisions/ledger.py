@@ -1,0 +1,150 @@
+"""Every decision of a repository, read in a few git calls however many there are.
+
+An id is the start of its tree's object id. Content is always read through that id and never through the
+tag, so moving or deleting a tag changes nothing about what was decided.
+"""
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+from gitverdict.decisions.documents import Decision, Plan, as_decision, as_plan, parse_object, task_count
+from gitverdict.decisions.events import Event, EventLog
+from gitverdict.decisions.tags import Headline, headline_of, read_message, read_tags, tag_name
+from gitverdict.errors import VerdictError
+from gitverdict.git.objects import GitObjects
+from gitverdict.git.repo import Repo
+from gitverdict.git.sync import default_remote, retake_command
+
+ABANDONED, COMPLETED, REOPENED = "abandoned", "completed", "open"
+
+
+class Ledger:
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        # Events first: a decision is tagged before it is logged, so one made meanwhile never looks deleted.
+        self.log = EventLog(repo)
+        self.tags = read_tags(repo)
+        self.ids = list(dict.fromkeys([*self.tags, *self.log.ids("frozen")]))
+        self.unreadable: dict[str, VerdictError] = {}  # among the decisions read so far
+        self._decisions: dict[str, Decision] = {}
+
+    def resolve(self, prefix: str) -> str:
+        start = prefix.strip().lower().removeprefix("refs/tags/").removeprefix(tag_name(""))
+        matches = [decision_id for decision_id in self.ids if start and decision_id.startswith(start)]
+        if not matches:
+            raise VerdictError(
+                f"no decision has an id that starts with '{prefix}'",
+                "git verdict list (--global for personal ones), or git verdict sync to fetch the team's",
+            )
+        if len(matches) > 1:
+            some = ", ".join(matches[:5]) + (", ..." if len(matches) > 5 else "")
+            raise VerdictError(f"'{prefix}' is ambiguous: {some}", "give more of the id; git verdict list shows them")
+        return matches[0]
+
+    def files(self, name: str, ids: Iterable[str]) -> dict[str, bytes]:
+        """One frozen file of each of these decisions, where this clone has it."""
+        objects = GitObjects(self.repo)
+        trees = {each: self.tags[each].tree if each in self.tags else None for each in ids}
+        astray = {f"{each}^{{tree}}": each for each, tree in trees.items() if not tree}
+        for request, (tree, _, _) in objects.look_up(astray).items():
+            if tree.startswith(astray[request]):
+                trees[astray[request]] = tree
+        wanted = {f"{tree}:{name}": each for each, tree in trees.items() if tree}
+        return {wanted[request]: content for request, (_, _, content) in objects.look_up(wanted).items()}
+
+    def decisions(self, ids: Collection[str]) -> dict[str, Decision]:
+        """The documents of these decisions. One that cannot be read is left out, and named in `unreadable`."""
+        unread = [each for each in ids if each not in self._decisions and each not in self.unreadable]
+        contents = self.files("decision.json", unread)
+        # With the tree gone, the log still knows the verdict and what it forbids.
+        logged = self.log.about("frozen", (each for each in unread if each not in contents))
+        for each in unread:
+            try:
+                if each in contents:
+                    self._decisions[each] = as_decision(parse_object(contents[each], f"decision {each}"))
+                elif each in logged:
+                    self._decisions[each] = as_decision(logged[each][0]["decision"])
+                else:
+                    raise ValueError("its tag was moved or rewritten, and the content that its id proves is not here")
+            except ValueError as error:
+                self.unreadable[each] = VerdictError(f"decision {each} cannot be read: {error}", self.repair(each))
+            except VerdictError as error:
+                self.unreadable[each] = error
+        return {each: self._decisions[each] for each in ids if each in self._decisions}
+
+    def decision(self, decision_id: str) -> Decision:
+        if not (found := self.decisions([decision_id])):
+            raise self.unreadable[decision_id]
+        return found[decision_id]
+
+    def plans(self, ids: Collection[str]) -> dict[str, Plan]:
+        """The frozen plan of each decision that has a readable one, or else the first made afterwards."""
+        plans = {each: self.later_plans[each] for each in ids if each in self.later_plans}
+        for each, content in self.files("plan.json", ids).items():
+            try:
+                plans[each] = as_plan(parse_object(content, f"the plan of {each}"))
+            except (ValueError, VerdictError):
+                continue  # health reports it: the tag counts tasks that are not there
+        return plans
+
+    @cached_property
+    def later_plans(self) -> dict[str, Plan]:
+        plans = {}
+        for each, events in self.log.about("planned", self.log.ids("planned")).items():
+            for event in reversed(events):
+                try:
+                    plans[each] = as_plan(event["plan"])
+                except ValueError:
+                    continue
+        return plans
+
+    @cached_property
+    def claims(self) -> dict[str, Headline]:
+        """What the messages of the tags that are in place say."""
+        claims = ((each, read_message(tag.message)) for each, tag in self.tags.items() if tag.tree)
+        return {each: claim for each, claim in claims if claim}
+
+    @cached_property
+    def headlines(self) -> dict[str, Headline]:
+        """From the tag's message, or from the documents where the tag is damaged."""
+        damaged = [each for each in self.ids if each not in self.claims]
+        plans = self.plans(damaged) if damaged else {}
+        proven = self.decisions(damaged)
+        return self.claims | {each: headline_of(proven[each], task_count(plans.get(each))) for each in proven}
+
+    @cached_property
+    def successors(self) -> dict[str, list[str]]:
+        """What superseded each decision. The newer document says so too, for a clone that has no notes."""
+        logged = self.log.about("superseded", self.log.ids("superseded"))
+        pairs = {(old, event["by"]) for old, events in logged.items() for event in events}
+        unlogged = [
+            new
+            for new, headline in self.headlines.items()
+            if headline.supersedes and any((old, new) not in pairs for old in headline.supersedes.split())
+        ]
+        pairs.update((old, new) for new, proven in self.decisions(unlogged).items() for old in proven["supersedes"])
+        successors: dict[str, list[str]] = {}
+        for old, new in sorted(pairs):
+            successors.setdefault(old, []).append(new)
+        return successors
+
+    @cached_property
+    def closings(self) -> dict[str, Event]:
+        """The last word on how each decision turned out. The outcome `open` says that it is not closed."""
+        logged = self.log.about("closed", self.log.ids("closed"))
+        return {each: events[-1] for each, events in logged.items()}
+
+    def ending(self, decision_id: str) -> str | None:
+        """`superseded` or `abandoned` for a decision that no longer binds."""
+        if decision_id in self.successors:
+            return "superseded"
+        closing = self.closings.get(decision_id)
+        return ABANDONED if closing and closing["outcome"] == ABANDONED else None
+
+    def repair(self, decision_id: str) -> str:
+        """The ways to put a damaged tag right."""
+        ways = [retake_command(default_remote(self.repo) or "REMOTE", decision_id)]
+        for event in self.log.about("frozen", [decision_id]).get(decision_id, [])[:1]:
+            if event["tag"].isalnum() and self.repo.resolve(event["tag"] + "^{tag}"):
+                ways.insert(0, f"git update-ref refs/tags/{tag_name(decision_id)} {event['tag']}")
+        return f"restore it with {', or '.join(ways)}; or end it: git verdict close {decision_id} --outcome abandoned"

@@ -1,0 +1,187 @@
+"""From a verdict to a frozen decision and its committed plan, for a person's verdict and a model's alike."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from gitverdict import __version__
+from gitverdict.decisions.documents import MAX_SUMMARY, Decision, Plan, as_decision, as_plan, now
+from gitverdict.decisions.events import append_events, event_file, identity, new_event
+from gitverdict.decisions.ledger import Ledger
+from gitverdict.decisions.plan_commit import commit_alone, not_ignored
+from gitverdict.decisions.plan_files import PlanFiles, editing_plans
+from gitverdict.decisions.state import State, show
+from gitverdict.decisions.store import Frozen, freeze, log_frozen
+from gitverdict.decisions.todo import render_todo
+from gitverdict.errors import VerdictError
+from gitverdict.git.repo import Repo
+from gitverdict.git.trees import empty_tree
+from gitverdict.text import one_line
+
+_MAGIC = re.compile(r":\([^)]*\)|:[/!^]*:?|")
+
+
+@dataclass(frozen=True)
+class Storage:
+    """How a new decision is kept."""
+
+    forbid: Sequence[str] = ()  # pathspecs
+    supersedes: Sequence[str] = ()  # ids or their prefixes
+    sign: bool | None = None  # None: as tag.gpgSign says
+    commit: bool = True
+    folder: str = ""  # the folder that `forbid` starts from, within the repository
+
+    def signs(self, repo: Repo) -> bool:
+        return repo.settings.boolean("tag.gpgSign") if self.sign is None else self.sign
+
+
+class Unfinished(VerdictError):
+    """The decision is frozen, and a later step failed."""
+
+    def __init__(self, decision_id: str, step: str, error: Exception) -> None:
+        cause, first = (error.cause, error.next_step) if isinstance(error, VerdictError) else (str(error), "fix that")
+        first = re.sub(r"(, then |^)run this command again(, or )?", "", first)
+        finish = f"git verdict plan {decision_id}"
+        super().__init__(
+            f"decision {decision_id} is frozen, but {step}: {cause}", f"{first}, then: {finish}" if first else finish
+        )
+        self.decision_id = decision_id
+
+
+def _pathspec(repo: Repo, given: str, folder: str) -> str:
+    """`given` from the top of the repository. A frozen pathspec that git refuses would stop every later review."""
+    rest = _MAGIC.sub("", given, count=1)
+    magic = given[: len(given) - len(rest)]
+    if os.path.isabs(rest):
+        rest = os.path.relpath(rest, repo.root)
+    elif rest and "top" not in magic and "/" not in magic:
+        rest = os.path.normpath(os.path.join(folder, rest)) + "/" * rest.endswith("/")
+    if not rest.strip() or "\0" in given or "attr" in magic:
+        problem = "it must name paths, and by their names alone"
+    else:
+        nothing = empty_tree(repo)
+        problem = os.fsdecode(repo.attempt("diff-tree", nothing, nothing, "--", magic + rest).err).strip()
+    if problem:
+        raise VerdictError(f"cannot forbid '{given}': {problem}", "give a git pathspec such as vendor/ or '*.lock'")
+    return magic + rest
+
+
+def settled_fields(repo: Repo, storage: Storage) -> dict[str, Any]:
+    """The fields that do not come from the verdict, checked before anything is paid for."""
+    supersedes = []
+    if storage.supersedes:
+        ledger = Ledger(repo)
+        supersedes = sorted(set(map(ledger.resolve, storage.supersedes)))
+        for old in supersedes:
+            for newer in ledger.successors.get(old, []):
+                raise VerdictError(f"decision {old} is already superseded by {newer}", f"pass --supersedes {newer}")
+    forbid = list(dict.fromkeys(_pathspec(repo, spec, storage.folder) for spec in storage.forbid))
+    return {"forbid": forbid, "supersedes": supersedes, "author": identity(repo)}
+
+
+def new_decision(fields: Mapping[str, Any], **metadata: object) -> Decision:
+    return as_decision(
+        {**fields, "timestamp": now(), "metadata": {"generated_by": f"gitverdict {__version__}", **metadata}}
+    )
+
+
+def plan_of_tasks(tasks: Sequence[str], earlier: Mapping[str, Any] | None = None) -> Plan:
+    """One phase of these tasks, after those of `earlier`."""
+    if not all(task.strip() for task in tasks):
+        raise VerdictError("a task is empty", 'say what is to be done: --task "Write the migration"')
+    earlier = earlier or {}
+    return as_plan({**earlier, "phases": [*earlier.get("phases", []), *([{"tasks": list(tasks)}] if tasks else [])]})
+
+
+def record(
+    repo: Repo,
+    summary: str = "",
+    *,
+    reason: str = "",
+    tasks: Sequence[str] = (),
+    excluded: Sequence[str] = (),
+    reject: bool = False,
+    document: Mapping[str, Any] | None = None,
+    storage: Storage | None = None,
+) -> State:
+    """Freeze a person's own decision. `document` fits record.schema.json; the other arguments add to it."""
+    storage = storage or Storage()
+    fields: dict[str, Any] = {"decision": "proceed"}
+    if document is not None:
+        from gitverdict.decisions.validation import check_record
+
+        check_record(document)
+        fields |= document
+        forbid = [*fields.get("forbid", []), *(_pathspec(repo, spec, storage.folder) for spec in storage.forbid)]
+        storage = replace(
+            storage, forbid=forbid, folder="", supersedes=[*fields.get("supersedes", []), *storage.supersedes]
+        )
+    fields["verdict_summary"] = summary.strip() or fields.get("verdict_summary", "")
+    if not 0 < len(fields["verdict_summary"]) <= MAX_SUMMARY:
+        raise VerdictError(
+            f"a decision needs a summary of 1 to {MAX_SUMMARY:,} characters",
+            'git verdict record "what was decided" --reason "why, at any length"',
+        )
+    fields["reasoning"] = reason or fields.get("reasoning")
+    scope = fields.get("scope", {})
+    fields["scope"] = {**scope, "excluded": [*scope.get("excluded", []), *excluded]}
+    if reject:
+        fields["decision"] = "reject"
+    plan = plan_of_tasks(tasks, fields.get("plan")) if tasks or fields.get("plan") else None
+    if plan and fields["decision"] == "reject":
+        raise VerdictError(
+            "a rejected idea has no plan", "leave out the tasks, or record them as a decision of their own"
+        )
+    decision = new_decision(fields | settled_fields(repo, storage), source="person")
+    frozen = freeze(repo, [(decision, plan)], storage.signs(repo))
+    finish(repo, frozen, storage.commit)
+    return show(repo, frozen[0].id)
+
+
+def finish(repo: Repo, frozen: Sequence[Frozen], commit: bool) -> None:
+    """What follows the tags: the log, then the plan files. Raises Unfinished."""
+    step = "it could not be logged"
+    try:
+        log_frozen(repo, frozen)
+        step = "its plan is not committed"
+        put_plans(
+            repo, {each.id: (each.decision["verdict_summary"], each.plan) for each in frozen if each.plan}, commit
+        )
+    except (VerdictError, OSError) as error:
+        raise Unfinished(frozen[0].id, step, error) from None
+
+
+def put_plans(
+    repo: Repo, plans: Mapping[str, tuple[str, Plan]], commit: bool, ticked: Mapping[str, Sequence[str]] | None = None
+) -> None:
+    """Write each todo.md that is not there, and commit those that HEAD lacks and git does not ignore."""
+    if not plans or not repo.has_work_tree:
+        return
+    with editing_plans(repo):
+        files = PlanFiles(repo)
+        held = files.read(plans, plans)
+        for each, (summary, plan) in plans.items():
+            if each not in files.paths or not os.path.lexists(os.path.join(repo.root, files.paths[each])):
+                files.write(each, summary, held.get(each) or render_todo(summary, plan, (ticked or {}).get(each, ())))
+        committed = files.committed()
+        new = {files.paths[each]: each for each in plans if files.paths[each] not in committed}
+        if commit and new and (paths := not_ignored(repo, list(new))):
+            commit_alone(repo, paths, _commit_message({new[path]: plans[new[path]][0] for path in paths}))
+
+
+def _commit_message(summaries: Mapping[str, str]) -> str:
+    if len(summaries) > 1:
+        return f"Add the plans of {len(summaries):,} decisions"
+    ((decision_id, summary),) = summaries.items()
+    subject = f"Plan: {one_line(summary)}"
+    subject = subject if len(subject) <= 72 else subject[:69] + "..."
+    return f"{subject}\n\nThe decision is frozen in the tag verdict/{decision_id}."
+
+
+def add_plan(repo: Repo, decision_id: str, plan: Plan) -> None:
+    """Log a plan for a decision that was frozen without one."""
+    earlier = Ledger(repo).log.about("planned", [decision_id]).get(decision_id, [])
+    event = new_event("planned", identity(repo), earlier, plan=plan)
+    append_events(repo, {event_file("planned", decision_id): [event]}, f"Plan decision {decision_id}")

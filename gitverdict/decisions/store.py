@@ -1,0 +1,82 @@
+"""Freezing decisions. The tag is the one step that makes a decision exist, so a crash leaves all of it or none."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gitverdict.decisions.documents import Decision, Plan, encode, epoch_seconds, task_count
+from gitverdict.decisions.events import Event, append_events, event_file, new_event
+from gitverdict.decisions.tags import headline_of, tag_name, write_message
+from gitverdict.decisions.todo import render_todo
+from gitverdict.errors import VerdictError
+from gitverdict.git.repo import Repo
+from gitverdict.git.sync import DECISION_TAGS, ID_LENGTH, create_refs
+from gitverdict.git.trees import empty_tree, with_files
+
+# Enough for a decision to go on binding if its tag is deleted.
+_LOGGED_FIELDS = ("decision", "verdict_summary", "forbid", "supersedes", "timestamp")
+
+
+class Frozen(NamedTuple):
+    id: str
+    tag: str  # the tag object
+    decision: Decision
+    plan: Plan | None
+
+
+class SigningError(VerdictError):
+    def __init__(self, said: bytes) -> None:
+        super().__init__(
+            f"git could not sign: {os.fsdecode(said).strip()}",
+            "set user.signingKey (and gpg.format for an SSH key) in git config, or pass --no-sign",
+        )
+
+
+def check_signing(repo: Repo) -> None:
+    """Sign a throw-away object, to learn whether a tag could be signed."""
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as objects:
+        trial = ("commit-tree", "-S", "-m", "Try the signing key", empty_tree(repo))
+        done = repo.attempt(*trial, env={"GIT_OBJECT_DIRECTORY": objects})
+    if done.code:
+        raise SigningError(done.err)
+
+
+def freeze(repo: Repo, drafts: Sequence[tuple[Decision, Plan | None]], sign: bool = False) -> list[Frozen]:
+    frozen = [_write(repo, decision, plan, sign) for decision, plan in drafts]
+    if not sign:
+        create_refs(repo, {f"{DECISION_TAGS}/{each.id}": each.tag for each in frozen})
+    return frozen
+
+
+def _write(repo: Repo, decision: Decision, plan: Plan | None, sign: bool) -> Frozen:
+    files = {"decision.json": encode(decision, indent=2) + b"\n"}
+    if plan:
+        files["plan.json"] = encode(plan, indent=2) + b"\n"
+        files["todo.md"] = render_todo(decision["verdict_summary"], plan)
+    tree = with_files(repo, None, files)
+    name = tag_name(tree[:ID_LENGTH])
+    message = write_message(headline_of(decision, task_count(plan))).encode()
+    if sign:
+        done = repo.attempt("tag", "--sign", "--cleanup=verbatim", "--file=-", name, tree, stdin=message)
+        if done.code:
+            raise SigningError(done.err)
+        tag = repo.text("rev-parse", f"refs/tags/{name}")
+    else:
+        tagger = f"{decision['author']} {max(epoch_seconds(decision['timestamp']), 0)} +0000"
+        header = f"object {tree}\ntype tree\ntag {name}\ntagger {tagger}\n\n"
+        tag = repo.objects.write("tag", os.fsencode(header) + message)
+    return Frozen(tree[:ID_LENGTH], tag, decision, plan)
+
+
+def log_frozen(repo: Repo, frozen: Sequence[Frozen]) -> None:
+    """Note that these decisions exist, so that a tag which is deleted or made again is noticed."""
+    files: dict[str, list[Event]] = {}
+    for each in frozen:
+        author = each.decision["author"]
+        essentials = {name: value for name, value in each.decision.items() if name in _LOGGED_FIELDS}
+        files[event_file("frozen", each.id)] = [new_event("frozen", author, tag=each.tag, decision=essentials)]
+        for old in each.decision["supersedes"]:
+            files.setdefault(event_file("superseded", old), []).append(new_event("superseded", author, by=each.id))
+    append_events(repo, files, f"Freeze decision {frozen[0].id}" if len(frozen) == 1 else "Freeze decisions")
