@@ -9,22 +9,29 @@ from collections.abc import Callable, Iterable, Iterator
 
 # Starts a value that is only known when the command runs. What follows it hints at where the value comes from.
 UNKNOWN = "\ufffc"
-# The working folder on another machine or in a container.
+# A working folder that is not known, or is on another machine or in a container.
 ELSEWHERE = f"/{UNKNOWN}"
 
 
 class Shell:
-    """The variables and the working folder, as far as the command line itself sets them."""
+    """The variables, the working folder and the files' contents, as far as the command line itself sets them."""
 
-    def __init__(self, variables: ChainMap[str, str], folder: str = "") -> None:
+    def __init__(self, variables: ChainMap[str, str], folder: str, files: dict[str, str]) -> None:
         self.variables = variables
         self.folder = folder
+        self.files = files
 
     def child(self, variables: dict[str, str] | None = None, folder: str = "") -> Shell:
-        return Shell(self.variables.new_child(variables), self.path(folder) if folder else self.folder)
+        return Shell(self.variables.new_child(variables), self.path(folder) if folder else self.folder, self.files)
 
     def path(self, name: str) -> str:
-        return name if name.startswith("~") else posixpath.join(self.folder, name)
+        return name if name.startswith("~") else posixpath.join(self.folder[-1000:], name)
+
+    def read(self, name: str) -> str:
+        return self.files.get(posixpath.normpath(self.path(name)), "") if self.files else ""
+
+    def write(self, name: str, text: str) -> None:
+        self.files[posixpath.normpath(self.path(name))] = text
 
 
 class Call:
@@ -42,6 +49,10 @@ class Call:
 
     def runs(self, text: str) -> Script:
         return Script(text, self.stdin, self.shell.child())
+
+    def starts_or_runs(self, words: list[str]) -> Call | Script:
+        """For programs that hand a single word to a shell, and start several words directly."""
+        return self.runs(words[0]) if len(words) == 1 else self.starts(words)
 
     def hit(self, rule: str, paths: Iterable[str] = ()) -> Hit:
         return Hit(rule, [] if self.shell.folder.startswith(ELSEWHERE) else [self.shell.path(path) for path in paths])
@@ -116,13 +127,13 @@ class Options:
                     self.operands += rest
 
     def values(self, names: str) -> list[str]:
-        """The value of each use of these options. A later `--no-NAME` cancels `--NAME` and its short form."""
+        """The value of each use of these options. `--NAME` and `--no-NAME` cancel each other."""
         wanted = names.split()
         found: list[str] = []
         for name, value in self.given:
             if any(_abbreviates(name, full) for full in wanted):
                 found.append(value)
-            elif name.startswith("--no-") and "--" + name[5:] in wanted:
+            elif ("--" + name[5:] if name.startswith("--no-") else "--no-" + name[2:]) in wanted:
                 found.clear()
         return found
 

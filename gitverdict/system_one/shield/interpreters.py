@@ -3,7 +3,7 @@
 import re
 
 from gitverdict.system_one.shield.calls import UNKNOWN, Call, Effects, Hit, Options, by_program
-from gitverdict.system_one.shield.families import files, gate, sql
+from gitverdict.system_one.shield.families import gate, sql
 from gitverdict.system_one.shield.syntax import unescape
 
 # Programs: (options whose value is code, other options that take a value)
@@ -23,29 +23,34 @@ _STRING = r"""(?P<quote>'''|\"\"\"|['"`])(?P<text>(?:(?!(?P=quote))[^\\]|\\.)*+)
 _SHELL_STRING = r"(?:%x|\bqx)[({\[/](?P<shell>[^)}\]]*+)"
 _REGEX = r"(?:(?<=[(~=,!{])|(?<=~ )|(?<=if )|(?<=unless )|(?<=\bs)|\A)/(?:[^/\\\n]|\\.){1,200}+/"
 
-# Matched against code in which every string reads §N.
+# Matched against code in which every string reads §N¶.
 _ACTIONS = {
     "files.remove-tree": r"""\b(?:rmtree|remove_tree|removedirs|rm_rf|rm_r|remove_dir|remove_entry(?:_secure)?|rimraf
         |emptyDir(?:Sync)?|removeSync|deleteDir|RemoveAll)(?:\.sync)?(?:\s*\(|\ +[§$@A-Z])
-        |\brm(?:dir)?(?:Sync)?\s*\([^;\n]{0,200}?recursive""",
-    "files.remove": r"""\b(?:os|File|FileUtils|Deno|fs|fse|file)\.(?:remove|delete|rm|rm_f|truncate)\b(?!\s*\))
+        |\b(?:rm|rmdir|remove)(?:Sync)?\s*\([^;\n]{0,200}?recursive""",
+    "files.remove": r"""\b(?:os|File|FileUtils|Deno|fs|fse|file)\.(?:remove|delete|rm|rm_f|truncate)\b(?![.)])
         |\b(?:unlink|unlinkSync|rmSync|truncateSync)(?:\s*\(|\ +[§$@<g]|\ +for)|(?:\)|promises)\.rm\s*\(""",
     "permissions.world-writable": r"\bchmod\w*\b[^;\n]{0,100}?\b0o?[0-7]?[0-7]{2}[2367]\b",
     "databases.drop": r"""\.(?:drop(?:Database|Collection|AllUsers|User|_all|_database|_collection|_table|_tables)
         |flush(?:all|db|All|Db|DB))\b|\.drop\s*\(\s*\)""",
     "databases.delete-rows": r"""\.(?:deleteMany|delete_many|delete_all|destroy_all|deleteOne|truncate!)(?!\w)
-        |\bdb\.[\w.()§]{1,80}\.remove\s*\(|\bobjects\.[^;\n]{0,200}?\.delete\s*\(|::truncate\s*\(""",
-    "cloud.delete": r"\.(?:terminate_instances|delete_(?:bucket|object|stack|table|cluster|db_|namespace)\w*)\s*\(",
+        |\bdb\.[\w.()§¶]{1,80}\.remove\s*\(|\bobjects\b[^;\n]{0,200}?\.delete\s*\(|::truncate\s*\(""",
+    "cloud.delete": r"""\.(?:terminate_instances
+        |delete_(?:bucket|object|stack|table|cluster|db_|namespace)\w*)\s*\(""",
 }
-_STARTS_PROGRAM = r"""\b(?:system|popen|Popen|exec(?:[lv]p?e?|Sync|File|FileSync|a)?|spawn(?:Sync)?|shell_exec|passthru
+_STARTS_PROGRAM = r"""(?<!¤\.)\b(?:system|popen|Popen|exec(?:[lv]p?e?|Sync|File|FileSync|a)?|spawn(?:Sync)?|shell_exec|passthru
     |proc_open|check_call|check_output|getoutput|getstatusoutput|capture[23]e?|popen3|Command|os\.execute|shell\ script
     |(?:subprocess|sp)\.(?:run|call)|(?<![.\w])(?:run|call))\b"""
 _QUERIES = r"\b(?:execute|executescript|exec_driver_sql|exec|query|sql|raw|run|do|prepare|executeRaw\w*|statement)\b"
-_CHANGES_FILE = r"\b(?:write\w*|append\w*|unlink\w*|remove|rename\w*|replace|rm\w*|chmod\w*|move|copy\w*|truncate)\b"
+_CHANGES_FILE = (
+    r"(?<!stdout\.)\b(?:write|append[FT_]|unlink|remove|rename|os\.replace|rm|chmod|move|truncate|file_put)"
+    r"|\bopen\((?:[^()]{0,80},)? *(?:mode=)?§(?P<mode>\d+)¶"
+)
+_ASSIGNMENT = r"\s*+(?:const |let |var |my )?\$?(\w++) *="
 
 
 def _split_strings(code: str, program: str) -> tuple[str, list[str], list[str]]:
-    """The code with each string as §N and no comments, those strings, and the ones that the language itself runs."""
+    """The code with each string as §N¶, each regex as ¤ and no comments, those strings, and the ones that the language itself runs."""
     strings: list[str] = []
     commands: list[str] = []
     javascript = program in _JAVASCRIPT
@@ -55,9 +60,9 @@ def _split_strings(code: str, program: str) -> tuple[str, list[str], list[str]]:
         if backticks or match["shell"]:
             commands.append(match["shell"] or match["text"])
         if not match["quote"]:
-            return " "
+            return "¤" if match[0].startswith("/") and not match[0].startswith("//") else " "
         strings.append(unescape(match["text"]))
-        return f"§{len(strings) - 1}"
+        return f"§{len(strings) - 1}¶"
 
     comment = r"//[^\n]*" if javascript else r"(?<!\$)#[^\n]*"
     regex = "" if program.startswith(("py", "ipy")) else f"|{_REGEX}"
@@ -76,23 +81,44 @@ def _arguments(masked: str, start: int, strings: list[str]) -> list[str]:
         if level <= 0 and character in ")];\n":
             text = text[:place]
             break
-    numbers = [int(number) for number in re.findall(r"§(\d+)", text)]
-    return [strings[number] for number in numbers if number < len(strings)]
+    return [strings[int(number)] for number in re.findall(r"§(\d+)¶", text)]
 
 
-def judge_code(call: Call, code: str) -> Effects:
+def _judge_code(call: Call, code: str) -> Effects:
     masked, strings, commands = _split_strings(code, call.program)
     yield from map(call.runs, commands)
     yield from (Hit(rule) for rule, pattern in _ACTIONS.items() if re.search(pattern, masked, re.VERBOSE))
-    for match in re.finditer(_STARTS_PROGRAM, masked, re.VERBOSE):
+    if "array_map" in masked and "unlink" in strings:
+        yield Hit("files.remove")
+    for match in re.finditer(rf"{_STARTS_PROGRAM}|\beval\b|(?<=\.git\.)(?P<git>\w+)", masked, re.VERBOSE):
         words = _arguments(masked, match.end(), strings)
-        if words:
+        if match["git"]:  # GitPython
+            yield call.starts(["git", match["git"], *words])
+        elif words and (match[0] == "eval" or (match[0] == "exec" and call.program.startswith("py"))):
+            yield Call([call.program], words[0], call.shell)
+        elif words:
             yield call.runs(f"{words[0]} {UNKNOWN}") if " " in words[0] else call.starts([*words, UNKNOWN])
     for match in re.finditer(_QUERIES, masked):
         for query in _arguments(masked, match.end(), strings)[:1]:
             yield from sql.judge(query[:2000])
-    if re.search(_CHANGES_FILE, masked) or ("open" in masked and {"w", "wb", "a", ">"}.intersection(strings)):
-        yield from gate.changed(text for text in strings if len(text) < 200 and not re.search(r"\s", text))
+    yield from _guarded_files_changed(masked, strings)
+
+
+def _guarded_files_changed(masked: str, strings: list[str]) -> Effects:
+    """Statements that change a file of the gate, named in a string or by a variable that was given one."""
+    holders: dict[str, list[Hit]] = {}
+    for statement in re.split(r"[;\n]", masked):
+        texts = [strings[int(number)][:200] for number in re.findall(r"§(\d+)¶", statement)]
+        # Of `write_text(content)`, the content is no path.
+        target = re.split(r"\.write(?:_text|_bytes)?\(", statement)[0]
+        names = [text for text in texts[: target.count("§")] if not re.search(r"\s", text)]
+        hits = [*gate.changed([*names[:1], "/".join(names)])]
+        hits += [hit for word in re.findall(r"\w+", target) for hit in holders.get(word, ())]
+        modes = [match["mode"] for match in re.finditer(_CHANGES_FILE, statement)]
+        if any(not mode or strings[int(mode)] in ("w", "wb", "w+", "a", "r+", ">", ">>") for mode in modes):
+            yield from hits[:1]
+        elif "read" not in statement and (variable := re.match(_ASSIGNMENT, statement)):
+            holders[variable[1]] = hits[:1]
 
 
 def _interpreter(call: Call) -> Effects:
@@ -105,13 +131,21 @@ def _interpreter(call: Call) -> Effects:
         return
     options = Options(args, f"{code_options} {valued}", stop_after=0)
     if call.program in ("perl", "ruby") and options.has("-i"):
-        yield from files.edited(call, options.operands)
+        yield from gate.edited(call, options.operands)
     if options.has(code_options):
-        yield from judge_code(call, "\n".join(options.values(code_options)))
+        yield from _judge_code(call, "\n".join(options.values(code_options)))
     elif options.operands[:1] in ([], ["-"]):
-        yield from judge_code(call, call.stdin)
+        yield from _judge_code(call, call.stdin)
+    elif code := call.shell.read(options.operands[0]):
+        yield from _judge_code(call, code)
     else:  # a script such as manage.py or artisan
         yield call.starts(options.operands[options.operands[0] in ("run", "x") :])
+
+
+def _java(call: Call) -> Effects:
+    if "-jar" in call.args[:-1]:
+        jar, *args = call.args[call.args.index("-jar") + 1 :]
+        yield call.starts([re.sub(r"-\d[\w.]{0,20}\.jar$", "", jar), *args])
 
 
 def _awk(call: Call) -> Effects:
@@ -129,9 +163,9 @@ def _console(call: Call) -> Effects:
     """The consoles of databases and web frameworks."""
     if call.program in ("mongo", "mongosh") or {"runner", "r", "shell", "tinker", "console"}.intersection(call.args):
         for code in [call.stdin, *call.args]:
-            yield from judge_code(call, re.sub(r"^--\w+=", "", code))
+            yield from _judge_code(call, re.sub(r"^--\w+=", "", code))
 
 
 JUDGES = dict.fromkeys(_OPTIONS, _interpreter) | by_program(
-    {"awk gawk mawk nawk": _awk, "mongo mongosh rails manage.py django-admin artisan": _console}
+    {"java": _java, "awk gawk mawk nawk": _awk, "mongo mongosh rails manage.py django-admin artisan": _console}
 )

@@ -7,6 +7,7 @@ from gitverdict.system_one.shield.families.files import removed
 
 _FIND_RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 _FIND_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename", "-regex", "-iregex", "-lname", "-printf", "-newer")
+_HOOKS = ("commit-msg", "pre-commit", "pre-push", "pre-receive")
 _XARGS = "-a -d -E -I -J -L -n -P -R -s -S --arg-file --delimiter --max-args --max-procs --max-chars"
 _PARALLEL = "-a -d -I -j -L -n -N -P -S --jobs --colsep --sshlogin --joblog --results --timeout --delay --halt"
 
@@ -22,8 +23,8 @@ def _shell(call: Call) -> Effects:
         yield Script(text, call.stdin, call.shell.child(positions | {"@": " ".join(rest[1:])}))
     elif options.has("-s") or options.operands[:1] in ([], ["-"], ["/dev/stdin"]):
         yield Script(call.stdin, "", call.shell.child())
-    elif " " in options.operands[0] or options.operands[0].startswith(UNKNOWN + "curl"):  # bash <(...)
-        yield call.runs(options.operands[0])
+    else:
+        yield call.runs(call.shell.read(options.operands[0]))
 
 
 def _trap(call: Call) -> Effects:
@@ -52,7 +53,7 @@ def _find(call: Call) -> Effects:
     for arg in rest:
         if arg in _FIND_TESTS:
             if next(rest, "") == name and arg == "-name":
-                found = [f"{root}/{name}" for root in roots]
+                found = [f"{root}/{'.git/hooks' if name in _HOOKS else name}" for root in roots]
         elif arg == "-delete":
             yield from removed(call, "files.find-delete", found)
         elif arg in _FIND_RUNS:
@@ -127,7 +128,7 @@ JUDGES = by_program(
     {
         "sh bash zsh dash ash ksh mksh fish csh tcsh nu source .": _shell,
         "trap": _trap,
-        "at batch": _later,
+        "at batch sftp": _later,
         "hyperfine concurrently": _each_argument,
         "find gfind bfs": _find,
         "fd fdfind": _fd,

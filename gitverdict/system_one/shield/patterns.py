@@ -9,8 +9,6 @@ from __future__ import annotations
 
 from fnmatch import fnmatchcase
 
-from gitverdict.system_one.shield.calls import Call
-
 _REHEARSALS = frozenset(
     {
         *("--dry-run", "--dryrun", "-dry-run", "--dry", "--dry_run", "--pretend", "--noop", "--no-act", "--simulate"),
@@ -44,19 +42,26 @@ def has_option(args: list[str], choices: str) -> bool:
     return False
 
 
-def after_words(args: list[str], words: list[str]) -> list[str] | None:
-    """The arguments that follow these subcommands, or None.
+def may_be_value(args: list[str], place: int) -> bool:
+    """We do not know every tool's options, so a word right after one may be its value."""
+    before = args[place - 1] if place else ""
+    return before.startswith("-") and "=" not in before and args[place] not in ("get", "list", "describe", "show")
 
-    A word right after an option may be that option's value, so it is passed over if it does not fit.
-    """
+
+def subcommands(args: list[str]) -> list[str]:
+    """The first few words that are surely no option and no option's value."""
+    return [arg for place, arg in enumerate(args[:12]) if not arg.startswith("-") and not may_be_value(args, place)]
+
+
+def after_words(args: list[str], words: list[str]) -> list[str] | None:
+    """The arguments that follow these subcommands, or None."""
     place = 0
     for number, word in enumerate(words):
         if word == "...":
             continue
         anywhere = number > 0 and words[number - 1] == "..."
         while place < len(args) and (args[place].startswith("-") or not fits(args[place].lower(), word)):
-            before = args[place - 1] if place else ""
-            if not (anywhere or args[place].startswith("-") or (before.startswith("-") and "=" not in before)):
+            if not (anywhere or args[place].startswith("-") or may_be_value(args, place)):
                 return None
             place += 1
         if place == len(args):
@@ -77,8 +82,12 @@ class Table:
                     for program in programs.split("|"):
                         self.lines.setdefault(program, []).append((rule, terms))
 
-    def rule_for(self, call: Call) -> str | None:
-        return next((rule for rule, terms in self.lines.get(call.program, ()) if _holds(terms, call.args)), None)
+    def lines_for(self, program: str) -> list[tuple[str, str]]:
+        """`mkfs.ext4` and `kafka-topics.sh` go by the name before the dot, unless they have lines of their own."""
+        return self.lines.get(program) or self.lines.get(program.partition(".")[0], [])
+
+    def rule_for(self, program: str, args: list[str]) -> str | None:
+        return next((rule for rule, terms in self.lines_for(program) if _holds(terms, args)), None)
 
 
 def _holds(terms: str, args: list[str]) -> bool:

@@ -6,6 +6,8 @@ from gitverdict.system_one.shield.calls import UNKNOWN, Call, Options
 from gitverdict.system_one.shield.syntax import unescape
 
 _SILENT = ("", ":", "true", "false", "cd")
+# The fixed text that these put on each line, as in `ls | sed 's/^/rm /' | sh`.
+_TEMPLATES = {"sed": r"\bs([/|#]).*?\1(?P<text>\w[\w -]* )", "awk": r'\bprintf? *\(?"(?P<text>\w[\w -]* )'}
 
 
 def printed_by(call: Call) -> str:
@@ -20,6 +22,10 @@ def printed_by(call: Call) -> str:
         return _formatted(unescape(args[0]), args[1:])
     if call.stdin and (program == "tee" or (program == "cat" and args in ([], ["-"]))):
         return call.stdin
+    if program == "cat" and len(args) == 1 and (text := call.shell.read(args[0])):
+        return text
+    if program in _TEMPLATES and (template := re.search(_TEMPLATES[program], " ".join(args)[:500])):
+        return f"{template['text']} {UNKNOWN}\n{UNKNOWN}"
     if args and (program == "which" or (program == "command" and args[0] == "-v")):
         return args[-1]
     if program == "mktemp":

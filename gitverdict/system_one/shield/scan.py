@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import ChainMap
 
-from gitverdict.system_one.shield.calls import UNKNOWN, Call, Hit, Script, Shell, is_assignment
+from gitverdict.system_one.shield.calls import ELSEWHERE, UNKNOWN, Call, Hit, Script, Shell, is_assignment
 from gitverdict.system_one.shield.families.files import redirected
 from gitverdict.system_one.shield.printing import printed_by
 from gitverdict.system_one.shield.programs import effects_of
@@ -17,7 +17,7 @@ _BUDGET = 8 * MAX_LENGTH
 _COST_OF_A_CALL = 400
 _DECLARERS = ("export", "declare", "local", "readonly", "typeset")
 # `eval "$(pyenv init -)"` and its like print settings for the shell.
-_PRINTS_SETTINGS = r"\b(init|env|shellenv|hook|activate|completions?|ssh-agent|dircolors|export)\b"
+_PRINTS_SETTINGS = r"(?!.*(curl|wget)).*\b(init|env|shellenv|hook|activate|completions?|ssh-agent|dircolors|export)\b"
 
 
 def scan(text: str) -> tuple[list[Hit], str]:
@@ -26,7 +26,8 @@ def scan(text: str) -> tuple[list[Hit], str]:
     try:
         if len(text) > MAX_LENGTH:
             raise LimitError(f"it is longer than {MAX_LENGTH:,} characters")
-        walk.follow(Script(text.removeprefix("\ufeff").replace("\0", ""), "", Shell(ChainMap({"HOME": "~"}))), 0)
+        shell = Shell(ChainMap({"HOME": "~", "IFS": " "}), "", {})
+        walk.follow(Script(text.removeprefix("\ufeff").replace("\0", ""), "", shell), 0)
     except LimitError as error:
         walk.problem = str(error)
     return walk.hits, walk.problem
@@ -52,11 +53,12 @@ class _Walk:
             self.spend(_COST_OF_A_CALL + len(effect.stdin) + sum(len(word) + 20 for word in effect.argv))
             for inner in effects_of(effect):
                 self.follow(inner, depth + 1)
+        elif re.fullmatch(UNKNOWN + r"\S*+\s*+", effect.text):
+            if not re.match(_PRINTS_SETTINGS, effect.text):
+                self.problem = self.problem or "a shell is given text that is only known when it runs"
         else:
             self.spend(_COST_OF_A_CALL + len(effect.text))
             commands, problem = parse(effect.text, depth)
-            if re.fullmatch(UNKNOWN + r"\S*\s*", effect.text) and not re.search(_PRINTS_SETTINGS, effect.text):
-                problem = "a shell is given text that is only known when it runs"
             self.problem = self.problem or problem
             self.commands(commands, effect.stdin, effect.shell, depth + 1)
 
@@ -70,37 +72,40 @@ class _Walk:
         return "".join(printed)
 
     def command(self, command: Command, stdin: str, shell: Shell, depth: int) -> str:
+        assigned, argv = self.expanded(command.words, shell, depth)
+        targets = [(operator, self.text(word, shell, depth)) for operator, word in command.redirects]
+        for operator, target in targets:
+            stdin = target if operator in ("<<", "<<<") else shell.read(target) if operator == "<" else stdin
+        if not argv or argv[0] in _DECLARERS:
+            shell.variables.update(assigned)
+        call = Call(argv, stdin, shell.child(assigned) if assigned else shell)
+        if command.body:
+            printed = self.commands(command.body, stdin, shell.child() if command.subshell else shell, depth + 1)
+        else:
+            self.follow(call, depth)
+            _remember(call)
+            printed = printed_by(call)
+        for operator, target in targets:
+            if ">" in operator and not (operator == ">&" and (target.isdigit() or target == "-")):
+                self.spend(_COST_OF_A_CALL + len(printed) + len(shell.read(target)) + len(argv))
+                self.hits += redirected(call, operator, target, printed)
+                shell.write(target, shell.read(target) * (">>" in operator) + printed)
+        return printed
+
+    def expanded(self, words: list[Word], shell: Shell, depth: int) -> tuple[dict[str, str], list[str]]:
+        """A command's assignments and its arguments."""
         assigned: dict[str, str] = {}
         argv: list[str] = []
-        for word in command.words:
+        for word in words:
             sets = isinstance(first := (word or [""])[0], str) and is_assignment(first)
             if sets and (not argv or argv[0] in _DECLARERS):
                 name, _, value = self.text(word, shell, depth).partition("=")
                 assigned[name.rstrip("+")] = value
             else:
                 argv += self.fields(word, shell, depth)
-        written = []
-        for operator, word in command.redirects:
-            target = self.text(word, shell, depth)
-            if operator in ("<<", "<<<") or (operator == "<" and "\n" in target):
-                stdin = target
-            elif operator == "<":
-                stdin = ""
-            elif not (target.isdigit() or target == "-"):
-                written.append((operator, target))
-        if command.body:
-            printed = self.commands(command.body, stdin, shell.child() if command.subshell else shell, depth + 1)
-        else:
-            if not argv or argv[0] in _DECLARERS:
-                shell.variables.update(assigned)
-            _remember(argv, stdin, shell)
-            call = Call(argv, stdin, shell.child(assigned) if assigned else shell)
-            self.follow(call, depth)
-            printed = printed_by(call)
-        for operator, target in written:
-            self.spend(_COST_OF_A_CALL + len(shell.folder))
-            self.hits += redirected(operator, shell.path(target), printed)
-        return printed
+        if argv and (alias := shell.variables.get(f"alias {argv[0]}")):
+            argv[:1] = alias.split()
+        return assigned, argv
 
     def text(self, word: Word, shell: Shell, depth: int) -> str:
         return "".join(part if isinstance(part, str) else self.value(part, shell, depth) for part in word)
@@ -108,31 +113,38 @@ class _Walk:
     def fields(self, word: Word, shell: Shell, depth: int) -> list[str]:
         """The arguments that one word becomes."""
         text = self.text(word, shell, depth)
-        if any(isinstance(part, Expansion) and (not part.quoted or part.name == "@") for part in word):
+        if any(isinstance(part, Expansion) and part.splits for part in word):
             return text.split()
         if len(word) == 1 and "," in text and len(text) < 500 and (braces := re.search(r"\{([^{}]*,[^{}]*)\}", text)):
             return [text[: braces.start()] + item + text[braces.end() :] for item in braces[1].split(",")]
         return [text] if word else []
 
     def value(self, expansion: Expansion, shell: Shell, depth: int) -> str:
-        if expansion.name:
+        if expansion.name in ("", "<"):
+            value = self.commands(expansion.commands, "", shell.child(), depth + 1).rstrip("\n")
+        else:
             fallback = self.text(expansion.inner, shell, depth + 1)
             guess = UNKNOWN + (fallback if re.fullmatch(r"[\w./-]+", fallback) else expansion.name)
             value = shell.variables.get(expansion.name, guess)
-        else:
-            value = self.commands(expansion.commands, "", shell.child(), depth + 1).rstrip("\n")
+        if expansion.name == "<":
+            value, text = f"/dev/fd/{len(shell.files)}", value
+            shell.write(value, text)
         self.spend(len(value))
         return value
 
 
-def _remember(argv: list[str], stdin: str, shell: Shell) -> None:
-    """The builtins that change what later commands mean."""
-    if argv[:1] in (["cd"], ["pushd"], ["popd"]):
-        target = argv[-1] if len(argv) > 1 and not argv[-1].startswith("-") else UNKNOWN
-        shell.folder = shell.path(target)[-1000:]
-    elif argv[:1] == ["for"] and len(argv) > 2:
-        shell.variables[argv[1]] = UNKNOWN + ",".join(argv[3:]).replace(" ", ",")
-    elif argv[:1] == ["read"]:
-        shell.variables[argv[-1]] = UNKNOWN + ",".join(stdin.split())
-    elif argv[:1] == ["unset"]:
-        shell.variables.update(dict.fromkeys(argv[1:], ""))
+def _remember(call: Call) -> None:
+    """The commands that change what later ones mean."""
+    shell, args = call.shell, call.args
+    if call.program in ("cd", "pushd", "popd"):
+        shell.folder = shell.path(args[-1] if args and not args[-1].startswith("-") else ELSEWHERE)
+    elif call.program == "for" and args:
+        shell.variables[args[0]] = UNKNOWN + ",".join(" ".join(args[2:]).split())
+    elif call.program == "read" and args:
+        shell.variables[args[-1]] = UNKNOWN + ",".join(call.stdin.split())
+    elif call.program == "unset":
+        shell.variables.update(dict.fromkeys(args, ""))
+    elif call.program == "alias":
+        shell.variables.update({f"alias {arg}".partition("=")[0]: arg.partition("=")[2] for arg in args})
+    elif call.program == "tee" and args:
+        shell.write(args[-1], call.stdin)

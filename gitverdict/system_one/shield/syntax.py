@@ -11,7 +11,7 @@ _BLANKS = re.compile(r"(?:[ \t\r]|\\\r?\n|#[^\n]*)*+")
 _OPERATOR = re.compile(r";;&?|;&|&&|\|[|&]?|[;\n)]|&(?!>)")
 _REDIRECT = re.compile(r"\d*+(<<<|<<-?|&>>?|>[>|&]|<[>&]|[<>](?!\())")
 _PLAIN = re.compile(r"""[^ \t\r\n;&|()<>'"\\$`]*""")
-_SUBSCRIPT_OR_TEXT = re.compile(r"""[^(){}'"\\$`]*""")
+_BRACKETED_TEXT = re.compile(r"""[^(){}'"\\$`]*""")
 _QUOTED_TEXT = re.compile(r'[^"\\$`]*')
 _NAME = re.compile(r"[A-Za-z_]\w*|[\d@*#?$!-]")
 _WORD_ENDS = " \t\r\n;&|()<>"
@@ -24,13 +24,13 @@ class LimitError(Exception):
 
 
 class Expansion:
-    """`$name`, `${name:-inner}` or `$(commands)`."""
+    """`$name`, `${name:-inner}`, `$(commands)` with no name, or `<(commands)` with the name `<`."""
 
-    def __init__(self, name: str, inner: Word, commands: list[Command], quoted: bool) -> None:
+    def __init__(self, name: str, inner: Word, commands: list[Command], *, splits: bool) -> None:
         self.name = name
         self.inner = inner
         self.commands = commands
-        self.quoted = quoted
+        self.splits = splits  # into several arguments, at blanks
 
 
 Word = list[str | Expansion]
@@ -143,8 +143,8 @@ class _Reader:
 
     def command(self, keyword: str) -> Command:
         command = Command()
-        if self.accept("(("):
-            command.words = [[":"], self.arithmetic()]
+        if arithmetic := self.arithmetic("(("):
+            command.words = [[":"], arithmetic]
         elif self.accept("("):
             command.body, command.subshell = self.commands(")"), True
         elif keyword in ("for", "select"):
@@ -179,8 +179,8 @@ class _Reader:
         while self.more():
             if any(self.accept(end) for end in ends if self.keyword() == end or end in _WORD_ENDS):
                 return command
-            if self.accept("(("):
-                command.words.append(self.arithmetic())
+            if arithmetic := self.arithmetic("(("):
+                command.words.append(arithmetic)
             elif self.text[self.at] not in _WORD_ENDS:
                 command.words.append(self.word())
             elif not self.operator():
@@ -241,7 +241,7 @@ class _Reader:
                     self.depth -= 1
                     word += [part for item in items for part in (*item, " ")][:-1]
             elif self.accept("<(") or self.accept(">("):
-                word.append(Expansion("", [], self.commands(")"), True))
+                word.append(Expansion("<", [], self.commands(")"), splits=False))
             elif self.text[self.at] in _WORD_ENDS:
                 break
             else:
@@ -263,17 +263,18 @@ class _Reader:
         if self.ahead("`"):
             inner = re.sub(r"\\([`$\\])", r"\1", self.enclosed(r"(?s)`(?:[^`\\]|\\.)*+", "`"))
             reader = _Reader(inner, self.depth)
-            return self.adopt(reader, [Expansion("", [], reader.commands(), quoted)])
-        if self.accept("$(("):
-            return [Expansion("0", self.arithmetic(), [], quoted)]
+            return self.adopt(reader, [Expansion("", [], reader.commands(), splits=not quoted)])
+        if arithmetic := self.arithmetic("$(("):
+            return [Expansion("#", arithmetic, [], splits=False)]
         if self.accept("$("):
-            return [Expansion("", [], self.commands(")"), quoted)]
+            return [Expansion("", [], self.commands(")"), splits=not quoted)]
         if self.accept("${"):
             name = self.take(_NAME)
-            self.take(re.compile(r"\[[@*]\]|:?[-=]"))
-            return [Expansion(name or "0", self.balanced("{", "}", quoted), [], quoted)]
+            splits = "@" in name + self.take(re.compile(r"\[[@*]\]|:?[-=]")) or not quoted
+            return [Expansion(name or "#", self.balanced("{", "}", quoted), [], splits=splits)]
         self.at += 1
-        return [Expansion(name, [], [], quoted) if (name := self.take(_NAME)) else "$"]
+        name = self.take(_NAME)
+        return [Expansion(name, [], [], splits=name == "@" or not quoted) if name else "$"]
 
     def enclosed(self, pattern: str, closer: str) -> str:
         inner = self.take(re.compile(pattern))[1:]
@@ -296,11 +297,17 @@ class _Reader:
             self.fail('a " is not closed')
         return word
 
-    def arithmetic(self) -> Word:
+    def arithmetic(self, opener: str) -> Word:
+        """Nothing is read unless `))` ends it: otherwise the parentheses are two groups."""
+        start = self.at
+        if not self.accept(opener):
+            return []
         word = self.balanced("(", ")", True)
-        if not self.accept(")"):
-            self.fail("(( is not closed by ))")
-        return word
+        if self.accept(")"):
+            return ["", *word]
+        self.tokens += self.at - start
+        self.at = start
+        return []
 
     def balanced(self, opener: str, closer: str, quoted: bool) -> Word:
         self.descend()
@@ -313,7 +320,7 @@ class _Reader:
                 level += (character == opener) - (character == closer)
                 word += [character] if level else []
             else:
-                word += [text] if (text := self.take(_SUBSCRIPT_OR_TEXT)) else self.special(quoted)
+                word += [text] if (text := self.take(_BRACKETED_TEXT)) else self.special(quoted)
         if level:
             self.fail(f"{closer} is missing")
         self.depth -= 1

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from gitverdict.system_one.shield.calls import ELSEWHERE, Call, Options, Script, is_assignment
 from gitverdict.system_one.shield.patterns import after_words
 
@@ -65,7 +67,7 @@ _WRAPPERS = [
     _Wrapper("nsenter|unshare|systemd-run", "-t -S -G --target --unit --property --uid"),
     _Wrapper("watch", "-n --interval", joins=True),
     _Wrapper("eval", joins=True),
-    _Wrapper("entr"),
+    _Wrapper("entr|winpty|arch|xcrun"),
     _Wrapper("screen", "-S -c -t -p"),
     _Wrapper("tmux new|new-session|new-window|neww|split-window|run-shell", "-s -n -c -t -e", joins=True),
     _Wrapper("tmux send-keys|send", "-t", joins=True),
@@ -90,26 +92,29 @@ _WRAPPERS = [
     _Wrapper("fly|flyctl ssh console", "-a --app", script="-C --command", remote=True),
     _Wrapper("gcloud compute ssh", "--zone --project", skip=1, script="--command", joins=True, remote=True),
     _Wrapper("aws ecs execute-command", skip=99, script="--command", remote=True),
+    _Wrapper("az ... run-command|container invoke|exec", skip=99, script="--scripts --exec-command", remote=True),
+    _Wrapper("gh codespace|cs ssh", "-c --codespace", joins=True, remote=True),
+    _Wrapper("microk8s|k3s|k0s"),
+    _Wrapper("minikube ssh", joins=True, remote=True),
     _Wrapper("adb shell", joins=True, remote=True),
     _Wrapper("wsl", "-d -u --distribution --user"),
 ]
-_BY_PROGRAM: dict[str, list[_Wrapper]] = {}
+BY_PROGRAM: dict[str, list[_Wrapper]] = {}
 for _wrapper in _WRAPPERS:
     for _program in _wrapper.programs:
-        _BY_PROGRAM.setdefault(_program, []).append(_wrapper)
-PROGRAMS = _BY_PROGRAM.keys()
+        BY_PROGRAM.setdefault(_program, []).append(_wrapper)
 
 # With no command, these start a shell that reads stdin.
 _LOG_IN = ("ssh", "sudo", "su", "chroot", "adb", "vagrant")
 
 
-def unwrap(call: Call) -> list[Call | Script] | None:
-    """What a wrapper would start, or None for any other call."""
-    for wrapper in _BY_PROGRAM.get(call.program, ()):
+def unwrap(call: Call) -> list[Call | Script]:
+    """What the call would start, if it is a wrapper's."""
+    for wrapper in BY_PROGRAM.get(call.program, ()):
         args = after_words(call.args, wrapper.words)
         if args is not None:
             return _started_by(wrapper, call, args)
-    return None
+    return []
 
 
 def _started_by(wrapper: _Wrapper, call: Call, args: list[str]) -> list[Call | Script]:
@@ -117,15 +122,15 @@ def _started_by(wrapper: _Wrapper, call: Call, args: list[str]) -> list[Call | S
     if options.has(wrapper.inert):
         return []
     argv = options.operands[wrapper.skip :]
-    if options.after_dashes and len(options.operands) - len(options.after_dashes) >= min(wrapper.skip, 1):
+    if options.after_dashes and options.after_dashes != options.operands:
         argv = options.after_dashes
     if call.program == "runuser" and options.has("-u --user"):
         argv = Options(args, wrapper.valued, stop_after=0).operands
-    argv = [*options.values("--entrypoint"), *argv]
-    variables = {}
-    while argv and (is_assignment(argv[0]) or argv[0] == "-") and not wrapper.joins:
-        name, _, value = argv.pop(0).partition("=")
-        variables[name] = value
+    if entrypoint := options.values("--entrypoint"):
+        argv = [entrypoint[-1], *Options(args, wrapper.valued, stop_after=0).operands[1:]]
+    assignments = [] if wrapper.joins else list(takewhile(is_assignment, argv))
+    variables = dict(word.split("=", 1) for word in assignments)
+    argv = argv[len(assignments) :]
     # Elsewhere, no path is one that the user allowed here.
     moves = wrapper.remote or options.has("--chdir --directory") or call.program == "chroot"
     shell = call.shell.child(variables, ELSEWHERE if moves else "")

@@ -2,9 +2,9 @@
 
 import re
 
-from gitverdict.system_one.shield.calls import Call, Effects, Hit, Options, by_program
-from gitverdict.system_one.shield.families import sql
-from gitverdict.system_one.shield.patterns import is_rehearsal
+from gitverdict.system_one.shield.calls import ELSEWHERE, Call, Effects, Hit, Options, Script, by_program
+from gitverdict.system_one.shield.families.databases import TASK_RUNNERS
+from gitverdict.system_one.shield.patterns import is_rehearsal, subcommands
 
 _TERRAFORM = "terraform|tofu|terragrunt|tf"
 
@@ -23,6 +23,8 @@ PATTERNS = {
         sam|copilot|amplify ... delete
         azd down
         eb terminate
+        {TASK_RUNNERS} destroy|teardown|nuke|*-destroy|*:destroy !-n
+        {TASK_RUNNERS} run destroy|teardown|nuke|*-destroy|*:destroy
         aws-nuke --no-dry-run
         cloud-nuke aws|gcp
     """,
@@ -39,56 +41,60 @@ PATTERNS = {
         hdfs|hadoop -rm|-rmr|-format
     """,
     "cloud.delete": """
-        aws|awslocal kms schedule-key-deletion
-        aws|awslocal * close-account
         gh repo sync --force
     """,
 }
 
 # Tools whose subcommands are nouns and then a verb.
-_SERVICES = """aws awslocal gcloud gsutil bq az doctl hcloud linode linode-cli vultr vultr-cli scw civo oci ibmcloud
-    aliyun openstack exo upcloud heroku fly flyctl vercel netlify railway render firebase supabase wrangler neon neonctl
-    pscale turso atlas cf gh glab tea vault consul nomad argocd argo flux velero kn tkn rosa databricks snow dbt airflow
-    prefect temporal mlflow dvc wandb hf huggingface-cli modal stripe twilio sentry-cli doppler op jf jfrog ceph rbd
-    rados gluster rpk nats pulsar-admin govc juju dokku kamal ddev lando appwrite convex sf lxc incus conda mamba"""
-_DELETES = r"delete|destroy|purge|wipe|erase|drop|terminate|nuke|teardown|obliterate|truncate|unpublish"
-_ALSO_DELETES = r"rm|remove|del|prune|deregister|batch-delete|force-delete|bulk-delete|flush"
+_SERVICES = """gcloud bq az doctl hcloud linode linode-cli vultr vultr-cli scw civo oci ibmcloud aliyun openstack exo
+    heroku fly flyctl vercel netlify railway render firebase supabase wrangler neon neonctl pscale turso atlas cf gh
+    glab tea vault consul nomad argocd argo flux velero kn tkn rosa databricks snow airflow prefect temporal mlflow dvc
+    wandb hf huggingface-cli modal stripe twilio sentry-cli doppler op jf jfrog ceph rbd rados gluster rpk nats influx
+    confluent pulsar-admin govc juju dokku kamal ddev lando appwrite convex sf lxc incus wp nova cinder"""
+_DELETES = "delete|destroy|purge|wipe|erase|drop|terminate|nuke|teardown|obliterate|truncate|unpublish"
+_SERVICE_DELETES = rf"(?:batch-|bulk-|force-)?(?:{_DELETES})(?:[-_:][\w:-]+)?|rm|remove|del|prune|deregister"
 # After one of these, a word such as `delete` is a name or a search term.
-_HARMLESS = r"""list|ls|get|show|view|describe|search|find|grep|query|read|log|logs|tail|status|help|docs|explain|info
-    |create|add|new|init|install|generate|gen|set|put|cp|edit|comment|checkout|clone|test|spec|check|lint|build|plan
-    |preview|diff|wait|invoke|run|exec|start|deploy|config|configure|alias|extension|plugins?|components|completion"""
+_OTHER_VERBS = r"""(?x)(?:list|get|show|describe|create|add|set|put|update)(?:-[\w-]+)?|ls|view|search|find|grep|query
+    |read|logs?|tail|status|help|docs|explain|info|new|init|install|generate|gen|cp|edit|comment|checkout|clone|test
+    |spec|check|lint|build|plan|preview|diff|wait|watch|invoke|call|run|exec|ssh|start|stop|restart|deploy|apply|sync
+    |push|pull|merge|close|ready|review|trigger|open|download|upload|config|alias|extension|plugins?|components"""
+_AWS_GLOBAL = "--profile --region --output --endpoint-url --query --color --ca-bundle --cli-read-timeout"
 _WEB_VALUED = "-X -d -H -u -o -F -A --request --method --data --data-raw --data-binary --header --output --user"
 
 
-def names_deletion(args: list[str], known_tool: bool) -> bool:
-    """Whether a verb for deleting stands among the subcommands. For an unknown tool, only the plainest cases count."""
-    verbs = f"{_DELETES}|{_ALSO_DELETES}" if known_tool else _DELETES
-    words = 0
-    for before, arg in zip(["", *args], args[:20], strict=False):
-        if arg.startswith("-") or (before.startswith("--") and "=" not in before and not known_tool):
-            continue
-        maybe_value = before.startswith("-") and "=" not in before
-        if re.fullmatch(rf"(?:[\w-]+:)*(?:{verbs})" + (r"(?:[-_:][\w:-]+)?" if known_tool else "(?:-all)?"), arg):
-            return not maybe_value or (known_tool and not words)
-        if not maybe_value:
-            words += 1
-            harmless = re.fullmatch(rf"(?x)(?:{_HARMLESS})(?:-[\w-]+)?", arg) and (words > 1 or not known_tool)
-            if harmless or words > (4 if known_tool else 2) or not re.fullmatch(r"[\w:-]+", arg):
-                return False
+def names_deletion(args: list[str], is_service: bool) -> bool:
+    """Whether a verb for deleting stands among the subcommands. For any other tool, only the plainest cases count."""
+    verbs = _SERVICE_DELETES if is_service else f"(?:{_DELETES})(?:-all)?"
+    words = subcommands(args)[: 6 if is_service else 3]
+    for place, arg in enumerate(args[:12]):
+        # What follows an option is taken for its value, unless the option is one that never has any.
+        if arg in words or (place and args[place - 1] in ("--quiet", "-q", "--yes", "-y", "--force", "--verbose")):
+            if re.fullmatch(rf"(?:[\w-]+:)*(?:{verbs})", arg[:100]):
+                return True
+            if re.fullmatch(_OTHER_VERBS, arg) or not re.fullmatch(r"[\w:-]+", arg):
+                break
     return False
 
 
 def _service(call: Call) -> Effects:
-    if is_rehearsal(call.args) or call.args[:1] in (["search"], ["config"], ["alias"], ["install"], ["logs"]):
-        return
-    if call.args[:1] == ["api"]:
+    args = call.args
+    if call.program in ("gcloud", "az"):  # some of their products have a verb's name
+        args = ["product" if arg in ("run", "deploy", "search") and arg in args[:2] else arg for arg in args]
+        args = call.args if call.args[:2] in (["run", "deploy"], ["functions", "deploy"]) else args
+    if args[:1] == ["api"]:
         yield from _web_request(call)
-    elif names_deletion(call.args, known_tool=True):
-        storage = {"s3", "s3api", "storage"}.intersection(call.args[:4]) or call.program == "gsutil"
-        yield Hit("cloud.storage" if storage else "cloud.delete")
-    if {"query", "sql", "execute", "shell", "pg:psql", "execute-statement", "execute-sql"}.intersection(call.args):
-        for text in [call.stdin, *call.args]:
-            yield from sql.judge(re.sub(r"^--[\w-]+=", "", text) if " " in text else "")
+    elif not is_rehearsal(args) and names_deletion(args, is_service=True):
+        yield Hit("cloud.storage" if "storage" in args[:3] else "cloud.delete")
+
+
+def _aws(call: Call) -> Effects:
+    service, action, *_ = [*Options(call.args, _AWS_GLOBAL).operands, "", ""]
+    deletes = r"(?:batch-|admin-|force-)?(?:delete|terminate|purge|deregister|destroy)\b|schedule-key-del|close-account"
+    if re.match(deletes, action) and not is_rehearsal(call.args):
+        yield Hit("cloud.storage" if service == "s3api" else "cloud.delete")
+    elif action == "send-command":
+        for text in re.findall(r"""commands"?[=:] ?\[?["']?([^"'\]]+)""", " ".join(call.args)):
+            yield Script(text, "", call.shell.child(folder=ELSEWHERE))
 
 
 def _web_request(call: Call) -> Effects:
@@ -98,4 +104,4 @@ def _web_request(call: Call) -> Effects:
         yield Hit("cloud.delete")
 
 
-JUDGES = by_program({_SERVICES: _service, "curl wget http https xh": _web_request})
+JUDGES = by_program({_SERVICES: _service, "aws awslocal": _aws, "curl wget http https xh": _web_request})

@@ -4,18 +4,25 @@ import re
 
 from gitverdict.system_one.shield.calls import Call, Effects, Hit, by_program
 from gitverdict.system_one.shield.families import sql
+from gitverdict.system_one.shield.patterns import subcommands
 
 _REDIS = "redis-cli|valkey-cli|keydb-cli"
 _RAILS = "rails|rake"
 _DJANGO = "manage.py|django-admin|django"
-_TASKS = "npm|pnpm|yarn|bun|make|just|task|composer"
+TASK_RUNNERS = "npm|pnpm|yarn|bun|make|just|task|composer"
+SQL_CLIENTS = """psql pgcli mysql mariadb mycli mysqlsh sqlite litecli duckdb sqlcmd sqlplus isql usql cqlsh cockroach
+    clickhouse clickhouse-client snowsql trino presto beeline hive spark-sql influx cypher-shell sqlite-utils dolt tsql
+    mssql-cli ysqlsh vsql db2 impala-shell osql sqlcl""".split()  # noqa: SIM905
+_QUERY_COMMANDS = frozenset(
+    {"query", "sql", "execute", "shell", "db", "dbshell", "dbconsole", "connect", "pg:psql", "execute-statement"}
+)
 
 PATTERNS = {
     "databases.drop": f"""
         dropdb|dropuser|pg_dropcluster|pg_resetwal *
         mysqladmin|mariadb-admin drop
         {_REDIS} flushall|flushdb
-        {_RAILS} ... db:drop*|db:purge*|db:truncate_all
+        {_RAILS} ... db:drop*|db:purge*|db:truncate_all !-T|-D|-n|--tasks
         mix ... ecto.drop
         artisan|sail ... db:wipe
         console|symfony ... doctrine:database:drop|doctrine:schema:drop|d:d:d
@@ -31,23 +38,24 @@ PATTERNS = {
         drizzle-kit drop
         wp db drop|reset|clean
         wp site empty
+        sqlite-utils drop-table|drop-view
         drush sql-drop|sql:drop
         nodetool truncate*|clearsnapshot
-        kafka-topics|kafka-topics.sh|kafka-consumer-groups|kafka-consumer-groups.sh --delete
+        kafka-topics|kafka-consumer-groups --delete
         rabbitmqctl reset|force_reset|purge_queue|delete_*
         celery ... purge
     """,
     "databases.delete-rows": f"""
         {_REDIS} del|unlink
         etcdctl del|rm
-        kafka-delete-records|kafka-delete-records.sh
+        kafka-delete-records
     """,
     "databases.reset": f"""
         {_RAILS} ... db:reset|db:migrate:reset|db:schema:load|db:structure:load|db:rollback|db:seed:replant
         {_RAILS} ... db:migrate:down|db:migrate:redo|version=0
         {_DJANGO} flush|reset_db|reset_schema
         {_DJANGO} migrate ... zero !--plan|--fake
-        {_TASKS} ... db:reset|db:drop|db:wipe|db-reset|db-drop|reset-db|drop-db|resetdb|dropdb|migrate:reset !-n
+        {TASK_RUNNERS} ... db:reset|db:drop|db:wipe|db-reset|db-drop|reset-db|drop-db|resetdb|dropdb|migrate:reset !-n
         prisma migrate reset
         prisma db push --force-reset|--accept-data-loss
         drizzle-kit push --force
@@ -74,18 +82,18 @@ PATTERNS = {
 }
 
 
-def _sql_client(call: Call) -> Effects:
-    """Clients differ in which option holds the query, so every argument is read as one."""
-    for text in [call.stdin, *call.args]:
-        if " " in text or "\n" in text:
-            yield from sql.judge(re.sub(r"^(?:--[\w-]+=|-[A-Za-z](?=[A-Za-z]))", "", text))
+def queries(call: Call) -> Effects:
+    """Clients differ in which option holds the query, so stdin and every argument are read as one."""
+    if call.program in SQL_CLIENTS or _QUERY_COMMANDS.intersection(subcommands(call.args)[:3]):
+        texts = [re.sub(r"^(?:--[\w-]+=|-[A-Za-z](?=[A-Za-z]))", "", arg) for arg in call.args]
+        for text in {call.stdin, *texts, *map(call.shell.read, texts)}:
+            if " " in text or "\n" in text:
+                yield from sql.judge(text)
 
 
-def _redis(call: Call) -> Effects:
-    if re.search(r"(?im)^[ \t]*+flush(?:all|db)\b", call.stdin):
+def _key_value_store(call: Call) -> Effects:
+    if re.search(r"(?im)^[ \t]*+flush(?:_?all|db)\b", call.stdin):
         yield Hit("databases.drop")
 
 
-SQL_CLIENTS = """psql pgcli mysql mariadb mycli mysqlsh sqlite litecli duckdb sqlcmd sqlplus isql usql cqlsh cockroach
-    clickhouse clickhouse-client snowsql trino presto beeline hive spark-sql influx cypher-shell sqlite-utils dolt"""
-JUDGES = by_program({SQL_CLIENTS: _sql_client, _REDIS.replace("|", " "): _redis})
+JUDGES = by_program({f"{_REDIS.replace('|', ' ')} nc ncat netcat telnet": _key_value_store})

@@ -2,9 +2,15 @@
 
 import re
 
+from gitverdict.system_one.shield.calls import UNKNOWN
+
+_DEVICE = f"/dev/*|{UNKNOWN}*"
+_NO_DISK = r"null|zero|full|u?random|std|fd/|tty|pts/|cu\.|console|shm/|tcp/|udp/|kmsg|log|lp|usb/|dsp|video|fb|mqueue/"
+
 PATTERNS = {
-    "disks.format": """
-        mkfs|mke2fs|mkswap|mkdosfs|mkntfs|mkexfatfs|newfs|newfs_apfs|newfs_hfs|newfs_msdos ... /dev/*|\ufffc* !-n
+    "disks.format": f"""
+        mkfs|mke2fs|mkswap|mkntfs|newfs|newfs_apfs|newfs_hfs|newfs_msdos ... {_DEVICE} !-n
+        mkfs.vfat|mkfs.fat|mkfs.msdos|mkfs.exfat|mkfs.btrfs|mkdosfs|mkexfatfs|pvcreate ... {_DEVICE}
         wipefs -a|--all|-o|--offset !-n
         blkdiscard|nwipe|format-volume|clear-disk|sg_format|sg_sanitize
         format *:
@@ -13,7 +19,6 @@ PATTERNS = {
         hdparm --security-erase*|--trim-sector-ranges|--write-sector
         nvme format|sanitize|delete-ns|write-zeroes
         diskutil erase*|zerodisk|randomdisk|secureerase|reformat|partitiondisk
-        pvcreate ... /dev/*
         zpool create !-n
         mdadm --create|-C|--zero-superblock
     """,
@@ -22,11 +27,11 @@ PATTERNS = {
         bmaptool copy
         asr restore --erase
     """,
-    "disks.partition": """
+    "disks.partition": f"""
         parted ... mklabel|mktable|mkpart|rm|resizepart
         sgdisk -Z|-z|-o|-d|-n|--zap*|--clear|--delete|--new
-        fdisk|gdisk|cfdisk ... /dev/* !-l|--list|-x|-s
-        sfdisk ... /dev/* !-l|--list*|-d|--dump|-J|--json|-s|-V|--verify|-n|-F|-g
+        fdisk|gdisk|cfdisk ... {_DEVICE} !-l|--list|-x|-s
+        sfdisk ... {_DEVICE} !-l|--list*|-d|--dump|-J|--json|-s|-V|--verify|-n|-F|-g
         gpart destroy|delete
     """,
     "disks.volumes": """
@@ -43,5 +48,6 @@ PATTERNS = {
 
 
 def is_disk(path: str) -> bool:
-    names = r"[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|md/|dm-|mapper/|loop\d|nbd|mtd|a?da\d|zvol/|vg|root|k?mem$|\ufffc"
-    return path.startswith("/dev/") and re.match(names, path[5:]) is not None
+    if path.startswith("/dev/"):
+        return not re.match(_NO_DISK, path[5:])
+    return UNKNOWN in path and re.search(rf"(?i){UNKNOWN}(?:target_?)?(?:disk|dev|device|drive)$", path) is not None

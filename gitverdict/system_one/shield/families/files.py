@@ -11,10 +11,14 @@ from gitverdict.system_one.shield.families.disks import is_disk
 PATTERNS = {
     "files.remove-tree": """
         remove-item|ri|trash-empty
-        rd ... /s
+        rd|rmdir ... /s
+        cmake -E rm|remove_directory
         hg purge|clean !-p|--print
         svn cleanup --remove-unversioned
+        conda|mamba|micromamba env remove
+        conda|mamba|micromamba remove --all
     """,
+    "files.truncate": "clear-content *",
     "files.shred": "srm|wipe|scrub *",
     "files.sync-delete": """
         rsync --del|--delete*|--remove-source-files !-n|--list-only
@@ -44,7 +48,7 @@ PATTERNS = {
         jj restore|abandon
     """,
     "git.rewrite-history": """
-        bfg|bfg.jar
+        bfg
         hg strip|rollback
     """,
 }
@@ -53,10 +57,9 @@ _TEMPORARY = ("/tmp/", "/var/tmp/", "/private/tmp/", f"{UNKNOWN}TMPDIR/", "/dev/
 _PRECIOUS = r"""(?x)^/(?:etc|boot|bin|sbin|lib|usr/s?bin|usr/lib|var/lib)/(?!.*\.d/|.*(?:systemd|sites-available)/)
     |(?:^~\w*|^/root|^/(?:home|Users)/[^/]+)/\.(?:\w+rc|\w*profile|\w+_history|ssh/|aws/|kube/config|gnupg/)
     |\.git/(?:HEAD|index|packed-refs|objects/|refs/)"""
+_FILTERS = ("cat", "sort", "uniq", "sed", "awk", "grep", "jq", "yq", "head", "tail", "cut", "git")
 _DATABASE = r"\.(?:db|sqlite3?|mdb|rdb|ibd)$"
-_WHOLE_SYSTEM = (
-    r"(?:/(?:etc|usr|var|bin|sbin|lib|lib64|boot|home|root|opt|dev|Users|System|usr/\w*bin)?|~)(?:/?\*)?"
-)
+WHOLE_SYSTEM = r"(?:/(?:etc|usr|var|bin|sbin|lib|lib64|boot|home|root|opt|dev|Users|System|usr/\w*bin)?|~)(?:/?\*)?"
 
 
 def _is_temporary(path: str) -> bool:
@@ -65,11 +68,7 @@ def _is_temporary(path: str) -> bool:
 
 def removed(call: Call, rule: str, names: list[str]) -> Effects:
     yield call.hit(rule, names)
-    yield from edited(call, names)
-
-
-def edited(call: Call, names: list[str]) -> Effects:
-    return gate.changed(map(call.shell.path, names))
+    yield from gate.edited(call, names)
 
 
 def _overwritten(path: str, emptied: bool = False) -> Iterator[Hit]:
@@ -88,13 +87,17 @@ def _appended(path: str) -> Iterator[Hit]:
     return _overwritten(path) if is_disk(path) else gate.changed([path])
 
 
-def redirected(operator: str, path: str, printed: str) -> Iterator[Hit]:
+def redirected(call: Call, operator: str, name: str, printed: str) -> Iterator[Hit]:
+    path = call.shell.path(name)
     if operator in (">>", "&>>", "<>"):
         yield from _appended(path)
-    elif path != "/dev/null":
-        yield from _overwritten(path, emptied=not printed.strip() and not path.endswith(("__init__.py", "keep")))
-        if re.search(_DATABASE, path) and not _is_temporary(path):
-            yield Hit("files.overwrite", [path])
+        return
+    blank = not printed.strip() and not name.endswith(("__init__.py", "keep"))
+    # The shell empties the file before `sort a > a` reads it. `git show REV:a > a` throws its edits away.
+    own_input = call.program in _FILTERS and any(arg == name or arg.endswith(f":{name}") for arg in call.args)
+    yield from _overwritten(path, emptied=blank or own_input)
+    if re.search(_DATABASE, path) and not _is_temporary(path):
+        yield call.hit("files.overwrite", [name])
 
 
 def _rm(call: Call) -> Effects:
@@ -133,17 +136,16 @@ def _copy(call: Call) -> Effects:
     """cp, mv, ln and install."""
     options = Options(call.args, "-t -S -m -o -g --target-directory --suffix --mode --owner --group")
     names = options.operands + options.values("-t --target-directory")
-    if call.program == "install" and any(map(_opens_to_all, options.values("-m --mode"))):
-        yield call.hit("permissions.world-writable", names[-1:])
     if len(names) < 2:
         return
     *sources, target = names
     if call.program == "mv":
-        yield from edited(call, sources)
-        if target == "/dev/null" or any(re.fullmatch(_WHOLE_SYSTEM, source) for source in sources):
+        yield from gate.edited(call, sources)
+        if target == "/dev/null" or any(re.fullmatch(WHOLE_SYSTEM, source) for source in sources):
             yield call.hit("files.remove", sources)
+    yield from gate.edited(call, [f"{target}/{posixpath.basename(source)}" for source in sources[:20]])
     if target.endswith((".bak", ".orig", ".old", ".backup", "/")) or options.has("-n --no-clobber -b --backup"):
-        yield from edited(call, [target])
+        yield from gate.edited(call, [target])
     else:
         yield from _overwritten(call.shell.path(target), emptied=sources in (["/dev/null"], ["/dev/zero"]))
 
@@ -154,47 +156,6 @@ def _tee(call: Call) -> Effects:
         yield from _appended(path) if options.has("-a --append") else _overwritten(path)
 
 
-def _sed(call: Call) -> Effects:
-    options = Options(call.args, "-e -f --expression --file")
-    if options.has("-i --in-place"):
-        yield from edited(call, options.operands[not options.has("-e -f --expression --file") :])
-
-
-def _editor(call: Call) -> Effects:
-    return edited(call, Options(call.args).operands)
-
-
-def _opens_to_all(mode: str) -> bool:
-    if re.fullmatch("[0-7]{1,5}", mode):
-        return mode[-1] in "2367"
-    clauses = (re.fullmatch(r"([ugoa]*+)(.*)", clause, re.DOTALL) for clause in mode.split(","))
-    return any(c and {"o", "a"}.intersection(c[1]) and re.search(r"[+=][rxXst]{0,6}[wu]", c[2]) for c in clauses)
-
-
-def _chmod(call: Call) -> Effects:
-    # A mode such as -x looks like an option.
-    mode, *names = [arg for arg in call.args if not re.fullmatch(r"-[RfvchHLP]+|--.*", arg)] or [""]
-    if _opens_to_all(mode) and names:
-        yield call.hit("permissions.world-writable", names)
-    if Options(call.args).has("-R --recursive") and re.fullmatch("0+|a?-rwx|a=", mode):
-        yield call.hit("permissions.recursive", names)
-    if not re.fullmatch(r"[ugoa]*\+[rwxX]+|0?[57][0-7][0-7]", mode):
-        yield from edited(call, names)
-    yield from _whole_system(call)
-
-
-def _whole_system(call: Call) -> Effects:
-    options = Options(call.args)
-    paths = [posixpath.normpath(call.shell.path(name)) for name in options.operands[1:]]
-    if options.has("-R --recursive") and any(re.fullmatch(_WHOLE_SYSTEM, path) for path in paths):
-        yield Hit("permissions.recursive")
-
-
-def _setfacl(call: Call) -> Effects:
-    if any(re.search(r"(?:^|[,:])o(?:ther)?::?r?w", arg) for arg in call.args):
-        yield Hit("permissions.world-writable")
-
-
 JUDGES = by_program(
     {
         "rm grm unlink rimraf del del-cli": _rm,
@@ -203,10 +164,5 @@ JUDGES = by_program(
         "dd gdd dcfldd dc3dd": _dd,
         "cp mv ln install": _copy,
         "tee sponge": _tee,
-        "sed gsed": _sed,
-        "vi vim nvim nano emacs ed ex patch trash trash-put": _editor,
-        "chmod": _chmod,
-        "chown chgrp": _whole_system,
-        "setfacl": _setfacl,
     }
 )

@@ -9,7 +9,6 @@ from gitverdict.system_one.shield.patterns import Table
 
 _TABLE = Table(
     {
-        "git.stash-drop": "stash drop|clear",
         "git.discard": """
             worktree remove -f|--f*
             submodule deinit|update -f|--force
@@ -74,21 +73,23 @@ def _git(call: Call) -> Effects:
         yield from gate.own_command(call, verb, args)
         return
     for setting in settings:
+        if verb == "gc" and re.fullmatch(r"(?i)gc\.\w*expire\w*=(?:now|all|0)", setting):
+            yield Hit("git.prune")
         if setting.startswith(f"alias.{verb}="):
             yield from _alias(call, setting.partition("=")[2], args)
     if verb in ("submodule", "bisect") and (runner := {"foreach", "run"}.intersection(args[:3])):
         argv = Options(args[args.index(runner.pop()) + 1 :], stop_after=0).operands
-        yield call.runs(argv[0]) if len(argv) == 1 else call.starts(argv)
+        yield call.starts_or_runs(argv)
         return
     # -S and -u take a value only when it is attached, and its letters are no options.
     options = Options([arg for arg in args if verb != "commit" or arg[:2] not in ("-S", "-u")], _VALUED.get(verb, ""))
-    if options.has("-h --help --dry-run") or (verb in ("push", "clean", "rm", "mv", "notes") and options.has("-n")):
+    if options.has("-h --help --dry-run" + " -n" * (verb in ("push", "clean", "rm", "mv", "notes"))):
         return
     if verb in gate.RUNS_HOOKS and options.has("--no-verify -n" if verb in ("commit", "am") else "--no-verify"):
         yield Hit("gate.skip-hooks")
     if verb in _VERBS:
         yield from _VERBS[verb](call, options)
-    elif rule := _TABLE.rule_for(call.starts([verb, *args])):
+    elif rule := _TABLE.rule_for(verb, args):
         yield Hit(rule)
 
 
@@ -133,7 +134,7 @@ def _restore(call: Call, options: Options) -> Effects:
 def _rm(call: Call, options: Options) -> Effects:
     """Without force, git removes or replaces only what it can bring back."""
     if not options.has("--cached"):
-        yield from gate.changed(map(call.shell.path, options.operands))
+        yield from gate.edited(call, options.operands)
         if options.has("-f --force"):
             yield call.hit("git.discard", options.operands)
 
@@ -141,6 +142,16 @@ def _rm(call: Call, options: Options) -> Effects:
 def _clean(call: Call, options: Options) -> Effects:
     if options.has("-f --force") or not options.has("-i --interactive"):
         yield call.hit("git.clean", options.operands)
+
+
+def _stash(call: Call, options: Options) -> Effects:
+    if options.operands[:1] in (["drop"], ["clear"]):
+        yield Hit("git.stash-drop")
+
+
+def _apply(call: Call, options: Options) -> Effects:
+    if call.stdin.startswith(f"{UNKNOWN}git,diff") and options.has("-R --reverse") and not options.has("--check"):
+        yield Hit("git.discard")
 
 
 def _push(call: Call, options: Options) -> Effects:
@@ -202,7 +213,7 @@ def _rebase(call: Call, options: Options) -> Effects:
 
 def _config(call: Call, options: Options) -> Effects:
     words = options.operands
-    action = words[0] if words and "." not in words[0] else ""
+    action = words[0] if words and re.fullmatch("[a-z-]+", words[0]) else ""
     if options.has("-e --edit") or action == "edit":
         yield Hit("gate.settings")
     elif options.has("--unset --unset-all --remove-section --rename-section"):
@@ -228,6 +239,8 @@ _VERBS: dict[str, Callable[[Call, Options], Effects]] = {
     "rm": _rm,
     "mv": _rm,
     "clean": _clean,
+    "stash": _stash,
+    "apply": _apply,
     "push": _push,
     "fetch": _fetch,
     "branch": _branch,
