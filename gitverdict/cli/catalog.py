@@ -77,5 +77,7 @@ agent_verdict = LazyGroup(
             "show": ("history:show", "Show a commit's findings"),
         },
     },
-    'The usual way: git add FILES && git agent-verdict attest --intent "what it does" --commit',
+    'The usual way: git add FILES && git agent-verdict attest --intent "what it does" --commit\n\n'
+    "To set up gates: --repo-setup-guide. The shipped standards: --standards [NAME]. What a reviewer is told: "
+    "--reviewer-prompt GATE. For a hook manager: hook commit-msg FILE.",
 )

@@ -38,6 +38,11 @@ def _verdict(args: list[str]) -> int:
 
 
 def _agent_verdict(args: list[str]) -> int:
+    from gitverdict.cli import hook
+
+    code = hook.quick(args)
+    if code is not None:
+        return code
     from gitverdict.cli import catalog
 
     return _run_group(catalog.agent_verdict, args)

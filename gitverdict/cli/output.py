@@ -9,11 +9,15 @@ from gitverdict.text import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
     from contextlib import AbstractContextManager
-    from typing import TextIO
+    from typing import TextIO, TypeVar
 
     from rich.console import Console
 
+    Item = TypeVar("Item")
+
+_SECONDS_BETWEEN_COUNTS = 3
 _STYLES = {"good": "32", "bad": "1;31", "warn": "33", "dim": "2", "bold": "1"}
 
 
@@ -61,3 +65,15 @@ def waiting(what: str) -> AbstractContextManager[object]:
 
     tell(what)
     return nullcontext()
+
+
+def counting(items: Iterable[Item], what: str) -> Iterator[Item]:
+    """Pass the items on, saying every few seconds how many there have been."""
+    import time
+
+    last_said = time.monotonic()
+    for number, item in enumerate(items, 1):
+        if time.monotonic() - last_said > _SECONDS_BETWEEN_COUNTS:
+            tell(f"{number:,} {what}", "dim")
+            last_said = time.monotonic()
+        yield item

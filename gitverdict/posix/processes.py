@@ -72,3 +72,17 @@ def detach(argv: Sequence[str], *, cwd: str, env: Mapping[str, str], log: str, k
             pass_fds=keep,
             start_new_session=True,
         ).pid
+
+
+def terminate(leader: int) -> None:
+    kill_group(leader, signal.SIGTERM)
+
+
+def exit_on_terminate() -> None:
+    """On SIGTERM, take down whatever runs under a deadline and exit at once, whatever the threads are doing."""
+
+    def leave(number: int, frame: object) -> None:
+        kill_running()
+        os._exit(128 + number)
+
+    signal.signal(signal.SIGTERM, leave)

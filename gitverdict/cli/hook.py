@@ -1,0 +1,90 @@
+"""What hooks run. None of it needs click, whose import would cost more than the whole check."""
+
+import os
+import sys
+
+from gitverdict.cli.main import guarded
+from gitverdict.cli.output import tell
+from gitverdict.errors import Refusal, VerdictError
+from gitverdict.git.repo import Repo
+
+_VERBS = ("attest", "await", "commit", "status", "abort", "reset", "waive", "review", "audit", "verify", "log", "show")
+_INFORMATION = ("--standards", "--reviewer-prompt", "--repo-setup-guide")
+
+
+def main() -> None:
+    """The installed commit-msg hook."""
+    os._exit(guarded(_commit_msg))
+
+
+def quick(args: list[str]) -> int | None:
+    """The forms of `git agent-verdict` that are not a verb. None for all others."""
+    if not args or args[0] in (*_VERBS, "help"):
+        return None
+    if args[0] == "hook":
+        return _named_hook(args[1:])
+    if args[0] == "--require-version":
+        return _require_version(args[1:])
+    if args[0] in _INFORMATION:
+        from gitverdict.cli.information import print_information
+
+        return print_information(args[0], args[1:])
+    if len(args) > 1 and not args[0].startswith("-") and (os.path.exists(args[0]) or "--path" in args):
+        return _gate_line(args[0], args[1], args[2:])
+    return None
+
+
+def _named_hook(args: list[str]) -> int:
+    if args[:1] == ["commit-msg"]:
+        return _commit_msg(args[1:])
+    if args[:1] in (["pre-push"], ["pre-receive"]):
+        from gitverdict.cli.push_hooks import run_push_hook
+
+        return run_push_hook(args[0], args[1:])
+    raise VerdictError("hook takes commit-msg, pre-push or pre-receive", 'git agent-verdict hook commit-msg "$1"')
+
+
+def _read_message(path: str) -> str:
+    with open(path, "rb") as file:
+        return os.fsdecode(file.read())
+
+
+def _commit_msg(args: list[str]) -> int:
+    from gitverdict.git.index import Staged
+    from gitverdict.review.hook import check_message, head_policy
+
+    if len(args) != 1:
+        raise VerdictError("the commit-msg hook takes the message's file", 'git agent-verdict hook commit-msg "$1"')
+    repo = Repo()  # git starts a hook at the top of the work tree
+    staged = Staged(repo)
+    policy = head_policy(repo, staged)
+    return _warn(check_message(repo, staged, policy, _read_message(args[0])) if policy else None)
+
+
+def _gate_line(message_file: str, gate: str, flags: list[str]) -> int:
+    from gitverdict.review import hook_lines
+
+    entries = hook_lines.parse_flags(gate, flags)
+    if os.environ.get(hook_lines.LIST_VARIABLE):
+        # Another program reads this, so it must not be made printable.
+        sys.stdout.buffer.write(os.fsencode(hook_lines.listing_line(gate, entries) + "\n"))
+        return 0
+    return _warn(hook_lines.check_gate_line(Repo.open(), _read_message(message_file), gate, entries))
+
+
+def _warn(warning: str | None) -> int:
+    if warning:
+        tell(warning, "warn")
+    return 0
+
+
+def _require_version(args: list[str]) -> int:
+    from gitverdict.review.hook_lines import require_version
+
+    met, level = require_version(" ".join(args))
+    if not met:
+        raise Refusal(
+            f"the hook asks for git-agent-verdict {args[0]}, and gitverdict stands in for {level}",
+            "change the hook's pin to: --require-version 2.0",
+        )
+    return 0

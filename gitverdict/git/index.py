@@ -1,0 +1,62 @@
+"""The index and the work tree: what is staged, what is not, and copies of it."""
+
+from __future__ import annotations
+
+import os
+
+from gitverdict.errors import VerdictError
+from gitverdict.git.commits import Commit, parse_commit
+from gitverdict.git.objects import batch_request, parse_batch
+from gitverdict.git.policy_file import POLICY_FILE
+from gitverdict.git.repo import GitError, Repo, outputs
+
+
+class Staged:
+    """What a commit made now would start from, read in one round of git calls."""
+
+    def __init__(self, repo: Repo) -> None:
+        names = ["HEAD", f"HEAD:{POLICY_FILE}", "MERGE_HEAD"]
+        try:
+            answers, tree = outputs(
+                repo.start("cat-file", "--batch", "-z", stdin=batch_request(names)), repo.start("write-tree")
+            )
+        except GitError:
+            if unmerged := repo.fields("diff-files", "--name-only", "--diff-filter=U", "-z"):
+                raise VerdictError(
+                    f"conflicts are not resolved in: {', '.join(unmerged)}", "resolve them, then: git add FILES"
+                ) from None
+            raise
+        found = parse_batch(names, answers)
+        self.tree = tree.decode().strip()
+        self.head = parse_commit(found["HEAD"][0], found["HEAD"][2]) if "HEAD" in found else None
+        self.policy = found[names[1]][2] if names[1] in found else None
+        self.merging = git_file(repo, "MERGE_HEAD").split() if "MERGE_HEAD" in found else []
+
+    def commit(self, *, amend: bool = False) -> Commit:
+        if self.head is None:
+            return Commit("", self.tree, [])
+        return Commit("", self.tree, self.head.parents if amend else [self.head.id, *self.merging])
+
+
+def git_file(repo: Repo, name: str) -> str:
+    """A file such as MERGE_MSG in this worktree's git directory; empty if absent."""
+    try:
+        with open(os.path.join(repo.git_dir, name), "rb") as file:
+            return os.fsdecode(file.read())
+    except FileNotFoundError:
+        return ""
+
+
+def unstaged_paths(repo: Repo) -> list[str]:
+    options = ("--name-only", "-z", "--no-renames", "--no-relative", "--ignore-submodules=dirty")
+    return repo.fields("-c", "diff.autoRefreshIndex=true", "diff", *options)
+
+
+def check_out(repo: Repo, tree: str, folder: str) -> None:
+    """Write all of `tree` into the empty `folder`, as a full checkout would, leaving the real index alone."""
+    index = folder + ".index"
+    plain = ("core.sparseCheckout", "core.splitIndex", "core.fsmonitor", "index.sparse", "submodule.recurse")
+    settings = [word for key in plain for word in ("-c", f"{key}=false")]
+    env = {"GIT_DIR": repo.git_dir, "GIT_WORK_TREE": folder, "GIT_INDEX_FILE": index}
+    Repo(folder, repo.env | env).git(*settings, "-c", "core.hooksPath=/dev/null", "read-tree", "--reset", "-u", tree)
+    os.unlink(index)

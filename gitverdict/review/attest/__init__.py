@@ -1,0 +1,1 @@
+"""The review of the staged change, from `attest` to `commit`."""

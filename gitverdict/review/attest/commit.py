@@ -1,0 +1,116 @@
+"""Committing exactly what passed."""
+
+import os
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from gitverdict.errors import VerdictError
+from gitverdict.git.commits import read_commits
+from gitverdict.git.index import Staged
+from gitverdict.git.repo import Repo
+from gitverdict.review.attest.attempt import Attempt, Desk
+from gitverdict.review.attest.message import compose
+from gitverdict.review.attest.proposal import head_id, propose
+from gitverdict.review.attest.standing import holds_reviewed_change
+from gitverdict.review.change import read_change
+from gitverdict.review.hook import AMEND_VARIABLE
+from gitverdict.review.policy import Policy
+from gitverdict.review.records import Record, store_records
+from gitverdict.review.results import GateResult
+from gitverdict.review.verdicts import FAILURES, gate_status, read_verdicts
+
+
+@dataclass(frozen=True)
+class Committed:
+    commit: str
+    subject: str
+    trailers: list[str]
+    hook_output: str = ""
+
+
+def commit(repo: Repo) -> Committed:
+    desk = Desk(repo)
+    with desk.occupied():
+        staged = Staged(repo)
+        attempt = desk.load(head_id(staged))
+        policy, results = _passed_results(repo, staged, attempt)
+        message = compose(attempt.message, attempt.all_resets, results)
+        # Records first: a commit must never exist without them, while a spare record harms nothing.
+        store_records(repo, _records(attempt, results))
+        output = ""
+        if not (attempt.amend and staged.head and (staged.head.tree, staged.head.message) == (staged.tree, message)):
+            output = _git_commit(repo, attempt, message)
+        desk.save(Attempt(""))
+    made = _check_made_commit(repo, policy)
+    trailers = [str(result.verdict(len(attempt.all_resets))) for result in results]
+    return Committed(made, attempt.message.subject, trailers, output)
+
+
+def _passed_results(repo: Repo, staged: Staged, attempt: Attempt) -> tuple[Policy, list[GateResult]]:
+    again = f"git agent-verdict attest{' --amend' * attempt.amend}"
+    if not attempt.rounds:
+        raise VerdictError("nothing has been reviewed on this HEAD", f'{again} --intent "what it does" --commit')
+    if not holds_reviewed_change(repo, staged, attempt):
+        raise VerdictError("what is staged now is not what was reviewed", f"{again} --commit")
+    last = attempt.rounds[-1]
+    proposal = propose(repo, staged, amend=attempt.amend)
+    # No gate judges a commit that changes only the policy, and attest lets no other touch it.
+    scopes = [] if proposal.policy.touched_files(proposal.change) else proposal.policy.scopes(proposal.change)
+    for scope in scopes:
+        result = last.results.get(scope.gate.name)
+        if result and result.blocks:
+            raise VerdictError(f"gate '{result.gate}' blocks this change", "git agent-verdict status")
+    for scope in scopes:
+        result = last.results.get(scope.gate.name)
+        if result is None or not result.is_for(scope):
+            raise VerdictError(f"gate '{scope.gate.name}' has not reviewed this change", f"{again} --commit")
+    return proposal.policy, [last.results[scope.gate.name] for scope in scopes]
+
+
+def _records(attempt: Attempt, results: list[GateResult]) -> list[Record]:
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    records = []
+    for result in results:
+        token = result.verdict(len(attempt.all_resets)).token
+        records.append(Record(token, attempt.message.subject, now, _distinct(attempt, result.gate), attempt.all_resets))
+    if records:
+        records[0] = replace(records[0], intent_usage=attempt.intent_usage)
+    return records
+
+
+def _distinct(attempt: Attempt, gate: str) -> list[GateResult]:
+    """The gate's rounds, less those that only repeated the one before."""
+    rounds: list[GateResult] = []
+    for result in attempt.results_of(gate):
+        facts = (result.digest, result.reviewer, result.counts)
+        if not rounds or (rounds[-1].digest, rounds[-1].reviewer, rounds[-1].counts) != facts:
+            rounds.append(result)
+    return rounds
+
+
+def _git_commit(repo: Repo, attempt: Attempt, message: str) -> str:
+    amend = ["--amend", "--allow-empty"] if attempt.amend else []
+    # Whitespace clean-up keeps a subject that starts with the comment character.
+    options = ("--quiet", "--cleanup=whitespace", "--file=-", *amend)
+    env = {AMEND_VARIABLE: attempt.head} if attempt.amend else {}
+    done = repo.attempt("commit", *options, stdin=os.fsencode(message), env=env)
+    output = os.fsdecode(done.out + done.err).strip()
+    if done.code:
+        raise VerdictError(
+            f"git commit failed; the verdicts are kept:\n{output}", "fix that, then: git agent-verdict commit"
+        )
+    return output
+
+
+def _check_made_commit(repo: Repo, policy: Policy) -> str:
+    """Another hook may have restaged files or rewritten the message, with ours not there to object."""
+    (made,) = read_commits(repo, [repo.text("rev-parse", "HEAD")])
+    change = read_change(repo, made)
+    verdicts = read_verdicts(made.message)
+    for scope in [] if policy.touched_files(change) else policy.scopes(change):
+        if gate_status(scope, verdicts) in FAILURES:
+            raise VerdictError(
+                f"a hook altered commit {made.id[:12]} after gate '{scope.gate.name}' reviewed it",
+                "git agent-verdict attest --amend --commit",
+            )
+    return made.id

@@ -1,0 +1,63 @@
+"""A commit message, apart from and together with what the gate adds to it."""
+
+from dataclasses import dataclass, field
+
+from gitverdict.git.trailers import read_trailers
+from gitverdict.review.results import GateResult
+from gitverdict.review.verdicts import Verdict, is_verdict, read_verdicts
+
+_RESET, _WAIVER = "Reset: ", "Waiver: "
+
+
+@dataclass
+class Message:
+    subject: str = ""
+    body: str = ""
+    trailers: list[str] = field(default_factory=list)  # other people's, such as Co-authored-by
+
+
+@dataclass
+class Earned:
+    """What the gate added to a message before."""
+
+    verdicts: list[Verdict] = field(default_factory=list)
+    resets: list[str] = field(default_factory=list)
+    waivers: dict[str, str] = field(default_factory=dict)
+
+
+def split_message(text: str) -> tuple[Message, Earned]:
+    subject, _, rest = text.replace("\r\n", "\n").strip("\n").partition("\n")
+    paragraphs = [paragraph.strip("\n") for paragraph in rest.split("\n\n") if paragraph.strip()]
+    message, earned = Message(subject.strip()), Earned(read_verdicts(text))
+    if paragraphs and _is_trailer_block(paragraphs[-1]):
+        lines = paragraphs.pop().split("\n")
+        message.trailers = [line for line in lines if not is_verdict(*line.partition(":")[::2])]
+    while (
+        earned.verdicts and paragraphs and paragraphs[-1].startswith((_RESET, _WAIVER)) and "\n" not in paragraphs[-1]
+    ):
+        paragraph = paragraphs.pop()
+        if paragraph.startswith(_RESET):
+            earned.resets.insert(0, paragraph.removeprefix(_RESET))
+        else:
+            gate, _, reason = paragraph.removeprefix(_WAIVER).partition(": ")
+            earned.waivers[gate] = reason
+    message.body = "\n\n".join(paragraphs)
+    return message, earned
+
+
+def _is_trailer_block(paragraph: str) -> bool:
+    trailers = read_trailers(f"subject\n\n{paragraph}")
+    others = [line for line in paragraph.split("\n") if not line.startswith((" ", "\t", "(cherry picked from"))]
+    return any(is_verdict(*trailer) for trailer in trailers) or 0 < len(trailers) == len(others)
+
+
+def compose(message: Message, resets: list[str], results: list[GateResult]) -> str:
+    trailers = [*message.trailers, *(str(result.verdict(len(resets))) for result in results)]
+    paragraphs = [
+        message.subject,
+        message.body,
+        *(_RESET + reason for reason in resets),
+        *(f"{_WAIVER}{result.gate}: {result.waiver}" for result in results if result.waiver),
+        "\n".join(trailers),
+    ]
+    return "\n\n".join(filter(None, paragraphs)) + "\n"

@@ -1,0 +1,47 @@
+"""The staged change together with the policy that governs it."""
+
+from dataclasses import dataclass
+
+from gitverdict.errors import VerdictError
+from gitverdict.git.index import Staged
+from gitverdict.git.policy_file import POLICY_FILE
+from gitverdict.git.repo import Repo
+from gitverdict.review.change import Change, read_change
+from gitverdict.review.hook import head_policy
+from gitverdict.review.hook_lines import policy_from_hook
+from gitverdict.review.policy import Policy
+
+
+@dataclass(frozen=True)
+class Proposal:
+    staged: Staged
+    policy: Policy
+    change: Change
+
+    @property
+    def head(self) -> str:
+        return head_id(self.staged)
+
+
+def head_id(staged: Staged) -> str:
+    return staged.head.id if staged.head else "unborn"
+
+
+def find_policy(repo: Repo, staged: Staged) -> Policy | None:
+    return head_policy(repo, staged) or policy_from_hook(repo)
+
+
+def require_policy(repo: Repo, staged: Staged) -> Policy:
+    policy = find_policy(repo, staged)
+    if policy is None:
+        raise VerdictError(
+            f"HEAD has no {POLICY_FILE}, and no commit-msg hook declares gates, so there is nothing to review against",
+            f"git verdict init && git add {POLICY_FILE} && git commit -m 'Add the review policy' {POLICY_FILE}",
+        )
+    return policy
+
+
+def propose(repo: Repo, staged: Staged, *, amend: bool) -> Proposal:
+    if amend and (staged.head is None or staged.merging):
+        raise VerdictError("there is no commit to amend, or a merge is under way", "run it again without --amend")
+    return Proposal(staged, require_policy(repo, staged), read_change(repo, staged.commit(amend=amend), staged.head))

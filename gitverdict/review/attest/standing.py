@@ -1,0 +1,163 @@
+"""Where the review stands, and what to run next."""
+
+import shlex
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from gitverdict.errors import VerdictError
+from gitverdict.git.index import Staged
+from gitverdict.git.repo import Repo
+from gitverdict.posix.locks import is_held, wait_until_free
+from gitverdict.review.attest.attempt import Attempt, Desk, Round
+from gitverdict.review.attest.proposal import head_id, propose
+from gitverdict.review.attest.start import cap_refusal
+from gitverdict.review.change import read_change
+from gitverdict.review.findings import Finding
+from gitverdict.review.policy import Policy
+from gitverdict.review.results import GateResult, Unreviewed
+from gitverdict.review.verdicts import WAIVED
+
+PASSED, BLOCKED, NOT_REVIEWED, RUNNING = "passed", "blocked", "not reviewed", "running"
+EXIT_CODES = {PASSED: 0, BLOCKED: 1}
+
+
+@dataclass
+class Standing:
+    state: str
+    next_step: str
+    gates: dict[str, GateResult | None] = field(default_factory=dict)
+    unreviewed: list[Unreviewed] = field(default_factory=list)
+    intent: str = ""
+    rounds: int = 0
+    resets: int = 0
+    is_audit: bool = False
+    outdated: bool = False  # the index no longer holds what was reviewed
+
+    @property
+    def results(self) -> list[GateResult]:
+        return [result for result in self.gates.values() if result]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for result in self.results for finding in result.findings]
+
+    @property
+    def has_open_moderate(self) -> bool:
+        """One that a verdict carried over from a commit only counts was settled when that commit was made."""
+        binding = (result for result in self.results if not result.advisory and result.reviewer != WAIVED)
+        return any(finding.severity == "moderate" for result in binding for finding in result.findings)
+
+    def gate_state(self, gate: str) -> str:
+        result = self.gates[gate]
+        if result is None:
+            failed = any(each.gate == gate for each in self.unreviewed)
+            return RUNNING if self.state == RUNNING and not failed else NOT_REVIEWED
+        return WAIVED if result.reviewer == WAIVED else BLOCKED if result.blocks else PASSED
+
+    def to_json(self) -> dict[str, Any]:
+        def gate_json(name: str, result: GateResult | None) -> dict[str, Any]:
+            counts = dict(zip(("major", "moderate", "minor"), result.counts if result else (0, 0, 0), strict=True))
+            details = {"reviewer": result and result.reviewer, "unchecked": result.unchecked if result else []}
+            return {"gate": name, "state": self.gate_state(name), **counts, **details}
+
+        return {
+            "state": self.state,
+            "intent": self.intent,
+            "gates": [gate_json(name, result) for name, result in self.gates.items()],
+            "findings": [asdict(finding) for finding in self.findings],
+            "errors": [{"gate": each.gate, "message": each.cause, "next": each.next_step} for each in self.unreviewed],
+            "rounds": self.rounds,
+            "resets": self.resets,
+            "audit": self.is_audit,
+            "outdated": self.outdated,
+            "next": self.next_step,
+        }
+
+
+def await_review(repo: Repo) -> Standing:
+    """Block until no review runs, then tell how the last one ended."""
+    desk = Desk(repo)
+    wait_until_free(desk.lock)
+    staged = Staged(repo)
+    attempt = desk.load(head_id(staged))
+    if attempt.latest is None:
+        raise VerdictError(
+            "no review has been started on this HEAD", 'git agent-verdict attest --intent "what it does"'
+        )
+    standing = _of_round(desk, attempt, attempt.latest, running=False)
+    if not attempt.audit and not holds_reviewed_change(repo, staged, attempt):
+        standing.outdated, standing.next_step = True, _attest_command(attempt)
+    return standing
+
+
+def status(repo: Repo) -> Standing:
+    """Where each gate stands on the change that is staged now."""
+    desk = Desk(repo)
+    running = is_held(desk.lock)
+    staged = Staged(repo)
+    attempt = desk.load(head_id(staged))
+    if attempt.latest and (running or attempt.audit or holds_reviewed_change(repo, staged, attempt)):
+        return _of_round(desk, attempt, attempt.latest, running)
+    proposal = propose(repo, staged, amend=attempt.amend and not staged.merging)
+    scopes = proposal.policy.scopes(proposal.change)
+    standing = Standing(NOT_REVIEWED, _attest_command(attempt), outdated=bool(attempt.rounds))
+    for scope in scopes:
+        # A command's pass is for the whole tree, which has changed.
+        kept = [] if scope.gate.kind == "run" else attempt.results_of(scope.gate.name)
+        waiver = [attempt.waivers[scope.gate.name]] if scope.gate.name in attempt.waivers else []
+        standing.gates[scope.gate.name] = next((each for each in waiver + kept[::-1] if each.is_for(scope)), None)
+    if not scopes:
+        has_change = proposal.change.files or staged.merging
+        standing.state, standing.next_step = ("exempt", "git commit") if has_change else ("empty", "git add FILES")
+    return _with_attempt(standing, attempt)
+
+
+def holds_reviewed_change(repo: Repo, staged: Staged, attempt: Attempt) -> bool:
+    """Whether the index is what the last round saw, give or take plan files."""
+    last = attempt.rounds[-1]
+    if staged.commit(amend=attempt.amend).parents != last.parents:
+        return False
+    if staged.tree == last.tree:
+        return True
+    from gitverdict.git.commits import Commit
+    from gitverdict.git.policy_file import plans_folder
+
+    reviewed = Commit("reviewed", last.tree, [])
+    since = read_change(repo, Commit("", staged.tree, [reviewed.id]), reviewed)
+    return not Policy([], plans_folder(repo)).without_plans(since.files)
+
+
+def _attest_command(attempt: Attempt) -> str:
+    intent = "" if attempt.message.subject else ' --intent "what it does"'
+    return f"git agent-verdict attest{' --amend' * attempt.amend}{intent} --commit"
+
+
+def _with_attempt(standing: Standing, attempt: Attempt) -> Standing:
+    standing.intent = attempt.message.subject
+    standing.rounds, standing.resets = len(attempt.rounds), len(attempt.all_resets)
+    return standing
+
+
+def _of_round(desk: Desk, attempt: Attempt, last: Round, running: bool) -> Standing:
+    gates = {name: last.results.get(name) for name in last.gates}
+    standing = Standing(PASSED, "git agent-verdict commit", gates, last.unreviewed, is_audit=last is attempt.audit)
+    again = _attest_command(attempt)
+    if running:
+        standing.state, standing.next_step = RUNNING, "git agent-verdict await"
+    elif any(result.blocks for result in standing.results):
+        capped = cap_refusal(attempt, [result.gate for result in standing.results if result.blocks])
+        standing.state = BLOCKED
+        standing.next_step = capped.next_step if capped else f"fix each MAJOR, git add the files, then: {again}"
+    elif None in gates.values():
+        if not last.unreviewed and not any(result.reviewer == WAIVED for result in standing.results):
+            died = f"the review ended without a result; its log is {shlex.quote(desk.log)}"
+            standing.unreviewed = [Unreviewed("", died, again)]
+        standing.state = NOT_REVIEWED
+        standing.next_step = standing.unreviewed[0].next_step if standing.unreviewed else again
+    elif standing.has_open_moderate:
+        standing.next_step = (
+            f"fix each MODERATE, git add the files, then: {again}  (or commit as it is: git agent-verdict commit)"
+        )
+    if standing.is_audit and standing.state in (PASSED, BLOCKED):
+        standing.next_step = "fix what matters, in commits of their own: git agent-verdict attest"
+    return _with_attempt(standing, attempt)

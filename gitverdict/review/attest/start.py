@@ -1,0 +1,250 @@
+"""`attest` and `audit`: check all that is free to check, then start the review detached."""
+
+import os
+import shlex
+import sys
+from dataclasses import dataclass, replace
+
+from gitverdict.errors import Refusal, VerdictError
+from gitverdict.git.commits import Commit
+from gitverdict.git.index import Staged, git_file, unstaged_paths
+from gitverdict.git.repo import Repo
+from gitverdict.git.trailers import kept_lines
+from gitverdict.posix.processes import detach
+from gitverdict.review.attest.attempt import Attempt, Desk, Round
+from gitverdict.review.attest.message import Earned, split_message
+from gitverdict.review.attest.proposal import Proposal, head_id, propose, require_policy
+from gitverdict.review.change import read_change
+from gitverdict.review.hook import is_reworded_policy_commit, refuse_policy_changes
+from gitverdict.review.policy import Scope
+from gitverdict.review.results import GateResult
+from gitverdict.review.runners.command import refuse_unstaged_edits
+from gitverdict.review.verdicts import WAIVED, verdicts_of
+from gitverdict.text import one_line
+
+DEFAULT_SECONDS = 30 * 60.0
+MAX_BLOCKED_ROUNDS = 5
+MAX_INTENT_CHARACTERS = 300
+CONFIRM_STAGED = "--confirm-attesting-the-staged-version-not-the-working-tree"
+CONFIRM_AUDIT = "--confirm-reviewing-the-whole-repo-not-a-commit"
+
+
+@dataclass(frozen=True)
+class Request:
+    intent: str | None = None
+    body: str | None = None
+    amend: bool = False
+    decision: str | None = None
+    tasks: tuple[str, ...] = ()
+    seconds: float = DEFAULT_SECONDS
+    staged_version_confirmed: bool = False
+    allow_ungated: bool = False  # a change that no gate covers passes, instead of being an error
+
+
+def attest(repo: Repo, request: Request) -> list[str]:
+    """Start the review and return the gates that apply."""
+    desk = Desk(repo)
+    with desk.occupied() as lock:
+        staged = Staged(repo)
+        attempt = desk.load(head_id(staged))
+        proposal = propose(repo, staged, amend=request.amend)
+        scopes = _scopes(proposal, request)
+        if not request.staged_version_confirmed:
+            _refuse_edited_since_staging(repo, scopes)
+        attempt = _continued(attempt, proposal, request)
+        earned = _take_message(repo, attempt, proposal, request)
+        standing = _standing_results(attempt, scopes, earned)
+        due = [scope for scope in scopes if scope.gate.name not in standing]
+        _refuse_past_the_cap(attempt, due)
+        _check_gates_can_run(repo, proposal, due, attempt.message.subject)
+        tree = _serve_decision(repo, attempt, request) or staged.tree
+        gates = [scope.gate.name for scope in scopes]
+        attempt.rounds.append(Round(tree, proposal.change.commit.parents, gates, request.seconds, standing))
+        attempt.audit = None
+        desk.save(attempt)
+        if due:
+            _start_worker(desk, lock)
+        return gates
+
+
+def audit(repo: Repo, seconds: float, *, confirmed: bool) -> list[str]:
+    """Start the review of every tracked file, as staged. It earns no verdict."""
+    desk = Desk(repo)
+    with desk.occupied() as lock:
+        staged = Staged(repo)
+        policy = require_policy(repo, staged)
+        change = read_change(repo, Commit("", staged.tree, []))
+        scopes = policy.scopes(change)
+        if not confirmed and any(scope.gate.kind == "model" for scope in scopes):
+            raise VerdictError(
+                "an audit sends every tracked file to the model, and earns no verdict for a commit",
+                f"git agent-verdict audit {CONFIRM_AUDIT} --wait  (for a commit: git agent-verdict attest)",
+            )
+        _check_gates_can_run(repo, Proposal(staged, policy, change), scopes, "")
+        attempt = desk.load(head_id(staged))
+        attempt.audit = Round(staged.tree, [], [scope.gate.name for scope in scopes], seconds)
+        desk.save(attempt)
+        _start_worker(desk, lock)
+        return attempt.audit.gates
+
+
+def _scopes(proposal: Proposal, request: Request) -> list[Scope]:
+    staged, policy, change = proposal.staged, proposal.policy, proposal.change
+    if request.amend and is_reworded_policy_commit(staged, policy, change):
+        return []
+    refuse_policy_changes(policy, change)
+    scopes = policy.scopes(change)
+    if not (change.files or request.amend or staged.merging or request.tasks):
+        raise VerdictError("nothing is staged, so there is nothing to review", "git add FILES, then attest again")
+    if not (scopes or request.amend or request.allow_ungated or request.decision):
+        raise VerdictError("no gate covers this change, so it needs no review", "git commit")
+    return scopes
+
+
+def _refuse_edited_since_staging(repo: Repo, scopes: list[Scope]) -> None:
+    covered = {file.path for scope in scopes for file in scope.files}
+    if edited := [path for path in unstaged_paths(repo) if path in covered]:
+        raise Refusal(
+            f"edited since they were staged, so the review would not see what you see: {', '.join(edited[:20])}",
+            f"git add -- {shlex.join(edited[:20])}  (to review the staged version, pass {CONFIRM_STAGED})",
+        )
+
+
+def _continued(attempt: Attempt, proposal: Proposal, request: Request) -> Attempt:
+    """The attempt goes on while it is about the same work: the same kind of commit, and some of the same files."""
+    paths = [file.path for file in proposal.change.files]
+    if attempt.rounds and attempt.amend != request.amend:
+        attempt = Attempt(attempt.head, resets=attempt.resets, waivers=attempt.waivers)
+    elif attempt.rounds and attempt.paths and set(attempt.paths).isdisjoint(paths):
+        attempt = Attempt(attempt.head, waivers=attempt.waivers)
+    attempt.amend, attempt.paths = request.amend, paths
+    return attempt
+
+
+def _take_message(repo: Repo, attempt: Attempt, proposal: Proposal, request: Request) -> Earned:
+    """Start from the message that git would use, and lay the request over it."""
+    head = proposal.staged.head
+    prepared = "\n".join(kept_lines(git_file(repo, "MERGE_MSG")))
+    starting, earned = split_message(head.message if request.amend and head else prepared)
+    message = attempt.message if attempt.message.subject else starting
+    if request.intent is not None:
+        intent = _valid_intent(request.intent)
+        if proposal.policy.from_hook_lines and attempt.accepted_intent not in ("", intent):
+            raise VerdictError(
+                f"this change already has the intent: {attempt.accepted_intent}",
+                "attest again without --intent, or start over: git agent-verdict reset REASON",
+            )
+        message.subject = intent
+    if request.body is not None:
+        given = split_message(f"subject\n\n{request.body}")[0]
+        message.body, message.trailers = given.body, list(dict.fromkeys(message.trailers + given.trailers))
+    if not message.subject:
+        raise VerdictError("the change has no intent", 'git agent-verdict attest --intent "one line on what it does"')
+    attempt.message = message
+    attempt.inherited_resets = earned.resets
+    return earned
+
+
+def _valid_intent(intent: str) -> str:
+    intent = intent.strip()
+    if not intent or len(intent) > MAX_INTENT_CHARACTERS or len(intent.splitlines()) > 1:
+        raise VerdictError(
+            f"an intent is one line of 1 to {MAX_INTENT_CHARACTERS} characters",
+            "shorten --intent, and put the rest in --body",
+        )
+    return one_line(intent)
+
+
+def _standing_results(attempt: Attempt, scopes: list[Scope], earned: Earned) -> dict[str, GateResult]:
+    """Waivers for this very change, and models' verdicts that the message already carries for it."""
+    standing = {}
+    for scope in scopes:
+        name = scope.gate.name
+        for verdict in verdicts_of(name, earned.verdicts):
+            if verdict.resets != len(attempt.all_resets) or not verdict.is_for(scope):
+                continue
+            is_waiver = verdict.reviewer == WAIVED
+            if is_waiver or (scope.gate.kind == "model" and not verdict.counts[0]):
+                reason = earned.waivers.get(name, "") if is_waiver else ""
+                carried = GateResult.of(scope, verdict.reviewer, [], reused=True, waiver=reason)
+                standing[name] = replace(carried, counts=verdict.counts)
+        if name in attempt.waivers and attempt.waivers[name].is_for(scope):
+            standing[name] = attempt.waivers[name]
+    return standing
+
+
+def blocked_rounds(attempt: Attempt) -> list[set[str]]:
+    """For each round in which a model newly blocked the change, the gates that did."""
+    fresh = (
+        {
+            name
+            for name, result in each.results.items()
+            if result.kind == "model" and result.blocks and not result.reused
+        }
+        for each in attempt.rounds
+    )
+    return [gates for gates in fresh if gates]
+
+
+def cap_refusal(attempt: Attempt, due: list[str]) -> Refusal | None:
+    rounds = blocked_rounds(attempt)
+    stuck = [gate for gate in due if len(rounds) >= MAX_BLOCKED_ROUNDS and gate in rounds[-1]]
+    if not stuck:
+        return None
+    return Refusal(
+        f"the review has blocked this change {len(rounds)} times; more rounds are unlikely to help",
+        "stop and ask a person, who reads `git agent-verdict status` and runs "
+        f"`git agent-verdict waive {stuck[0]} --reason 'why'` or `git agent-verdict reset 'why'`",
+    )
+
+
+def _refuse_past_the_cap(attempt: Attempt, due: list[Scope]) -> None:
+    if refusal := cap_refusal(attempt, [scope.gate.name for scope in due]):
+        raise refusal
+
+
+def _check_gates_can_run(repo: Repo, proposal: Proposal, due: list[Scope], intent: str) -> None:
+    for scope in due:
+        refuse_unstaged_edits(repo, proposal.policy, scope.gate)
+    if any(scope.gate.kind == "model" for scope in due):
+        from gitverdict.models.select import review_backend
+        from gitverdict.review.model.intent import plain_objection
+
+        review_backend(repo.settings, repo.root)
+        repo.git("var", "GIT_COMMITTER_IDENT")  # without one, a paid review could not be kept
+        if intent and (objection := plain_objection(intent)):
+            raise refused_intent(objection)
+
+
+def refused_intent(objection: str) -> VerdictError:
+    return VerdictError(
+        f"the intent is refused: {objection}",
+        'say only what the change does: git agent-verdict attest --intent "..."  (reasons go in --body)',
+    )
+
+
+def _serve_decision(repo: Repo, attempt: Attempt, request: Request) -> str | None:
+    """Name the decision in the message and tick its tasks. Returns the staged tree, if that changed it."""
+    if request.decision is None:
+        if request.tasks:
+            raise VerdictError("--task needs the decision that it belongs to", "add --decision ID (git verdict todo)")
+        return None
+    from gitverdict.decisions.binding import require_in_force, stage_tick
+
+    decision = require_in_force(repo, request.decision)
+    tasks = [stage_tick(repo, decision.id, task) for task in request.tasks]
+    message = attempt.message
+    if f"Decision: {decision.id}" not in message.trailers:
+        message.trailers = [line for line in message.trailers if not line.startswith(("Decision: ", "Task: "))]
+    named = [f"Decision: {decision.id}", *(f"Task: {task}" for task in tasks)]
+    message.trailers = list(dict.fromkeys(message.trailers + named))
+    return repo.text("write-tree")
+
+
+def _start_worker(desk: Desk, lock: int) -> None:
+    if os.path.exists(desk.log):
+        os.unlink(desk.log)
+    # -P: a module in the repository under review must not stand in for one of ours.
+    worker = [sys.executable, "-P", "-m", "gitverdict.review.attest.worker", str(lock)]
+    pid = detach(worker, cwd=desk.repo.root, env=desk.repo.env, log=desk.log, keep=[lock])
+    desk.pid_file.write_text(str(pid))

@@ -1,0 +1,100 @@
+"""The detached process that runs a round. It holds the worktree's lock for as long as it lives."""
+
+import glob
+import os
+import shutil
+import sys
+import tempfile
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from gitverdict.errors import VerdictError
+from gitverdict.git.commits import Commit
+from gitverdict.git.repo import Repo
+from gitverdict.posix.processes import exit_on_terminate
+from gitverdict.review.attest.attempt import Attempt, Desk, Round
+from gitverdict.review.attest.start import refused_intent
+from gitverdict.review.change import read_change
+from gitverdict.review.hashing import hash_fields
+from gitverdict.review.hook_lines import policy_from_hook
+from gitverdict.review.policy import Policy, policy_at
+from gitverdict.review.records import PaidReviews
+from gitverdict.review.results import Unreviewed
+from gitverdict.review.runners.sequence import Review
+
+if TYPE_CHECKING:
+    from gitverdict.models.interface import Backend
+
+
+def scratch_prefix(desk: Desk) -> str:
+    return os.path.join(tempfile.gettempdir(), f"gitverdict-{hash_fields(desk.folder)[:12]}-")
+
+
+def clear_scratch(prefix: str) -> None:
+    """Remove this worktree's snapshots, a killed worker's included."""
+    for folder in glob.glob(glob.escape(prefix) + "*"):
+        for parent, folders, _ in os.walk(folder):
+            for path in (os.path.join(parent, name) for name in folders):
+                if not os.path.islink(path):
+                    os.chmod(path, 0o700)  # a reviewer's snapshot is read-only
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _run_round(desk: Desk, attempt: Attempt, current: Round) -> None:
+    repo = desk.repo
+    committed = policy_at(repo, attempt.head) if attempt.head != "unborn" else None
+    policy = committed or policy_from_hook(repo) or Policy([])
+    scopes = policy.scopes(read_change(repo, Commit("", current.tree, current.parents)))
+    review = Review(repo, policy, seconds=current.seconds, logs=desk.folder, is_audit=current is attempt.audit)
+    review.results, review.unreviewed = current.results, current.unreviewed
+    review.on_progress = lambda: desk.save(attempt)
+    if not review.is_audit:
+        review.intent = attempt.message.subject
+        review.stop_when_blocked = True
+        review.paid = PaidReviews(repo, len(attempt.all_resets))
+        review.last_round = {name: result for each in attempt.rounds[:-1] for name, result in each.results.items()}
+        review.before_paying = lambda backend: _judge_intent(attempt, backend, current.seconds)
+    review.run(scopes)
+
+
+def _judge_intent(attempt: Attempt, backend: "Backend", seconds: float) -> None:
+    from gitverdict.review.model.intent import judge_intent
+    from gitverdict.review.runners.model import explained
+
+    intent = attempt.message.subject
+    if intent == attempt.accepted_intent:
+        return
+    try:
+        objection, usage = judge_intent(backend, intent, seconds)
+    except VerdictError as error:
+        raise explained(error) from None
+    attempt.intent_usage = {name: attempt.intent_usage.get(name, 0) + count for name, count in asdict(usage).items()}
+    if objection:
+        raise refused_intent(objection)
+    attempt.accepted_intent = intent
+
+
+def main(lock: int) -> None:
+    # A reviewer that outlived us must not keep the worktree locked.
+    os.set_inheritable(lock, False)
+    exit_on_terminate()
+    desk = Desk(Repo.open())
+    attempt = desk.load()
+    current = attempt.latest
+    if current is None:
+        return
+    prefix = scratch_prefix(desk)
+    clear_scratch(prefix)
+    tempfile.tempdir = tempfile.mkdtemp(prefix=prefix)
+    try:
+        _run_round(desk, attempt, current)
+    except VerdictError as error:
+        current.unreviewed.append(Unreviewed("", error.cause, error.next_step))
+        desk.save(attempt)
+    finally:
+        clear_scratch(prefix)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))
+    os._exit(0)  # `await` wakes when we end, and unloading the libraries would take a tenth of a second

@@ -1,0 +1,134 @@
+"""What commits change. They are read in batches, so a long range costs few git calls."""
+
+from __future__ import annotations
+
+from gitverdict.git.commits import Commit, read_commits
+from gitverdict.git.diffs import ABSENT, FileChange, Pair, parse_listings, start_listing
+from gitverdict.git.repo import Repo, outputs
+from gitverdict.review.digest import digest_files, hash_edits, is_edit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from gitverdict.git.merges import AutomaticMerge
+
+_BATCH_SIZE = 500
+# More pathspec sets than this are matched in turns, to stay under the limit on open files.
+_SIDE_BY_SIDE = 16
+
+Pathspecs = tuple[str, ...]
+
+
+class Change:
+    """One commit against `base`: its parent's tree or, for a merge, git's automatic result."""
+
+    def __init__(self, batch: _Batch, commit: Commit, base: str) -> None:
+        self._batch = batch
+        self.commit = commit
+        self.base = base
+        self.tree = commit.tree
+        self.files: list[FileChange] = []
+        # Pairs of trees whose differences name every path in `files`; git matches pathspecs on these.
+        self.pairs: list[Pair] = [(base, commit.tree)]
+
+    def match_ahead(self, pathspec_sets: Iterable[Pathspecs]) -> None:
+        """Let git match all of these side by side, before `matching` is asked for each."""
+        self._batch.match(pathspec_sets)
+
+    def matching(self, pathspecs: Pathspecs) -> list[FileChange]:
+        if not pathspecs or not self.files:
+            return self.files
+        self._batch.match([pathspecs])
+        listings = self._batch.matches[pathspecs]
+        paths = {file.path for pair in self.pairs for file in listings[pair]}
+        return [file for file in self.files if file.path in paths]
+
+    def digest(self, files: list[FileChange]) -> str:
+        return digest_files(files, self._batch.edits() if any(map(is_edit, files)) else {})
+
+
+class _Batch:
+    def __init__(self, repo: Repo, commits: list[Commit], known: Iterable[Commit]) -> None:
+        self._repo = repo
+        self._edits: dict[Pair, str] | None = None
+        self.matches: dict[Pathspecs, dict[Pair, list[FileChange]]] = {}
+        self._trees = {commit.id: commit.tree for commit in (*known, *commits)}
+        unread = {parent for commit in commits for parent in commit.parents} - self._trees.keys()
+        self._trees |= {parent.id: parent.tree for parent in read_commits(repo, list(unread))}
+        self._merges: dict[Pair, AutomaticMerge] = {}
+        if sides := [(commit.parents[0], other) for commit in commits for other in commit.parents[1:]]:
+            from gitverdict.git.merges import automatic_merges
+
+            self._merges = automatic_merges(repo, sides)
+        self.changes = [self._outline(commit) for commit in commits]
+        self._pairs = list(dict.fromkeys(pair for change in self.changes for pair in change.pairs))
+        self.match([()])
+        for change in self.changes:
+            self._list_files(change, self.matches[()])
+
+    def _outline(self, commit: Commit) -> Change:
+        if not commit.parents:
+            return Change(self, commit, self._repo.text("hash-object", "-t", "tree", "--stdin"))
+        first, *others = commit.parents
+        automatic = [self._merges[first, other] for other in others]
+        change = Change(self, commit, automatic[0].tree if len(others) == 1 else self._trees[first])
+        if len(others) > 1:
+            change.pairs += [(self._trees[first], merge.tree) for merge in automatic]
+        elif others and automatic[0].conflicts:
+            change.pairs += [(self._trees[first], self._trees[others[0]]), (self._trees[first], change.base)]
+        return change
+
+    def _list_files(self, change: Change, listings: dict[Pair, list[FileChange]]) -> None:
+        change.files = listings[change.pairs[0]]
+        if len(change.pairs) == 1:
+            return
+        parents = change.commit.parents
+        if len(parents) == 2:
+            contested = self._merges[parents[0], parents[1]].conflicts
+        else:
+            # Against its first parent alone, an octopus could drop another parent's work unseen.
+            differing = {file.path for file in change.files}
+            brought = (file for pair in change.pairs[1:] for file in listings[pair] if file.path not in differing)
+            contested = {
+                file.path: {"2": (file.old_mode, file.old_id), "3": (file.new_mode, file.new_id)} for file in brought
+            }
+        change.files = [file for file in change.files if file.path not in contested]
+        change.files += self._resolutions(change, contested)
+        change.files.sort(key=lambda file: file.path)
+
+    def _resolutions(self, change: Change, contested: dict[str, dict[str, tuple[str, str]]]) -> Iterator[FileChange]:
+        """Each contested path, from the first parent's side to the commit's result."""
+        from gitverdict.git.trees import list_files
+
+        results = list_files(self._repo, change.tree) if contested else {}
+        absent = (ABSENT, "0" * len(change.tree))
+        for path, stages in contested.items():
+            (old_mode, old_id), (new_mode, new_id) = stages.get("2", absent), results.get(path, absent)
+            file = FileChange(path, old_mode, new_mode, old_id, new_id)
+            file.stages = stages
+            yield file
+
+    def match(self, pathspec_sets: Iterable[Pathspecs]) -> None:
+        unmatched = list({pathspecs for pathspecs in pathspec_sets if pathspecs not in self.matches})
+        for start in range(0, len(unmatched), _SIDE_BY_SIDE):
+            turn = unmatched[start : start + _SIDE_BY_SIDE]
+            listings = outputs(*(start_listing(self._repo, self._pairs, pathspecs) for pathspecs in turn))
+            for pathspecs, listing in zip(turn, listings, strict=True):
+                self.matches[pathspecs] = parse_listings(self._pairs, listing)
+
+    def edits(self) -> dict[Pair, str]:
+        if self._edits is None:
+            blobs = {(file.old_id, file.new_id) for change in self.changes for file in change.files if is_edit(file)}
+            self._edits = hash_edits(self._repo, [change.pairs[0] for change in self.changes], blobs)
+        return self._edits
+
+
+def read_changes(repo: Repo, commits: list[Commit]) -> Iterator[Change]:
+    for start in range(0, len(commits), _BATCH_SIZE):
+        yield from _Batch(repo, commits[start : start + _BATCH_SIZE], commits[start - 1 : start]).changes
+
+
+def read_change(repo: Repo, commit: Commit, head: Commit | None = None) -> Change:
+    """`head`, when it is already at hand, saves reading the parent."""
+    return _Batch(repo, [commit], [head] if head else []).changes[0]

@@ -1,0 +1,1 @@
+"""Putting the hook in force, taking it out again, and telling whether it is."""

@@ -1,0 +1,1 @@
+"""Running each kind of gate on a change."""
