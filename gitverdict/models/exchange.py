@@ -87,7 +87,7 @@ class Exchange(ABC):
 
 
 def answer(exchange: Exchange, request: Request[Shape]) -> Answer[Shape]:
-    failure = None
+    failure: Failure | None = None
     try:
         for number in range(1, ATTEMPTS + 1):
             pause = 0.0

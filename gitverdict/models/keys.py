@@ -14,10 +14,12 @@ VARIABLES = {
     "openai": ("OPENAI_API_KEY",),
     "google": ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
 }
+PROVIDER_ALIASES = {"claude": "anthropic", "gemini": "google"}
+_PREFIXES = {"sk-ant-": "anthropic", "sk-": "openai", "AI": "google"}
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
 # Shorter values are placeholders such as `ollama`, and hiding them would garble messages.
 _SHORTEST_SECRET = 8
-_KEY = re.compile(r"[!-~]{1,4096}")
+_KEY = re.compile(r"(?![\"'])[!-~]{1,4096}")
 _KEY_LIKE = re.compile(r"\b(?:sk-|AIza)[\w*-]{16,}|(?<=://)[^/\s:@]+:[^/\s@]+(?=@)")
 
 
@@ -44,6 +46,23 @@ def find_key(provider: str) -> str | None:
 
 def how_to_set(provider: str) -> str:
     return f"git verdict config --provider {provider}, or set {VARIABLES[provider][0]}"
+
+
+def owner_of(key: str, stated: str | None) -> str:
+    """The provider that a key is for. A key is never stored where it would be sent to another company."""
+    key = _checked(key, "what was given", stated or "anthropic")
+    evident = next((provider for prefix, provider in _PREFIXES.items() if key.startswith(prefix)), None)
+    # Servers that are compatible with OpenAI have keys of every form.
+    owner = evident or ("openai" if stated == "openai" else None)
+    if owner and stated in (None, owner):
+        return owner
+    forms = ", ".join(f"{provider} keys start with {prefix}" for prefix, provider in _PREFIXES.items())
+    raise VerdictError(
+        f"that is not a key for {stated or 'a known provider'}: {forms}",
+        f"git verdict config --provider {evident}"
+        if evident
+        else f"check the key, then: {how_to_set(stated or 'openai')}",
+    )
 
 
 def store_key(provider: str, key: str) -> str:
@@ -83,6 +102,8 @@ def _read(path: str) -> str:
 
 def _checked(key: str, source: str, provider: str) -> str:
     key = key.strip()
+    if not key:
+        raise VerdictError(f"{source} is empty, where a key was expected", how_to_set(provider))
     if not _KEY.fullmatch(key):
-        raise VerdictError(f"{source} is not a key, which is one word of printable ASCII", how_to_set(provider))
+        raise VerdictError(f"{source} is not a key, which is one word with no quotes or spaces", how_to_set(provider))
     return key

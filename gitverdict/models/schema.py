@@ -29,13 +29,14 @@ def strict_schema(shape: type[BaseModel]) -> Schema:
 
 def with_schema(system: str, schema: Schema) -> str:
     """Standing instructions for a model that is not shown the schema in any other way."""
-    return f"{system}\n\nYour final message is one JSON object and nothing else. Its schema:\n{json.dumps(schema)}"
+    form = "Whatever form is described above, your final message is one JSON object and nothing else."
+    return f"{system}\n\n{form} Its schema:\n{json.dumps(schema)}"
 
 
 def _strict(node: Schema, definitions: dict[str, Schema]) -> Schema:
     if "$ref" in node:
         node = definitions[node["$ref"].rpartition("/")[2]] | node
-    strict = {key: node[key] for key in ("type", "enum") if key in node}
+    strict: Schema = {key: node[key] for key in ("type", "enum") if key in node}
     if "const" in node:
         strict["enum"] = [node["const"]]
     if choices := node.get("anyOf") or node.get("oneOf"):

@@ -7,8 +7,8 @@ from gitverdict.errors import VerdictError
 from gitverdict.git.settings import Settings
 from gitverdict.models.exchange import Exchange, Setup, answer
 from gitverdict.models.interface import Answer, Backend, ModelError, Request, Shape
-from gitverdict.models.keys import key_source
-from gitverdict.models.names import SIZES, Sizes, resolve
+from gitverdict.models.keys import PROVIDER_ALIASES, key_source
+from gitverdict.models.names import ModelNames
 
 # Each module has `start(setup, request, model) -> Exchange`.
 BACKENDS = {
@@ -23,7 +23,6 @@ BACKENDS = {
 }
 _RUNNER = "agent-verdict.runner"
 _RUNNER_ALIASES = {"claude": "claude-code"}
-_PROVIDER_ALIASES = {"claude": "anthropic", "gemini": "google"}
 _WAYS = (
     f"use an agent program that is logged in: git config --global {_RUNNER} claude-code (or codex, gemini-cli, pi); "
     f"or an API: git verdict config, then git config --global {_RUNNER} anthropic (or openai, google); "
@@ -38,7 +37,7 @@ class NoBackend(VerdictError):
 @dataclass(frozen=True)
 class _Chosen:
     setup: Setup
-    sizes: Sizes
+    models: ModelNames
 
     @property
     def name(self) -> str:
@@ -58,9 +57,10 @@ class _Chosen:
             raise ModelError(error.cause, error.next_step) from None
 
     def _model(self, requested: str | None, small: bool) -> str | None:
-        if requested:
-            return resolve(self.name, requested, self.sizes)
-        return self.sizes.small if small else self.sizes.usual
+        model = self.models.resolve(requested) if requested else self.models.small if small else self.models.usual
+        if model and (model.startswith("-") or not model.isprintable()):
+            raise ModelError(f"{model!r} is not a model's name", "correct it in the policy, or in agent-verdict.model")
+        return model
 
 
 def review_backend(settings: Settings, root: str | None = None) -> Backend:
@@ -73,9 +73,9 @@ def review_backend(settings: Settings, root: str | None = None) -> Backend:
 
 def decision_backend(settings: Settings, provider: str | None, root: str | None = None) -> Backend:
     if provider:
-        name = _known(provider, "--provider", _PROVIDER_ALIASES)
+        name = _known(provider, "--provider", PROVIDER_ALIASES)
     elif configured := settings.get("verdict.provider"):
-        name = _known(configured, "verdict.provider", _PROVIDER_ALIASES)
+        name = _known(configured, "verdict.provider", PROVIDER_ALIASES)
     elif runner := _runner(settings):
         name = runner
     elif key_source("anthropic"):
@@ -86,7 +86,7 @@ def decision_backend(settings: Settings, provider: str | None, root: str | None 
         )
     # A model's name belongs to the backend that it was set for.
     is_runner = name == _canonical(settings.get(_RUNNER), _RUNNER_ALIASES)
-    usual = _canonical(settings.get("verdict.provider"), _PROVIDER_ALIASES)
+    usual = _canonical(settings.get("verdict.provider"), PROVIDER_ALIASES)
     model = settings.get("verdict.model") if not provider or name == usual or (is_runner and not usual) else None
     if is_runner:
         model = model or settings.get("agent-verdict.model")
@@ -116,11 +116,5 @@ def _known(name: str, source: str, aliases: dict[str, str]) -> str:
 def _choose(setup: Setup, model: str | None, *, is_runner: bool) -> Backend:
     if setup.name == "command" and not setup.settings.get("agent-verdict.command"):
         raise NoBackend("the command backend has no program to run", "git config agent-verdict.command PROGRAM")
-    sizes = SIZES.get(setup.name, Sizes())
-    if model:
-        # Whoever names a model may have no other: a local server, a gateway, a cloud's own ids.
-        model = resolve(setup.name, model, sizes)
-        sizes = Sizes(model, model, model)
-    if is_runner and (small := setup.settings.get("agent-verdict.smallModel")):
-        sizes = sizes._replace(small=resolve(setup.name, small, SIZES.get(setup.name, Sizes())))
-    return _Chosen(setup, sizes)
+    small = setup.settings.get("agent-verdict.smallModel") if is_runner else None
+    return _Chosen(setup, ModelNames(setup.name, model, small))

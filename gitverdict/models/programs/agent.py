@@ -20,7 +20,7 @@ from gitverdict.text import decode
 Event = dict[str, Any]
 
 _NOT_LOGGED_IN = re.compile(
-    r"\b40[13]\b|unauthorized|(invalid|no|missing|incorrect) api key|api key not valid|not logged in|/login|"
+    r"(?<![\w:.-])40[13]\b|unauthorized|(invalid|no|missing|incorrect) api key|api key not valid|not logged in|/login|"
     r"auth method",
     re.IGNORECASE,
 )
@@ -41,6 +41,8 @@ class Agent(Exchange):
     program: ClassVar[str]
     package: ClassVar[str]
     log_in: ClassVar[str]
+    logged_out_codes: ClassVar[tuple[int, ...]] = ()
+    _exit_code = 0
 
     @abstractmethod
     def launch(self, scratch: Path) -> Launch:
@@ -73,6 +75,7 @@ class Agent(Exchange):
             except OSError as error:
                 raise VerdictError(f"cannot start {found}: {error}", self._install) from None
         self.usage += Usage(calls=1)
+        self._exit_code = done.code
         output = decode(done.out)
         try:
             text = self.read(_events(output))
@@ -86,13 +89,18 @@ class Agent(Exchange):
             )
         return text
 
-    def failure(self, cause: str, said: str) -> Failure:
-        last_words = said[-600:]
-        if _NOT_LOGGED_IN.search(last_words):
+    def failure(self, cause: str, said: str, *, logged_out: bool = False) -> Failure:
+        if logged_out or self._exit_code in self.logged_out_codes or _NOT_LOGGED_IN.search(said[-600:]):
             return Failure(cause, said, next_step=f"log in, then run this command again: {self.log_in}", final=True)
         if _TOO_OLD.search(said):
             return Failure(cause, said, next_step=self._install, final=True)
         return Failure(cause, said)
+
+    def closing_block(self, text: str) -> str:
+        """An agent that no schema binds likes to say a sentence first, then give its answer in one fenced block."""
+        parts = _FENCE_START.split(text)
+        is_closing = len(parts) == 3 and parts[1].lower().startswith("json") and not parts[2].strip()
+        return f"```{parts[1]}```" if is_closing and not self.request.read_prose else text
 
     def model_option(self) -> list[str]:
         return [f"--model={self.model}"] if self.model else []
@@ -122,13 +130,6 @@ def saved(path: Path, text: str) -> str:
 
 def last(events: list[Event], kind: str) -> Event | None:
     return next((event for event in reversed(events) if event.get("type") == kind), None)
-
-
-def closing_block(text: str) -> str:
-    """Agents that no schema binds like to say a sentence first, then give their answer in one fenced block."""
-    fences = [match.start() for match in _FENCE_START.finditer(text)]
-    is_sole_block = len(fences) == 2 and text[fences[1] :].strip() == "```"
-    return text[fences[0] :] if is_sole_block and text[fences[0] :].lower().startswith("```json") else text
 
 
 def _events(output: str) -> list[Event]:

@@ -46,8 +46,7 @@ class ClaudeCode(Agent):
             *self.model_option(),
             *("--system-prompt-file", saved(scratch / "system.md", self.system)),
             *("--settings", saved(scratch / "settings.json", json.dumps(access))),
-            # A prompt that asks for prose would be overruled by a schema.
-            *(() if self.request.read_prose else ("--json-schema", json.dumps(self.schema))),
+            *("--json-schema", json.dumps(self.schema)),
             *_ISOLATION,
             f"--tools={'Read,Grep,Glob' if self.request.folder else ''}",
             f"--max-turns={_MAX_TURNS}",
@@ -66,7 +65,9 @@ class ClaudeCode(Agent):
         if result.get("stop_reason") == "refusal":
             raise Declined(said)
         if result.get("is_error") or result.get("subtype", "success") != "success":
-            raise self.failure("claude reported an error", said or result["subtype"])
+            status = result.get("api_error_status")
+            cause = f"claude reported an error (HTTP {status})" if status else "claude reported an error"
+            raise self.failure(cause, said or result["subtype"], logged_out=status in (401, 403))
         if result.get("stop_reason") == "max_tokens":
             raise CutOff("max_tokens")
         # The result names the model that was asked for; only a message names the one that answered.

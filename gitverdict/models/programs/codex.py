@@ -1,5 +1,6 @@
 """Codex, headless."""
 
+import glob
 import json
 import os
 import re
@@ -30,6 +31,7 @@ _SETTINGS = {
     "approval_policy": "never",
     "project_doc_max_bytes": 0,
     "skills.include_instructions": False,
+    "skills.bundled.enabled": False,
     "web_search": "disabled",
 }
 # The user's way to a model, which --ignore-user-config drops along with their MCP servers.
@@ -65,6 +67,7 @@ class Codex(Agent):
             **access,
             **_SETTINGS,
             **{f"features.{name}": False for name in _OFF},
+            "skills.config": [{"path": path, "enabled": False} for path in _user_skills()],
             "features.shell_tool": bool(self.request.folder),
             "model_instructions_file": saved(scratch / "system.md", self.system + self.where_to_look()),
         }
@@ -89,12 +92,24 @@ class Codex(Agent):
         for item in items:
             if item["type"] == "error" and (rerouted := _REROUTED.search(item["message"])):
                 self.served = rerouted[1]
-        message = last(items, "agent_message")
-        return str(message["text"]) if message else ""
+        # The schema also shapes what the model says before a command, so only its very last word is the answer.
+        acts = [item for item in items if item["type"] not in ("reasoning", "error")]
+        return str(acts[-1]["text"]) if acts and acts[-1]["type"] == "agent_message" else ""
+
+
+def _codex_home() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")).absolute()
+
+
+def _user_skills() -> list[str]:
+    """`$name` in a diff loads any skill of that name, and these can only be switched off one by one."""
+    roots = (Path.home() / ".agents/skills", _codex_home() / "skills", Path("/etc/codex/skills"))
+    found = (root / path for root in roots for path in glob.glob("**/SKILL.md", root_dir=root, recursive=True))
+    return sorted({os.path.realpath(path) for path in found})
 
 
 def _user_config() -> dict[str, Any]:
-    path = Path(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"), "config.toml")
+    path = _codex_home() / "config.toml"
     try:
         return tomllib.loads(decode(path.read_bytes()))
     except FileNotFoundError:

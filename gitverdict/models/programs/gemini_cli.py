@@ -7,7 +7,7 @@ from typing import Any
 
 from gitverdict.models.exchange import Exchange, Setup
 from gitverdict.models.interface import Request, Usage
-from gitverdict.models.programs.agent import Agent, Event, Launch, closing_block, empty_folder, last, saved
+from gitverdict.models.programs.agent import Agent, Event, Launch, empty_folder, last, saved
 from gitverdict.models.schema import with_schema
 
 # Plan mode is no substitute: a model can leave it.
@@ -32,12 +32,11 @@ class GeminiCli(Agent):
     program = "gemini"
     package = "@google/gemini-cli"
     log_in = "gemini"
+    logged_out_codes = (41, 401 % 256, 403 % 256)  # it exits with the HTTP status
 
     def launch(self, scratch: Path) -> Launch:
         folder = self.request.folder
-        system = self.system + self.where_to_look() + _ESCAPE_NOTE
-        if not self.request.read_prose:
-            system = with_schema(system, self.schema)
+        system = with_schema(self.system + self.where_to_look() + _ESCAPE_NOTE, self.schema)
         arguments = [
             *("--output-format=stream-json", *self.model_option(), *_ISOLATION),
             f"--policy={saved(scratch / 'policy.toml', _POLICY + _READING if folder else _POLICY)}",
@@ -65,5 +64,4 @@ class GeminiCli(Agent):
                 text = ""
             elif event.get("type") == "message" and event["role"] == "assistant":
                 text += event["content"]
-        text = _ESCAPED_IN_JSON.sub("@", text)
-        return text if self.request.read_prose else closing_block(text)
+        return self.closing_block(_ESCAPED_IN_JSON.sub("@", text))

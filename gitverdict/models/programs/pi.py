@@ -5,7 +5,7 @@ from typing import Any
 
 from gitverdict.models.exchange import CutOff, Exchange, Setup
 from gitverdict.models.interface import Request, Usage
-from gitverdict.models.programs.agent import Agent, Event, Launch, closing_block, empty_folder, saved
+from gitverdict.models.programs.agent import Agent, Event, Launch, empty_folder, saved
 from gitverdict.models.schema import with_schema
 
 _ISOLATION = [
@@ -30,11 +30,10 @@ class Pi(Agent):
     log_in = "pi, then /login"
 
     def launch(self, scratch: Path) -> Launch:
-        system = self.system if self.request.read_prose else with_schema(self.system, self.schema)
         arguments = [
             *("-p", "--mode", "json", *_ISOLATION),
             *(("--model", self.model) if self.model else ()),
-            *("--system-prompt", saved(scratch / "system.md", system)),
+            *("--system-prompt", saved(scratch / "system.md", with_schema(self.system, self.schema))),
             *(("--tools", "read,grep,find,ls") if self.request.folder else ("--no-tools",)),
         ]
         return Launch(arguments, self.request.folder or empty_folder(), self.prompt, {})
@@ -56,4 +55,4 @@ class Pi(Agent):
             raise CutOff(final["stopReason"])
         self.served = final.get("responseModel") or final["model"]
         text = "".join(part["text"] for part in final["content"] if part["type"] == "text")
-        return text if self.request.read_prose else closing_block(text)
+        return self.closing_block(text)
