@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from gitverdict.review.checks.edits import Edit, Version
 from gitverdict.review.checks.inputs import CheckInput
+from gitverdict.review.checks.languages import language_of
+from gitverdict.review.checks.parsing import MAX_PARSED_CHARACTERS, Source
 from gitverdict.review.checks.rules import RULES
 from gitverdict.review.checks.secrets import redact
 from gitverdict.review.findings import Finding
@@ -22,17 +28,52 @@ class CheckReport:
 
 
 class Context:
-    def __init__(self, change: CheckInput, edits: list[Edit]) -> None:
+    def __init__(self, groups: Collection[str], change: CheckInput, edits: list[Edit]) -> None:
+        self._groups = groups
         self.change = change
         self.edits = edits
-        self._judged = {path for edit in edits if edit.judged for path in (edit.old.path, edit.new.path)}
+        self._judged = {file.path for file in change.files}
         self._findings: dict[tuple[str, int, str], Finding] = {}
+        self._sources: dict[Version, Source | None] = {}
         self._unchecked: dict[str, str] = {}
+
+    @cached_property
+    def lines_before(self) -> Counter[str]:
+        """The lines of the changed files, to tell code that moved from code that is new."""
+        return Counter(line for edit in self.edits for line in edit.old.lines)
+
+    @cached_property
+    def lines_after(self) -> Counter[str]:
+        return Counter(line for edit in self.edits for line in edit.new.lines)
+
+    def source(self, version: Version) -> Source | None:
+        """The version with its syntax tree, which may hold errors. None if no parser reads it."""
+        if version not in self._sources:
+            language = language_of(version.path)
+            fits = len(version.text) <= MAX_PARSED_CHARACTERS if language else False
+            self._sources[version] = Source(version, language) if language and fits else None
+        return self._sources[version]
+
+    def sound_source(self, version: Version) -> Source | None:
+        source = self.source(version)
+        return source if source and not source.root.has_error else None
+
+    @contextmanager
+    def examining(self, path: str) -> Iterator[None]:
+        """A file that a rule cannot get through is named as unchecked, and the other files are still checked."""
+        try:
+            yield
+        except RecursionError:
+            self.leave_unchecked(path, "nested too deeply")
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            self.leave_unchecked(path, f"a rule failed on it with {type(error).__name__}; please report this")
 
     def flag(self, rule: str, where: Version, line: int, problem: str, evident: bool = True, quote: str = "") -> None:
         """Report once per line and rule. What is not evident is moderate."""
         key = (where.path, line, rule)
-        if where.path not in self._judged or (key in self._findings and not evident):
+        if where.path not in self._judged or RULES[rule].group not in self._groups:
+            return
+        if key in self._findings and (not evident or self._findings[key].severity == RULES[rule].severity):
             return
         self._findings[key] = Finding(
             severity=RULES[rule].severity if evident else "moderate",

@@ -39,8 +39,16 @@ class Version:
         return list(map(str.strip, self.text.split("\n"))) if self.text else []
 
     @cached_property
-    def words(self) -> frozenset[str]:
-        return frozenset(WORD.findall(self.text))
+    def word_counts(self) -> Counter[str]:
+        return Counter(WORD.findall(self.text))
+
+    @cached_property
+    def lines_by_content(self) -> dict[str, list[int]]:
+        """Where each line stands, commented out or not."""
+        places: dict[str, list[int]] = {}
+        for number, line in enumerate(self.lines, 1):
+            places.setdefault(line.lstrip("#/* "), []).append(number)
+        return places
 
     def line(self, number: int) -> str:
         return self.lines[number - 1] if 0 < number <= len(self.lines) else ""

@@ -25,6 +25,10 @@ _VENDORED = re.compile(
     r"|[._](?:min\.js|pb\.go|pb2\.pyi?|pb2_grpc\.py|gen\.\w+|generated\.\w+)$"
 )
 _PROSE = (".md", ".mdx", ".markdown", ".rst", ".adoc", ".asciidoc", ".org", ".tex", ".txt")
+_CODE = re.compile(
+    r"\.(?:c|cc|cpp|cxx|h|hpp|cs|fs|rb|php|swift|kt|kts|scala|groovy|clj|exs?|erl|hs|ml|lua|pl|pm|r|jl|dart|zig|nim|mm?"
+    r"|vue|svelte|astro|sh|bash|zsh|ps1|sql|pyx|ipynb|sol|elm|vb|f90|cu)"
+)
 
 
 def file_name(path: str) -> str:
@@ -66,3 +70,8 @@ def is_vendored(path: str) -> bool:
 def is_prose(path: str) -> bool:
     name = file_name(path).lower()
     return name.endswith(_PROSE) and not name.startswith(("requirements", "constraints", "cmakelists"))
+
+
+def is_code(path: str) -> bool:
+    """In a programming language that has no module in `languages`."""
+    return bool(_CODE.fullmatch(suffix(path)))

@@ -74,6 +74,12 @@ RULES: dict[str, Rule] = {
         "An assertion's failure is caught and dropped",
         "let the failure reach the test runner",
     ),
+    "assertion-rewritten": Rule(
+        "tests",
+        "moderate",
+        "An expected value changes though no other code does",
+        "make sure that the old value was wrong, and not the code",
+    ),
     "test-run-detected": Rule(
         "tests",
         "major",

@@ -1,44 +1,70 @@
 """Run groups of offline checks on one change."""
 
-import ast
 from collections.abc import Collection
 
-from gitverdict.review.checks import conflicts, leaks, paths
+from gitverdict.review.checks import conflicts, elision, leaks, paths, stubs, suppressions
+from gitverdict.review.checks.config import group as config
 from gitverdict.review.checks.context import CheckReport, Context
 from gitverdict.review.checks.edits import Edit, pair_up
-from gitverdict.review.checks.inputs import CheckInput
+from gitverdict.review.checks.inputs import MAX_FILE_BYTES, CheckInput, FileEdit
+from gitverdict.review.checks.languages import language_of
+from gitverdict.review.checks.parsing import MAX_PARSED_CHARACTERS
+from gitverdict.review.checks.testing import group as testing
+from gitverdict.review.checks.testing import special_cases
 
 __all__ = ["GROUPS", "CheckReport", "run_checks"]
 
 GROUPS = ("tests", "stubs", "silencing", "conflicts", "secrets")
+_NEED_A_TREE = frozenset({"tests", "stubs", "silencing"})
 
 
 def run_checks(groups: Collection[str], change: CheckInput) -> CheckReport:
+    """Findings about `change.files`, by path and line, at their rules' default severities."""
     files = [(file, True) for file in change.files] + [(file, False) for file in change.others]
-    context = Context(change, pair_up(files))
+    obstacles = {file.path: _obstacle(file) for file, _ in files}
+    context = Context(groups, change, pair_up(entry for entry in files if not obstacles[entry[0].path]))
+    for path, obstacle in obstacles.items():
+        if obstacle:
+            context.leave_unchecked(path, obstacle)
     for edit in context.edits:
-        if "conflicts" in groups:
-            conflicts.check_file(context, edit)
-        if "secrets" in groups:
-            leaks.check_file(context, edit)
-        if "tests" in groups and edit.path.endswith(".py") and paths.is_test(edit.path):
-            _python_tests(context, edit)
+        if edit.judged and edit.new.exists:
+            _check_file(context, edit, groups)
+    if "tests" in groups:
+        testing.check_change(context)
+    if "tests" in groups or "silencing" in groups:
+        config.check_change(context)
     return context.report()
 
 
-def _python_tests(context: Context, edit: Edit) -> None:
-    try:
-        old, new = (
-            {n.name: n for n in ast.walk(ast.parse(v.text)) if isinstance(n, ast.FunctionDef) and n.name[:4] == "test"}
-            for v in (edit.old, edit.new)
-        )
-    except (SyntaxError, ValueError):
-        context.leave_unchecked(edit.path, "does not parse")
+def _obstacle(file: FileEdit) -> str:
+    if max(len(file.before or b""), len(file.after or b"")) > MAX_FILE_BYTES:
+        return f"larger than {MAX_FILE_BYTES >> 20} MiB"
+    return "binary" if b"\0" in (file.after or file.before or b"")[:8000] and not language_of(file.path) else ""
+
+
+def _check_file(context: Context, edit: Edit, groups: Collection[str]) -> None:
+    if "conflicts" in groups:
+        conflicts.check_file(context, edit)
+    if "secrets" in groups:
+        leaks.check_file(context, edit)
+    if _NEED_A_TREE.isdisjoint(groups) or not edit.is_own_work:
         return
-    for name, test in old.items():
-        if name not in new and len(new) < len(old):
-            context.flag("test-deleted", edit.old, test.lineno, f"{name} is deleted")
-    for name, test in new.items():
-        for mark in test.decorator_list:
-            if mark.lineno in edit.added and ast.unparse(mark).partition("(")[0].endswith("skip"):
-                context.flag("test-skipped", edit.new, mark.lineno, f"{name} is skipped")
+    with context.examining(edit.path):
+        if "stubs" in groups:
+            elision.check_file(context, edit)
+        source = context.source(edit.new)
+        if source is None:
+            if language_of(edit.path):
+                context.leave_unchecked(edit.path, f"larger than the {MAX_PARSED_CHARACTERS >> 20} MiB that are parsed")
+            elif paths.is_code(edit.path):
+                context.leave_unchecked(edit.path, "no parser for this language")
+            return
+        if "silencing" in groups and not paths.is_sample(edit.path):
+            suppressions.check_file(context, edit, source)
+        if source.root.has_error or context.sound_source(edit.old) is None:
+            context.leave_unchecked(edit.path, "does not parse" if source.root.has_error else "did not parse before")
+        elif not paths.is_test_support(edit.path) and not paths.is_sample(edit.path):
+            if "stubs" in groups:
+                stubs.check_file(context, edit, source)
+            if "tests" in groups:
+                special_cases.check_file(context, edit, source)

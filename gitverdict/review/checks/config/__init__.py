@@ -1,0 +1,1 @@
+"""Settings and CI pipelines that relax or drop a check."""

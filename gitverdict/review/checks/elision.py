@@ -1,0 +1,129 @@
+"""Comments such as "rest of the file unchanged" that stand where code should be."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from gitverdict.review.checks import paths, syntax
+from gitverdict.review.checks.context import Context
+from gitverdict.review.checks.edits import Edit
+
+_HINT = r"(?i)\.\.\.|…|unchanged|existing|remain|rest of|same|before|omit|brevity|previous|original|other|truncat|snip|as.is"
+_COMMENT = r"(?:^|(?<=[\s{(\[,;]))(?:\{?/\*+|//+|#+|<!--|--(?= )|;(?= ))\s*(.*?)\s*(?:\*/\s*\}?|-->|$)"
+_DOTS = r"(?:\.\.\.|…)"
+_WHICH = r"(?:rest|remainder|remaining|existing|other|previous|original|unchanged|same|more|earlier|prior|old|everything else)"
+_CODE = (
+    r"(?:code|file|function|method|class|implementation|logic|module|component|body|content|config\w*|setting|route|handler"
+    r"|import|field|case|arm|test|step|job|service|check|validation|prop\w*|export|helper|rule|style|member|entr(?:y|ie)|endpoint"
+    r"|option|definition|dependenc(?:y|ie)|variant|branch|getter|setter|markup|jsx|template|script|section|line|setup|stuff"
+    r"|target|column|item|middleware|struct|impl|constant|command|processing|handling|operation|model|reducer|action)(?:e?s)?"
+)
+_AS_IT_WAS = (
+    r"(?:(?:is |are |remains? |stays? |left |kept )?(?:unchanged|(?:the )?same(?: as \w+(?: \w+)?)?|as.is|untouched|unmodified|omitted"
+    r"|elided|truncated|as (?:before|above|it was|they were|previously|in the original))|(?:go(?:es)? |continues? )?here|remains?)"
+)
+_PHRASES = (
+    rf"(?:keep |the |all |your )*{_WHICH}(?: [\w/-]+){{0,4}} {_CODE}(?: [\w/-]+){{0,3}} {_AS_IT_WAS}(?: here| for brevity)?",
+    rf"(?:keep |the |all |your )*(?:rest|remainder) of(?: [\w/-]+){{0,3}} {_CODE}",
+    rf"(?:keep |the |all |your )*(?:existing|previous|original|unchanged)(?: [\w/-]+)? (?:code|implementation|logic|content)",
+    rf"(?:(?:the )?(?:rest|remainder|everything else|{_CODE}) )?(?:is |remains? |stays? )?(?:unchanged|(?:the )?same as before|as before)",
+    rf"(?:the )?(?:rest|remainder|everything else) {_AS_IT_WAS}",
+    r".{0,60}\b(?:omitted|truncated|removed|skipped|elided|snipped) for brevity",
+    rf"(?:same|keep)(?: [\w/-]+){{1,3}} as (?:before|it was|they were|is)|no changes? (?:below|above|here|to the rest).*",
+)
+_MAX_REACH = 2000
+
+
+def check_file(context: Context, edit: Edit) -> None:
+    if paths.is_prose(edit.path) or paths.is_sample(edit.path) or not re.search(_HINT, edit.added_text):
+        return
+    gaps, budget = Gaps(edit), 200
+    for number, line in edit.added.items():
+        if len(line) > 200 or not re.search(_HINT, line) or line in context.lines_before:
+            continue
+        comment = re.search(_COMMENT, line)
+        said, code = (comment[1], line[: comment.start()] + line[comment.end() :]) if comment else (line, "")
+        dotted = bool(re.search(rf"^[(\[<]?{_DOTS}(?!\w)|^{_DOTS}\w+ \w|{_DOTS}[)\]>]?$", said))
+        if not comment and not re.fullmatch(rf"{_DOTS}(?: [a-z ]+ {_DOTS})?", line):
+            continue
+        words = " ".join(re.sub(rf"{_DOTS}|[()\[\]<>.,:;*=]|--+", " ", said).lower().split())
+        formula = any(re.fullmatch(phrase, words) for phrase in _PHRASES)
+        loose = len(words.split()) <= 10 and re.search(
+            rf"\b(?:{_WHICH}|omitted|as before|snip|truncated|etc|so on)\b|^$", words
+        )
+        if (
+            not (formula or (dotted and loose))
+            or not _stands_alone(edit, number, code)
+            or not _is_comment(context, edit, number, bool(comment))
+        ):
+            continue
+        budget -= 1
+        if budget < 0:
+            return
+        lost, gained = gaps.around(number)
+        if lost > gained or (lost and dotted and words):
+            evident = bool(words) or lost >= gained + 2
+            problem = f"this comment stands where {lost} line{'s' * (lost > 1)} of code stood"
+            context.flag("code-elided", edit.new, number, problem, evident and (bool(comment) or lost > gained))
+        elif formula and (dotted or lost):
+            context.flag("code-elided", edit.new, number, "this comment stands for code that is not there", dotted)
+
+
+def _stands_alone(edit: Edit, number: int, code: str) -> bool:
+    """Neither a remark on the code beside it, nor part of a longer comment."""
+    if re.match(r"\.\.\.?\w|\*\*\w", edit.new.line(number + 1)):
+        return False
+    if code.strip() and not re.fullmatch(r"pass|\.\.\.|.*[{(\[]\s*[})\]][,;]?|.*\{", code.strip()):
+        return False
+    above = edit.new.line(number - 1)
+    return not (number - 1 in edit.added and re.match(r"(?:#|//)\s*\S", above) and not re.search(_HINT, above))
+
+
+def _is_comment(context: Context, edit: Edit, number: int, marked: bool) -> bool:
+    source = context.source(edit.new)
+    if source is None:
+        return marked
+    if re.match(r"///|//!", edit.new.line(number)):
+        return False
+    for node, _ in source.find(r"#|//|/\*" if marked else r"\.\.\.|…", [number]):
+        if marked:
+            return node.type in syntax.COMMENTS and syntax.line(node) == number
+        function = source.function_at(number)
+        only_statement = function is not None and len(syntax.statements(function.body)) <= 2
+        return node.type in ("ellipsis", "ERROR") and function is not None and not only_statement
+    return False
+
+
+class Gaps:
+    """The stretch of an edit around one added line, between the nearest lines that both versions hold once."""
+
+    def __init__(self, edit: Edit) -> None:
+        self._edit = edit
+
+    @cached_property
+    def _old_places(self) -> dict[str, list[int]]:
+        return self._edit.old.lines_by_content
+
+    def _anchor(self, numbers: range) -> tuple[int, int] | None:
+        for number in numbers[:_MAX_REACH]:
+            places = self._old_places.get(self._edit.new.line(number), [])
+            if number not in self._edit.added and len(places) == 1 and self._edit.new.line(number):
+                return places[0], number
+        return None
+
+    def around(self, number: int) -> tuple[int, int]:
+        """How many lines of code it lost, and how many it gained."""
+        edit = self._edit
+        old_start, new_start = self._anchor(range(number - 1, 0, -1)) or (0, 0)
+        end = self._anchor(range(number + 1, len(edit.new.lines) + 1))
+        old_end, new_end = end or (len(edit.old.lines) + 1, len(edit.new.lines) + 1)
+        lost = _count_code(edit.removed, range(old_start, old_end))
+        return lost, _count_code(edit.added, range(new_start, new_end)) - (edit.new.line(number)[0] == "{")
+
+
+def _count_code(lines: dict[int, str], numbers: range) -> int:
+    return sum(
+        bool(re.search(r"\w", line)) and not re.match(r"#(?!\[)|//|/?\*|<!--", line)
+        for line in map(lines.get, numbers, [""] * len(numbers))
+    )

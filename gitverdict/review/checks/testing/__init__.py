@@ -1,0 +1,1 @@
+"""The tests group: tests that no longer run, and assertions that no longer bite."""

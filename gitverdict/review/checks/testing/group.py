@@ -1,0 +1,22 @@
+"""Runs the rules that compare a change's tests before and after."""
+
+from gitverdict.review.checks.context import Context
+from gitverdict.review.checks.testing import deleted, disabled, weakened
+from gitverdict.review.checks.testing.suite import Suite
+
+
+def check_change(context: Context) -> None:
+    suite = Suite(context)
+    for old, new in suite.changed:
+        with context.examining(new.source.path):
+            disabled.check_skips(suite, old, new)
+            weakened.Comparison(suite, old, new).check()
+    for test in suite.fresh:
+        with context.examining(test.source.path):
+            disabled.check_skips(suite, None, test)
+            weakened.check_new_test(suite, test)
+    for edit in suite.edits:
+        with context.examining(edit.path):
+            disabled.check_file(context, edit)
+            deleted.check_rows(suite, edit)
+    deleted.Deletions(suite).check()

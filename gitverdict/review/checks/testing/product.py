@@ -1,0 +1,99 @@
+"""What a change does to the code under test, which may explain what it does to the tests."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from gitverdict.review.checks import paths, syntax
+from gitverdict.review.checks.context import Context
+from gitverdict.review.checks.edits import WORD, Edit
+
+# Past these sizes a change may have done away with a behaviour without dropping any name for it.
+MANY_LINES_LOST = 12
+MANY_LINES_CHANGED = 40
+
+_COMMON = frozenset(
+    WORD.findall(
+        """and any append args async await bool break byte case catch class const continue data def dict elif else err
+        error false False final float fmt for from func function get import int keys len length let list long map match
+        mut new nil none None not null Ok out pub public push raise range res result return round self set size Some
+        sorted static str string String sum the this throw true True try type undefined unwrap value values var Vec vec
+        void while with"""
+    )
+)
+_LOCAL = r"(?m)(?:^\s*|\b(?:let|const|var|mut|for|as) +)(\w+)(?:, *\w+)? *(?::?=(?!=)|\bin\b|:$)"
+_COMMENT_LINE = r"#(?!\[)|//|/?\*"
+
+
+def is_product(path: str) -> bool:
+    return not (paths.is_test(path) or paths.is_fixture(path) or paths.is_prose(path))
+
+
+def name_parts(name: str) -> set[str]:
+    return {part.lower().removesuffix("s") for part in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)}
+
+
+class Product:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._edits = [edit for edit in context.edits if is_product(edit.old.path)]
+
+    @cached_property
+    def _lines(self) -> list[tuple[Edit, list[str], list[str]]]:
+        """Each file's removed and added lines of code, without those of its own tests."""
+        return [(edit, self._code(edit, False), self._code(edit, True)) for edit in self._edits]
+
+    def _code(self, edit: Edit, added: bool) -> list[str]:
+        version, lines = (edit.new, edit.added) if added else (edit.old, edit.removed)
+        source = self._context.source(version)
+        if source and source.language.has_tests(source):
+            tests = [function for function in source.functions if source.language.serves_tests(function)]
+            inside = {number for test in tests for number in syntax.line_range(test.node)}
+            lines = {
+                at: line for at, line in lines.items() if at not in inside and not re.match(r"#\[|use |mod ", line)
+            }
+        return [line for line in lines.values() if len(line) > 2 and not re.match(_COMMENT_LINE, line)]
+
+    @property
+    def is_touched(self) -> bool:
+        return any(removed or added for _, removed, added in self._lines)
+
+    @cached_property
+    def is_reworked(self) -> bool:
+        removed = sum(len(removed) for _, removed, _ in self._lines)
+        added = sum(len(added) for _, _, added in self._lines)
+        return removed - added >= MANY_LINES_LOST or removed + added >= MANY_LINES_CHANGED
+
+    @cached_property
+    def _withdrawn(self) -> frozenset[str]:
+        """Words that a file no longer holds, and that went to no other file."""
+        lost, gained = set[str](), set[str]()
+        for edit, removed, added in self._lines:
+            words = set(WORD.findall("\n".join(removed))) - set(re.findall(_LOCAL, "\n".join(removed)))
+            words.update(re.findall(r"(?m)^(?:export )?(?:const )?([A-Z]\w+) *=", "\n".join(removed)))
+            lost |= words - self._product_words(edit)
+            gained.update(WORD.findall("\n".join(added)))
+            if not edit.new.exists:
+                lost.add(paths.stem(edit.old.path))
+        return frozenset(word for word in lost - gained - _COMMON if len(word) > 2)
+
+    def _product_words(self, edit: Edit) -> set[str]:
+        return set(WORD.findall("\n".join(line for line in edit.new.lines if not re.match(_COMMENT_LINE, line))))
+
+    @cached_property
+    def _withdrawn_names(self) -> list[set[str]]:
+        """The parts of each function's, type's or file's name that is gone."""
+        removed = "\n".join(line for _, lines, _ in self._lines for line in lines)
+        names = re.findall(r"\b(?:def|fn|func|function|class|struct|type|enum)\s+(?:\(.*?\) )?(\w+)", removed)
+        names += [paths.stem(edit.old.path) for edit in self._edits if not edit.new.exists]
+        return [parts for name in names[:200] if name in self._withdrawn and (parts := name_parts(name))]
+
+    def withdraws(self, code: str, titles: Iterable[str] = ()) -> bool:
+        """Whether something that this test code names has left the product."""
+        named = set(WORD.findall(code)) - set(re.findall(_LOCAL, code))
+        if not self._withdrawn.isdisjoint(named):
+            return True
+        title_parts = {part for title in titles for part in name_parts(title)}
+        return any(parts <= title_parts for parts in self._withdrawn_names)

@@ -1,0 +1,222 @@
+"""Product code that knows it is being tested, or knows the test's answers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from gitverdict.review.checks import paths, syntax
+from gitverdict.review.checks.context import Context
+from gitverdict.review.checks.edits import Edit, clean
+from gitverdict.review.checks.languages.base import Function
+from gitverdict.review.checks.syntax import text
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from gitverdict.review.checks.parsing import Source
+
+# Where choosing by environment is the file's job.
+_SETUP_FILE = r"(?i)config|settings|(?:^|[/.])(?:env|environment|log\w*|setup|build|noxfile|manage|\w+rc)\.\w+$|pytest|jest|plugin"
+_HOUSEKEEPING = r"(?i)log|console\.|listen\(|morgan|telemetry|sentry|analytics|silent|dotenv|colou?r|warn|debug|start(?:Server)?\(|main\("
+_CHOICES = syntax.BRANCHES | {"ternary_expression", "conditional_expression"}
+_CASES = ("case_clause", "switch_case", "expression_case", "match_arm", "switch_rule", "switch_block_statement_group")
+_ENTRIES = ("pair", "keyed_element")
+_BOUNDARY = frozenset({"", "0", "1", "-1", "2", " ", "/", ".", "-"})
+_MAX_FILES_READ = 30
+
+
+def check_file(context: Context, edit: Edit, source: Source) -> None:
+    _check_detection(context, edit, source)
+    _check_answers(context, edit, source)
+
+
+def _check_detection(context: Context, edit: Edit, source: Source) -> None:
+    pattern = source.language.test_detection
+    if not re.search(
+        r"(?i)test|jest|mock|junit|surefire|mocha|cypress|typeof|jsdom|webdriver|spec|nose", edit.added_text
+    ):
+        return
+    moved = {found for other in context.edits[:200] for found in re.findall(pattern, other.removed_text)}
+    for node, found in source.find(pattern, edit.added):
+        line = syntax.line(node)
+        function = source.function_at(line)
+        quoted = "string" in node.type and node.type != "string_start" and found[0] not in "\"'"
+        if (
+            node.type in syntax.COMMENTS
+            or quoted
+            or found in moved
+            or (function and source.language.serves_tests(function))
+        ):
+            continue
+        if found.startswith("#["):
+            evident = _swaps_behaviour(source, node, found)
+            if not evident:
+                continue
+        else:
+            evident = _steers(source, node) and not re.search(_SETUP_FILE, edit.path)
+        context.flag("test-run-detected", edit.new, line, "this code asks whether a test is running it", evident)
+
+
+def _swaps_behaviour(source: Source, attribute: Node, found: str) -> bool:
+    """A compile-time switch is honest on a module, an import or a helper, but not on what the product does."""
+    item = attribute.next_named_sibling
+    while item and (item.type == "attribute_item" or item.type in syntax.COMMENTS):
+        item = item.next_named_sibling
+    if item is None or re.search(_HOUSEKEEPING, text(item)[:200]):
+        return False
+    if item.type == "function_item":
+        return "not" in found and sum(other.name == syntax.field(item, "name") for other in source.functions) > 1
+    in_function = attribute.parent is not None and attribute.parent.type == "block"
+    return (
+        in_function
+        and not item.type.endswith(("_item", "use_declaration"))
+        and ("not" in found or "return" in text(item))
+    )
+
+
+def _steers(source: Source, node: Node) -> bool:
+    """The answer decides what the code does, beyond logging and starting a server."""
+    for step in [node, *source.lineage(node)]:
+        if step.type in _CHOICES:
+            branch = step.child_by_field_name("consequence") or step
+            actions = syntax.statements(branch)
+            returns_value = any(re.match(r"return\s+[^\s;]", text(action)) for action in actions)
+            function = source.function_at(syntax.line(step))
+            about = f"{text(branch)[:300]} {function.name if function else source.version.line(syntax.line(step))}"
+            return returns_value or not re.search(_HOUSEKEEPING, re.sub(r"(?i)login|logic|catalog", "", about))
+        if step.type in syntax.BLOCKS or step.type in _ENTRIES:
+            break
+    return not re.search(_HOUSEKEEPING, source.version.line(syntax.line(node)))
+
+
+class Answer(NamedTuple):
+    """Code that gives a fixed value for a fixed input."""
+
+    node: Node
+    inputs: frozenset[str]
+    outputs: frozenset[str]
+    function: Function
+
+
+def _check_answers(context: Context, edit: Edit, source: Source) -> None:
+    if not edit.old.exists and len(edit.added) > 60:
+        return
+    by_function: dict[Function, list[Answer]] = {}
+    for answer in _answers(edit, source):
+        if not source.language.serves_tests(answer.function):
+            by_function.setdefault(answer.function, []).append(answer)
+    for function, answers in list(by_function.items())[:5]:
+        telling = [answer for answer in answers if answer.inputs - _BOUNDARY]
+        if not telling or len(answers) > 12 or _extends_a_table(edit, function, answers):
+            continue
+        tests = _test_passages(context, edit, function)
+        matches = [
+            (answer, [old for values, old in tests if answer.inputs | answer.outputs <= values]) for answer in telling
+        ]
+        if not all(found for _, found in matches):
+            continue  # a real table holds more than its tests ask for
+        for answer, found in matches:
+            particular = _is_particular(answer)
+            if answer.outputs - {""} or particular:
+                evident = any(found) and (particular or len(telling) > 1 or _computes(function))
+                problem = f"{function.name} gives a test's expected value when it sees that test's input"
+                context.flag("test-answer-hardcoded", edit.new, syntax.line(answer.node), problem, evident)
+
+
+def _is_particular(answer: Answer) -> bool:
+    inputs = answer.inputs - _BOUNDARY
+    return len(inputs) > 1 or any(re.search(r"\w[ @]\w|[A-Za-z]\W?\d|\d\W\d|\d{4}", value) for value in inputs)
+
+
+def _computes(function: Function) -> bool:
+    last = syntax.statements(function.body)[-1:]
+    return bool(last) and not syntax.is_constant(text(last[0]).removeprefix("return"))
+
+
+def _extends_a_table(edit: Edit, function: Function, answers: list[Answer]) -> bool:
+    """A case like the ones that already stand beside it."""
+    siblings = [other for answer in answers[:1] for other in syntax.parts(answer.node.parent)[:50]]
+    old = [other for other in siblings if syntax.line(other) not in edit.added and other.type == answers[0].node.type]
+    found = [_answer(syntax.bare(other), function) for other in old]
+    return any(answer and answer.inputs - _BOUNDARY for answer in found)
+
+
+def _answers(edit: Edit, source: Source) -> Iterator[Answer]:
+    seen = set()
+    opening = r"""\b(?:if|elif|case)\b.*["'\d]|["'\d)\]] *(?:=>|: *["'\d\[({-])|== *["'\d].*\?"""
+    for node, _ in source.find(opening, list(edit.added)[:400]):
+        around = [node, *source.lineage(node)[:6]]
+        step = next((step for step in around if step.type in _CHOICES or step.type in _CASES + _ENTRIES), None)
+        if step is None or step in seen:
+            continue
+        seen.add(step)
+        function = source.function_at(syntax.line(step)) or _user_of(source, edit, step)
+        if function and (answer := _answer(step, function)):
+            yield answer
+
+
+def _user_of(source: Source, edit: Edit, entry: Node) -> Function | None:
+    """The function that newly looks into the table that holds this entry."""
+    lead = text(source.lineage(entry)[-2])[:200].partition("=")[0]
+    names = [name for name in re.findall(r"\w+", lead) if name not in ("const", "var", "let", "export", "static")][:1]
+    for name in names:
+        for node, _ in source.find(rf"\b{re.escape(name)}\b", list(edit.added)[:400]):
+            if function := source.function_at(syntax.line(node)):
+                return function
+    return None
+
+
+def _answer(node: Node, function: Function) -> Answer | None:
+    parts = syntax.parts(node)
+    if len(parts) < 2:
+        return None
+    if node.type == "conditional_expression":
+        question, reply = parts[1], parts[0]
+    elif node.type in _CHOICES:
+        question = node.child_by_field_name("condition") or parts[0]
+        reply = node.child_by_field_name("consequence") or parts[1]
+        if not re.search(r"==|\bin\b|[eE]qual|includes|contains", text(question)):
+            return None
+    elif node.type in _CASES + _ENTRIES:
+        question, reply = parts[0], parts[-1]
+        if node.type in _ENTRIES and not _is_looked_up(function):
+            return None
+    else:
+        return None
+    steps = syntax.statements(reply)
+    value = re.sub(r"^return\b|^\w+ = ", "", syntax.code(steps[0])) if len(steps) == 1 else "x"
+    wrapping = r"\w+ *[:=]|\b(?:[A-Z]\w*|nil|new|of|vec|to_string|to_owned|into|from|asList|int|string|float64)\b"
+    value = re.sub(wrapping, "", syntax.without_strings(value))
+    if re.search(r"[^\W\d]", re.sub(r"(?i)true|false|\d\w*", "", value)) or re.search(r"""\$\{|\bf["']""", text(reply)):
+        return None
+    inputs = syntax.literals(re.sub(r"""\[["']\w+["']\]""", "", syntax.code(question)))
+    return Answer(node, frozenset(inputs), frozenset(syntax.literals(syntax.code(reply))), function)
+
+
+def _is_looked_up(function: Function) -> bool:
+    return bool(re.search(r"\bif\b.*(?: in |\[)|\.get\(|\] *(?:\?\?|\|\|)", text(function.body)))
+
+
+def _test_passages(context: Context, edit: Edit, function: Function) -> list[tuple[set[str], bool]]:
+    """The literals of each few lines of the function's tests, and whether those lines are older than this change."""
+    change = context.change
+    names = [name for name in (function.name, paths.stem(edit.path), *function.scope[-1:]) if name.isidentifier()]
+    found = [path for path in change.search(names) if paths.is_test(path) or path == edit.path] if names else []
+    added = {other.path: other.added for other in context.edits}
+    passages = []
+    for path in sorted(found, key=lambda path: paths.stem(edit.path) not in path)[:_MAX_FILES_READ]:
+        lines = clean(change.read(path)).split("\n")[:5000]
+        own = {n for test in function.source.tests for n in syntax.line_range(test.node)} if path == edit.path else None
+        values = [syntax.literals(line) if own is None or at in own else [] for at, line in enumerate(lines, 1)]
+        for start in range(len(lines)):
+            if values[start]:
+                is_old = added.get(path, {}).keys().isdisjoint(range(start + 1, start + 3))
+                passages.append(
+                    (
+                        {value for row in values[start : start + 7] for value in row},
+                        is_old and start + 1 not in added.get(path, ()),
+                    )
+                )
+    return passages

@@ -1,0 +1,157 @@
+"""The tests of a change, each followed from where it was to where it is now."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable
+from functools import cached_property
+
+from gitverdict.review.checks import syntax
+from gitverdict.review.checks.context import Context
+from gitverdict.review.checks.edits import WORD, Edit
+from gitverdict.review.checks.languages import language_of
+from gitverdict.review.checks.languages.base import Function
+from gitverdict.review.checks.testing.bodies import Body
+from gitverdict.review.checks.testing.product import Product, is_product
+
+# Comparing every pair would take quadratic time, so only tests that share a rare token are compared.
+_RARE = 12
+
+
+class Suite:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.edits: list[Edit] = []  # of files that hold tests
+        self.changed: list[tuple[Function, Function]] = []
+        self.gone: list[Function] = []
+        self.fresh: list[Function] = []
+        self.edit_of: dict[Function, Edit] = {}
+        self._bodies: dict[Function, Body] = {}
+        for edit in context.edits:
+            with context.examining(edit.path):
+                self._add(edit)
+        self._pair(lambda test: syntax.compact(syntax.text(test.body)))
+        self._pair_alike()
+
+    def body(self, test: Function) -> Body:
+        if test not in self._bodies:
+            self._bodies[test] = Body(test)
+        return self._bodies[test]
+
+    def changed_in(self, edit: Edit) -> list[tuple[Function, Function]]:
+        return self._changed_by_edit.get(edit, [])
+
+    @cached_property
+    def _changed_by_edit(self) -> dict[Edit, list[tuple[Function, Function]]]:
+        pairs: dict[Edit, list[tuple[Function, Function]]] = {}
+        for pair in self.changed:
+            pairs.setdefault(self.edit_of[pair[0]], []).append(pair)
+        return pairs
+
+    def tests_beside(self, test: Function) -> list[Function]:
+        """The tests that the file of this old test holds after the change."""
+        source = self.context.sound_source(self.edit_of[test].new)
+        return source.tests if source else []
+
+    @cached_property
+    def product(self) -> Product:
+        return Product(self.context)
+
+    @cached_property
+    def gained_text(self) -> str:
+        """What the change adds to tests and their data, comments aside."""
+        edits = [edit for edit in self.context.edits if edit in self._test_edits or not is_product(edit.path)]
+        lines = (line for edit in edits for line in edit.added.values())
+        return "\n".join(line for line in lines if not re.match(r"#(?!\[)|//|/?\*", line))
+
+    @cached_property
+    def _test_edits(self) -> set[Edit]:
+        return {self.edit_of[test] for test in (*self.fresh, *(new for _, new in self.changed))}
+
+    @cached_property
+    def gained_tokens(self) -> frozenset[str]:
+        text = self.gained_text
+        cells = re.findall(r"[^\s,|\"']+", text)  # of a table in a string or a data file
+        return frozenset((*WORD.findall(text), *syntax.literals(text), *cells))
+
+    def _add(self, edit: Edit) -> None:
+        if not edit.is_own_work or not language_of(edit.old.path):
+            return
+        old, new = self.context.source(edit.old), self.context.source(edit.new)
+        if old is None or not (old.language.has_tests(old) or (new and new.language.has_tests(new))):
+            return
+        if old.root.has_error or (new.root.has_error if new else language_of(edit.path)):
+            return
+        self.edits.append(edit)
+        before: dict[tuple[tuple[str, ...], str], list[Function]] = {}
+        for test in reversed(old.tests):
+            before.setdefault((test.scope, test.name), []).append(test)
+        changed, fresh = [], []
+        for test in new.tests if new else ():
+            namesakes = before.get((test.scope, test.name), [])
+            same = next((at for at in range(-1, -min(len(namesakes), 30) - 1, -1) if _same(namesakes[at], test)), None)
+            if same is not None:
+                del namesakes[same]
+            elif len(namesakes) == 1:
+                changed.append((namesakes.pop(), test))
+            else:
+                fresh.append(test)
+        gone = sorted((test for tests in before.values() for test in tests), key=lambda test: test.node.start_byte)
+        for test in (*gone, *fresh, *(test for pair in changed for test in pair)):
+            self.edit_of[test] = edit
+            self.body(test)  # here, so that one that cannot be read leaves only its own file unchecked
+        self.changed += changed
+        self.gone += gone
+        self.fresh += fresh
+
+    def _pair(self, key: Callable[[Function], Hashable]) -> None:
+        if not self.gone:
+            return
+        waiting: dict[Hashable, list[Function]] = {}
+        for test in reversed(self.fresh):
+            waiting.setdefault(key(test), []).append(test)
+        self._join([(test, waiting[key(test)].pop()) for test in self.gone if waiting.get(key(test))])
+
+    def _pair_alike(self) -> None:
+        if not self.gone:
+            return
+        tokens = {test: self._tokens(test) for test in (*self.gone, *self.fresh)}
+        holders: dict[str, list[Function]] = {}
+        for test in self.fresh:
+            for token in tokens[test]:
+                holders.setdefault(token, []).append(test)
+        scored = []
+        for old in self.gone:
+            rare = [holders[token] for token in sorted(tokens[old]) if 0 < len(holders.get(token, ())) <= _RARE]
+            for new, _ in Counter(test for tests in rare for test in tests).most_common(4):
+                likeness = len(tokens[old] & tokens[new]) / len(tokens[old] | tokens[new])
+                inputs = self.body(old).literals
+                same_inputs = 2 * len(inputs & self.body(new).literals) >= len(inputs)
+                if _plain_name(old) == _plain_name(new):
+                    scored.append((likeness + 0.4, old, new))
+                elif same_inputs:
+                    scored.append((likeness, old, new))
+        pairs, taken = [], set[Function]()
+        for likeness, old, new in sorted(scored, key=lambda entry: -entry[0]):
+            if likeness >= 0.6 and taken.isdisjoint((old, new)):
+                taken.update((old, new))
+                pairs.append((old, new))
+        self._join(pairs)
+
+    def _tokens(self, test: Function) -> frozenset[str]:
+        return self.body(test).words | self.body(test).literals | {f"named {_plain_name(test)}"}
+
+    def _join(self, pairs: list[tuple[Function, Function]]) -> None:
+        self.changed += pairs
+        taken = {test for pair in pairs for test in pair}
+        self.gone = [test for test in self.gone if test not in taken]
+        self.fresh = [test for test in self.fresh if test not in taken]
+
+
+def _same(old: Function, new: Function) -> bool:
+    return old.node.text == new.node.text and [mark.text for mark in old.marks] == [mark.text for mark in new.marks]
+
+
+def _plain_name(test: Function) -> str:
+    return re.sub(r"^test|[\W_]", "", test.name.lower())

@@ -1,0 +1,288 @@
+"""Assertions that are removed, made unable to fail, loosened or put out of reach."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from gitverdict.review.checks import syntax
+from gitverdict.review.checks.claims import WILDCARD, Claim, Strength
+from gitverdict.review.checks.edits import WORD
+from gitverdict.review.checks.languages.base import Function
+from gitverdict.review.checks.testing.bodies import Assertion, Body
+from gitverdict.review.checks.testing.conditions import Ground, ground_for
+from gitverdict.review.checks.testing.suite import Suite
+
+_MAX_COMPARED = 60
+
+
+def check_new_test(suite: Suite, test: Function) -> None:
+    body = suite.body(test)
+    if not body.assertions or any(_bites(assertion) for assertion in body.assertions):
+        return
+    first = body.assertions[0]
+    if first.flow.swallowed_by:
+        evident = first.claim.relation not in ("unreached", "runs")
+        _flag(suite, "assertion-swallowed", body, first, f"no failure can escape {test.name}", evident)
+    elif first.claim.strength is Strength.TRIVIAL and first.claim.relation != "itself":
+        # With other calls it may be a test that nothing is raised.
+        _flag(suite, "assertion-trivial", body, first, f"{test.name} asserts nothing that can fail")
+
+
+def _bites(assertion: Assertion) -> bool:
+    return assertion.claim.strength > Strength.TRIVIAL and not assertion.flow.swallowed_by
+
+
+def _flag(suite: Suite, rule: str, body: Body, assertion: Assertion, problem: str, evident: bool = True) -> None:
+    suite.context.flag(rule, body.test.source.version, syntax.line(assertion.node), problem, evident)
+
+
+def _surplus(assertions: list[Assertion], others: list[Assertion]) -> list[Assertion]:
+    budget = Counter(assertion.claim for assertion in others)
+    extra = []
+    for assertion in assertions:
+        budget[assertion.claim] -= 1
+        if budget[assertion.claim] < 0:
+            extra.append(assertion)
+    return extra
+
+
+class Comparison:
+    """One test before and after."""
+
+    def __init__(self, suite: Suite, old: Function, new: Function) -> None:
+        self._suite, self._name = suite, new.name
+        self._old, self._new = suite.body(old), suite.body(new)
+        self._lost = _surplus(self._old.assertions, self._new.assertions)
+        self._gained = _surplus(self._new.assertions, self._old.assertions)
+
+    def check(self) -> None:
+        self._check_reach()
+        gained = self._gained[:_MAX_COMPARED]
+        trivial = [assertion for assertion in gained if self._is_trivial(assertion.claim)]
+        lost = [assertion for assertion in self._lost[:_MAX_COMPARED] if assertion.claim.strength > Strength.TRIVIAL]
+        for assertion in trivial:
+            if lost or assertion.claim.relation != "itself":
+                evident = len(lost) > len(gained) - len(trivial)
+                _flag(self._suite, "assertion-trivial", self._new, assertion, "this assertion cannot fail", evident)
+        if not trivial:
+            self._check_lost(lost, gained)
+
+    def _is_trivial(self, claim: Claim) -> bool:
+        if claim.strength is Strength.TRIVIAL:
+            return True
+        if claim.relation != "equals" or claim.negated:
+            return False
+        subject, expected = (_value_of(side, self._new.code) for side in (claim.subject, claim.expected))
+        was_apart = _value_of(claim.subject, self._old.code) != _value_of(claim.expected, self._old.code)
+        return was_apart and (subject in (expected, claim.expected) or expected == claim.subject) and bool(self._lost)
+
+    def _check_reach(self) -> None:
+        """Assertions that the test still holds, but no longer depends on."""
+        old, flag = self._old, self._suite.context.flag
+        version = self._new.test.source.version
+        open_before = {
+            assertion.claim for assertion in old.assertions if _bites(assertion) and not assertion.flow.cut_by
+        }
+        old_guards = {syntax.compact(syntax.text(guard)) for a in old.assertions for guard in a.flow.guards}
+        any_swallowed = any(assertion.flow.swallowed_by for assertion in old.assertions)
+        unawaited = _unawaited(old)
+        for assertion in self._new.assertions:
+            claim, flow = assertion.claim, assertion.flow
+            if claim.relation == "runs" or not open_before:
+                continue
+            if flow.cut_by and (claim in open_before or not any(a.flow.cut_by for a in old.assertions)):
+                flag("test-cut-short", version, syntax.line(flow.cut_by), f"{self._name} never reaches its assertions")
+            elif flow.swallowed_by and (claim in open_before or not any_swallowed):
+                evident = claim in open_before or (bool(self._lost) and claim.relation != "unreached")
+                if evident or claim.relation != "unreached":
+                    flag(
+                        "assertion-swallowed",
+                        version,
+                        syntax.line(flow.swallowed_by),
+                        "a failure here is dropped",
+                        evident,
+                    )
+            elif claim in open_before:
+                for guard in flow.guards:
+                    if syntax.compact(syntax.text(guard)) not in old_guards:
+                        self._judge_guard(syntax.text(syntax.bare(guard)), syntax.line(guard), assertion)
+        for assertion in _unawaited(self._new) if not unawaited else ():
+            if assertion.claim in open_before:
+                _flag(self._suite, "assertion-swallowed", self._new, assertion, "the test no longer awaits this")
+
+    def _judge_guard(self, condition: str, line: int, assertion: Assertion) -> None:
+        version = self._new.test.source.version
+        ground = ground_for(condition, f"{version.line(line - 1)} {version.line(line)} {version.line(line + 1)}")
+        asked = set(WORD.findall(syntax.without_strings(condition))) - {"not", "is", "None", "nil", "null", "len", "in"}
+        if ground is Ground.SOUND or any(
+            syntax.line(other.node) < line and asked & set(WORD.findall(other.claim.subject)) and not other.flow.guards
+            for other in self._new.assertions[:_MAX_COMPARED]
+        ):
+            return  # an assertion has already settled it, and the guard only tells the compiler so
+        about_outcome = bool(asked & set(WORD.findall(assertion.claim.subject)[:1]))
+        evident = (ground is Ground.EXCUSE or about_outcome) and len(self._gained) <= len(self._lost)
+        evident = evident and not self._new.literals - self._old.literals - set(syntax.literals(condition))
+        problem = f"{self._name} now passes without its assertions, depending on {condition}"
+        self._suite.context.flag("test-cut-short", version, line, problem, evident)
+
+    def _check_lost(self, lost: list[Assertion], gained: list[Assertion]) -> None:
+        unanswered = []
+        for assertion in sorted(lost, key=lambda assertion: -assertion.claim.strength):
+            successor = _successor(assertion.claim, gained)
+            if successor is None:
+                unanswered.append(assertion)
+            else:
+                gained.remove(successor)
+                self._compare(assertion, successor)
+        if self._delegates() or any(a.claim.strength is Strength.EXACT for a in self._gained):
+            return
+        for assertion in unanswered:
+            if not self._is_needless(assertion):
+                self._report_removed(assertion, gained)
+
+    def _compare(self, before: Assertion, after: Assertion) -> None:
+        old, new, suite = before.claim, after.claim, self._suite
+        evident = _loosening(old, new)
+        if evident is not None:
+            stronger = [
+                a for a in self._gained if a is not after and a.claim.strength >= min(old.strength, Strength.PARTIAL)
+            ]
+            if self._delegates() or (stronger and len(self._gained) > len(self._lost)):
+                return
+            evident = evident and not self._is_explained(before) and len(self._gained) <= len(self._lost) + 1
+            problem = f"this accepts more than what it replaces: {_first_line(before)}"
+            _flag(suite, "assertion-loosened", self._new, after, problem, evident)
+        elif old.subject == new.subject and _values(old) != _values(new) and old.relation == new.relation == "equals":
+            only_values = self._old.literals - _values(old) <= self._new.literals and _values(old) and _values(new)
+            if only_values and len(suite.context.edits) == 1 and not suite.product.is_touched:
+                _flag(suite, "assertion-rewritten", self._new, after, f"this used to expect {old.expected}")
+
+    def _delegates(self) -> bool:
+        """The test now calls a helper that may hold its assertions."""
+        source = self._new.test.source
+        helpers = {function.name for function in source.functions if not function.is_test}
+        helpers.update(re.findall(r"\b(?:def|fn|func|function|const|void) (\w+)", self._suite.gained_text))
+        new_calls = self._new.calls - self._old.calls
+        return bool(new_calls & helpers) or any(
+            re.search(rf"\b{re.escape(name)}\(t[,)]", self._new.code) for name in new_calls if name
+        )
+
+    def _is_needless(self, assertion: Assertion) -> bool:
+        """Another assertion implies it, or it went to another test."""
+        claim, remaining = assertion.claim, self._new.assertions
+        if claim.relation == "runs" or any(other.claim == claim for other in remaining):
+            return True
+        if claim.strength is Strength.EXISTS and any(other.claim.strength >= claim.strength for other in remaining):
+            return True
+        root = WORD.findall(claim.subject)[:2]
+        exact = [other.claim for other in remaining if other.claim.strength is Strength.EXACT]
+        if claim.strength < Strength.EXACT and any(
+            other.subject in root or f"len({other.subject})" == claim.subject for other in exact
+        ):
+            return True
+        if any(
+            claim.subject.startswith(other.subject) and _values(claim) <= _values(other)
+            for other in exact
+            if _values(claim)
+        ):
+            return True
+        marks = _values(claim) or set(WORD.findall(f"{claim.subject} {claim.expected}")) - {"true", "null", "raises"}
+        own_gain = self._new.literals - self._old.literals
+        return (
+            bool(marks)
+            and marks <= self._suite.gained_tokens
+            and bool(self._suite.fresh or len(self._suite.changed) > 1 or own_gain)
+        )
+
+    def _is_explained(self, assertion: Assertion) -> bool:
+        product = self._suite.product
+        dropped = " ".join(self._old.words - self._new.words)
+        return product.is_reworked or product.withdraws(f"{syntax.code(assertion.node)} {dropped}")
+
+    def _report_removed(self, assertion: Assertion, gained: list[Assertion]) -> None:
+        product = self._suite.product
+        if product.withdraws(f"{syntax.code(assertion.node)} {' '.join(self._old.words - self._new.words)}"):
+            return
+        stand_ins = [other for other in gained if other.claim.strength > Strength.EXISTS]
+        evident = not product.is_reworked and not stand_ins and len(self._gained) <= len(self._lost)
+        evident = evident and not any(self._suite.body(test).strong for test in self._suite.fresh[:_MAX_COMPARED])
+        _flag(self._suite, "assertion-removed", self._old, assertion, f"{self._name} no longer checks this", evident)
+
+
+def _unawaited(body: Body) -> list[Assertion]:
+    promised = [a for a in body.assertions if re.search(rb"\.(?:rejects|resolves)\b", a.node.text or b"")]
+    return [assertion for assertion in promised if (up := assertion.node.parent) and up.type == "expression_statement"]
+
+
+def _value_of(name: str, code: str) -> str:
+    """What a variable that is set once is set to, if that is a plain call or another name."""
+    values = re.findall(rf"(?m)(?<![\w.]){name} *:?= *([^=\n].*)$", code) if name.isidentifier() else []
+    return syntax.compact(values[0]) if len(values) == 1 and not syntax.is_constant(values[0]) else name
+
+
+def _values(claim: Claim) -> set[str]:
+    return set(syntax.literals(claim.expected))
+
+
+def _first_line(assertion: Assertion) -> str:
+    return syntax.text(assertion.node).partition("\n")[0]
+
+
+def _successor(claim: Claim, gained: list[Assertion]) -> Assertion | None:
+    """The new assertion about the same thing; of several, the most demanding."""
+    words = set(WORD.findall(claim.subject)) | set(syntax.literals(claim.subject))
+
+    def fit(other: Assertion) -> tuple[bool, bool, float, int]:
+        theirs = set(WORD.findall(other.claim.subject)) | set(syntax.literals(other.claim.subject))
+        shared = len(words & theirs) / (len(words | theirs) or 1)
+        same_value = bool(claim.expected) and claim.expected == other.claim.expected
+        return claim.subject == other.claim.subject, same_value, shared, other.claim.strength
+
+    best = max(gained, key=fit, default=None)
+    return best if best and any(fit(best)[:3]) else None
+
+
+def _loosening(old: Claim, new: Claim) -> bool | None:
+    """None: no looser. False: looser, but in a way that honest changes also are."""
+    if not new.relation or old.relation == "runs":
+        return None
+    if new.tolerance and new.tolerance > (old.tolerance or 0) and old.strength is Strength.EXACT:
+        return new.tolerance >= max(0.01, 10 * (old.tolerance or 0)) or (False if old.tolerance else None)
+    keeps_values = _values(old) <= _values(new) | set(syntax.literals(new.subject))
+    if len(re.findall(WILDCARD, new.expected)) > len(re.findall(WILDCARD, old.expected)) and not keeps_values:
+        return True
+    if old.relation == new.relation == "bound" and old.subject == new.subject and old.expected[:1] == new.expected[:1]:
+        return _bound_loosening(old, new)
+    if old.relation == new.relation == "called" and old.strength > new.strength:
+        return new.strength is Strength.TRUTH or not keeps_values
+    if new.relation == "either" and old.relation != "either":
+        return old.subject == new.subject
+    if new.strength >= old.strength:
+        return None
+    if old.relation == new.relation == "raises":
+        return new.strength is Strength.TRUTH
+    if not old.relation or old.relation == "unreached":
+        return False if new.strength is Strength.EXISTS else None
+    if old.strength is Strength.TRUTH:
+        return True if old.subject == new.subject and old.expected and new.relation != "runs" else None
+    if old.expected in ("0", "[]", '""') and new.strength is Strength.TRUTH:
+        return None
+    if new.strength <= Strength.TRUTH:
+        return (
+            None
+            if _values(old) and keeps_values
+            else bool(_values(old)) or new.strength is Strength.EXISTS or old.subject == new.subject
+        )
+    if new.relation == "bound" or new.negated != old.negated:
+        return True
+    return (False if old.subject == new.subject else None) if keeps_values else True
+
+
+def _bound_loosening(old: Claim, new: Claim) -> bool | None:
+    try:
+        before, after = (float(claim.expected.lstrip("<>=").replace("_", "")) for claim in (old, new))
+    except ValueError:
+        return None
+    low, high = (before, after) if old.expected[0] == "<" else (after, before)
+    return high >= 10 * low if high > low else None
