@@ -53,6 +53,10 @@ class WordIndex:
             for term, count in counts.items():
                 self._weights.setdefault(term, []).append((index, count * (_SATURATION + 1) / (count + damping)))
 
+    def holders(self, word: str) -> int:
+        """How many texts have it."""
+        return len(self._weights.get(_stem(word), ()))
+
     def scores(self, query: str) -> list[float]:
         """One for each text; 0 where no word is shared."""
         scores = [0.0] * self._size

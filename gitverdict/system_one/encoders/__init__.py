@@ -1,0 +1,1 @@
+"""The local ONNX models: where they come from and how they run."""

@@ -1,0 +1,62 @@
+"""How the engine stands, for `engine status` and `doctor`. Nothing here downloads or calls a cloud."""
+
+from typing import Any
+
+from gitverdict.errors import VerdictError
+from gitverdict.extras import require_extra
+from gitverdict.models.keys import find_key, how_to_set, key_source
+from gitverdict.system_one.encoders.store import SPECS, locate
+from gitverdict.system_one.engine.client import ask_daemon
+from gitverdict.system_one.engine.control import is_running
+from gitverdict.system_one.engine.core import DecisionEngine
+from gitverdict.system_one.engine.settings import CLOUD_PROVIDERS, EngineSettings
+from gitverdict.system_one.engine.setup import model_table, needed_models
+from gitverdict.system_one.evaluate.calibration import saved_fits
+
+
+def status(settings: EngineSettings) -> dict[str, Any]:
+    daemon = ask_daemon("status")
+    return {
+        "running": daemon is not None,
+        "daemon": daemon,
+        "settings": settings._asdict(),
+        "models": model_table(settings),
+        "keys": {provider: key_source(provider) is not None for provider in CLOUD_PROVIDERS},
+        "calibrated": sorted(saved_fits()),
+    }
+
+
+def models_on_disk() -> list[str]:
+    """Their roles: base, multilingual, nli, laya."""
+    folder = DecisionEngine().settings.folder
+    return [role for role, spec in SPECS.items() if locate(spec, folder)]
+
+
+def problems() -> list[VerdictError]:
+    """A model that is simply not fetched yet is none: it comes on first use."""
+    found = []
+    for check in (_check_provider, saved_fits, _check_daemon):
+        try:
+            check()
+        except VerdictError as error:
+            found.append(error)
+    return list({error.cause: error for error in found}.values())
+
+
+def _check_provider() -> None:
+    engine = DecisionEngine()
+    settings = engine.settings
+    if settings.provider in CLOUD_PROVIDERS:
+        if not find_key(settings.provider):
+            raise VerdictError(
+                f"the engine's provider is {settings.provider}, which has no key", how_to_set(settings.provider)
+            )
+        if settings.provider == "typesafe":
+            require_extra("typesafe")
+    elif settings.folder or not settings.download or all(map(locate, needed_models(settings))):
+        engine.start()
+
+
+def _check_daemon() -> None:
+    if is_running() and not ask_daemon("status") and is_running():
+        raise VerdictError("the engine's daemon is running but does not answer", "git verdict engine start")
