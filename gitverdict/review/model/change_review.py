@@ -20,7 +20,7 @@ def review_change(repo: Repo, backend: Backend, assignment: Assignment) -> Model
     changes = read_changes(repo, assignment.base, assignment.tree, sides, assignment.conflicted)
     if not changes:
         raise ModelError("the change is empty, so there is nothing to review", "git add FILES")
-    if sum(change.changed_bytes() for change in changes) > MAX_CHANGE_BYTES:
+    if sum(change.changed_bytes for change in changes) > MAX_CHANGE_BYTES:
         raise TooLarge("the text that this change adds and removes", MAX_CHANGE_BYTES)
 
     room, earlier = part_room(repo), assignment.earlier

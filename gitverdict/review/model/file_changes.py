@@ -12,6 +12,7 @@ from gitverdict.git.objects import GitObjects, object_sizes
 from gitverdict.git.repo import GitError, Repo
 from gitverdict.git.trees import SUBMODULE, SYMLINK, Entry, list_files
 from gitverdict.models.interface import ModelError
+from gitverdict.review.model.line_search import LineSearch
 from gitverdict.review.model.shown_text import is_binary, shown_lines
 
 MAX_READ_BYTES = 256_000_000
@@ -46,6 +47,10 @@ class Version:
     def lines(self) -> list[str]:
         return shown_lines(self.content)
 
+    @cached_property
+    def search(self) -> LineSearch:
+        return LineSearch(self.lines)
+
     @property
     def line_count(self) -> int:
         return self.content.count(b"\n") + self.lacks_last_newline
@@ -75,11 +80,20 @@ class FileChange:
     conflicted: bool = False
     edits: list[Edit] = field(default_factory=list)
 
+    @cached_property
+    def added(self) -> set[int]:
+        return {index for edit in self.edits for index in edit.new}
+
+    @cached_property
+    def removed(self) -> set[int]:
+        return {index for edit in self.edits for index in edit.old}
+
     @property
     def unshown(self) -> bool:
         last = self.new if self.new.mode else self.old
         return last.binary or last.in_lfs
 
+    @cached_property
     def changed_bytes(self) -> int:
         old, new = self.old.content.split(b"\n"), self.new.content.split(b"\n")
         return sum(

@@ -52,4 +52,4 @@ def follow_up_parts(
             shown += excerpts(change, places[change.path], _CONTEXT // 2, room)
     shown += (piece for change in since for piece in pieces(change, "since-last-round", _CONTEXT, room))
     # By file, so that a finding's line and the edits near it land in the same part.
-    return pack(sorted(shown, key=lambda piece: piece.path), room)
+    return list(pack(sorted(shown, key=lambda piece: piece.path), room))

@@ -6,7 +6,8 @@ from typing import Literal
 
 from gitverdict.review.findings import SEVERITIES, Finding
 from gitverdict.review.model.file_changes import FileChange
-from gitverdict.review.model.quotes import Place, holds, nearest, places_in, squeezed
+from gitverdict.review.model.line_search import holds, squeezed
+from gitverdict.review.model.quotes import Place, nearest, places_in
 from gitverdict.review.model.reviewer import Reply
 
 
@@ -83,10 +84,10 @@ def _quotes_a_line(finding: Finding) -> bool:
 
 def _was_rewritten(finding: Finding, edit: FileChange, since: Sequence[FileChange]) -> bool:
     """Whether the finding's own line was replaced, whatever other lines hold the same words."""
-    if not any(finding.line - 1 in replaced.old for replaced in edit.edits):
+    if finding.line - 1 not in edit.removed:
         return False
     line = squeezed(edit.old.lines[finding.line - 1])
-    added = (change.new.lines[index] for change in since for replaced in change.edits for index in replaced.new)
+    added = (change.new.lines[index] for change in since for index in change.added)
     return holds(line, finding.quote) and line not in map(squeezed, added)
 
 
@@ -124,5 +125,5 @@ def _is_on_seen_line(finding: Finding, since: Sequence[FileChange]) -> bool:
     if edit is None:
         return True
     if not finding.quote.strip():
-        return bool(finding.line) and not any(finding.line - 1 in replaced.new for replaced in edit.edits)
+        return bool(finding.line) and finding.line - 1 not in edit.added
     return bool(places_in(edit, finding.quote)) and not places_in(edit, finding.quote, edited_only=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from gitverdict.git.trees import SUBMODULE, SYMLINK
@@ -44,25 +45,27 @@ class Part:
 
 def whole_change(changes: Sequence[FileChange], room: int) -> list[Part]:
     """With much context if that fits one call, and less the more calls it takes."""
-    edited = sum(change.changed_bytes() for change in changes)
-    for context, most_parts in ((60, 1), (15, 8)):
-        if edited <= room * most_parts:
-            parts = pack((piece for change in changes for piece in pieces(change, "change", context, room)), room)
-            if len(parts) <= most_parts:
-                return parts
-    return pack((piece for change in changes for piece in pieces(change, "change", 3, room)), room)
+
+    def parts(context: int) -> Iterator[Part]:
+        return pack((piece for change in changes for piece in pieces(change, "change", context, room)), room)
+
+    edited = sum(change.changed_bytes for change in changes)
+    for context, most in ((60, 1), (15, 8)):
+        if edited <= room * most and len(tried := list(islice(parts(context), most + 1))) <= most:
+            return tried
+    return list(parts(3))
 
 
-def pack(given: Iterable[Piece], room: int) -> list[Part]:
-    parts: list[list[Piece]] = []
-    left = 0
+def pack(given: Iterable[Piece], room: int) -> Iterator[Part]:
+    held: list[Piece] = []
+    used = 0
     for piece in given:
-        if len(piece.text) > left:
-            parts.append([])
-            left = room
-        parts[-1].append(piece)
-        left -= len(piece.text)
-    return [Part(tuple(part)) for part in parts]
+        if held and used + len(piece.text) > room:
+            yield Part(tuple(held))
+            held, used = [], 0
+        held.append(piece)
+        used += len(piece.text)
+    yield Part(tuple(held))
 
 
 def pieces(change: FileChange, section: Section, context: int, room: int) -> Iterator[Piece]:
@@ -129,7 +132,7 @@ def _cut(change: FileChange, section: Section, hunks: Iterable[list[Row]], room:
     header = _header(change)
     room = max(room - len(header), room // 2)
     texts = (_hunk_text(run) for hunk in hunks for run in _runs(hunk, room - 60))
-    for part in pack((Piece(section, change.path, text) for text in texts), room) or [Part(())]:
+    for part in pack((Piece(section, change.path, text) for text in texts), room):
         yield Piece(section, change.path, header + part.text())
 
 

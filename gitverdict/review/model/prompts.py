@@ -2,8 +2,8 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, TypeVar
 
 from gitverdict.review.findings import Finding
 from gitverdict.review.model.assignment import Assignment, Criteria
@@ -13,6 +13,8 @@ from gitverdict.text import one_line
 
 if TYPE_CHECKING:
     from gitverdict.review.model.patches import Part
+
+Item = TypeVar("Item")
 
 _MOST_LISTED = 100
 
@@ -135,13 +137,13 @@ def part_prompt(assignment: Assignment, part: "Part", number: int, total: int, e
         blocks.append(f"{_DECISIONS}\n{fenced('decisions', briefs)}")
     here = part.paths | {""}
     if offline := [found for found in assignment.offline_findings if total == 1 or found.path in here]:
-        blocks.append(fenced("offline-findings", _some([_described(found) for found in offline])))
+        blocks.append(fenced("offline-findings", _some(offline, _described)))
     if assignment.conflicted:
         blocks.append(_MERGE)
     if total > 1:
         blocks.append(
             f"This is part {number} of {total}. The others are reviewed separately, so report nothing as missing "
-            f"merely because it is not here.\n{fenced('all-paths', _some([*map(shown_path, assignment.paths)]))}"
+            f"merely because it is not here.\n{fenced('all-paths', _some(assignment.paths, shown_path))}"
         )
     if earlier:
         listed = "\n".join(f"{n}. {_described(found)}" for n, found in earlier.items())
@@ -167,6 +169,6 @@ def _described(finding: Finding) -> str:
     return one_line(shown(f"{finding.severity.upper()}{place}{rule}{quote}: {finding.problem}"))
 
 
-def _some(lines: Sequence[str]) -> str:
-    more = [f"and {len(lines) - _MOST_LISTED:,} more"] if len(lines) > _MOST_LISTED else []
-    return "\n".join([*lines[:_MOST_LISTED], *more])
+def _some(items: Sequence[Item], line: Callable[[Item], str]) -> str:
+    more = [f"and {len(items) - _MOST_LISTED:,} more"] if len(items) > _MOST_LISTED else []
+    return "\n".join([*map(line, items[:_MOST_LISTED]), *more])

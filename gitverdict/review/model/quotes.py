@@ -1,11 +1,12 @@
 """Checking that a reviewer's quote is real, and moving its finding to where the quote stands."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from gitverdict.review.findings import Finding
 from gitverdict.review.model.file_changes import FileChange
+from gitverdict.review.model.line_search import LineSearch, holds
 from gitverdict.review.model.shown_text import is_binary, shown_lines, shown_path
 from gitverdict.review.model.tree_view import TreeView
 
@@ -16,51 +17,13 @@ class Place(NamedTuple):
     removed: bool = False  # the line counts in the old file
 
 
-def squeezed(text: str) -> str:
-    """Models respace what they copy."""
-    return "".join(text.split())
-
-
-def _readings(quote: str) -> list[str]:
-    """The quote as given, and without what a model may have copied or put around it."""
-    bare = quote.strip().strip("`").removesuffix("...").removesuffix("…")
-    unsigned = "".join(line[1:] if line[:1] in "+-" else line for line in bare.split("\n"))
-    return [reading for reading in dict.fromkeys(map(squeezed, (quote, bare, unsigned))) if reading]
-
-
-def holds(text: str, quote: str) -> bool:
-    text = squeezed(text)
-    return any(reading in text for reading in _readings(quote))
-
-
-def lines_with(quote: str, lines: Sequence[str]) -> Iterator[range]:
-    """Each run of lines, counted from 0, that holds the quote."""
-    packed = [squeezed(line) for line in lines]
-    text = "".join(packed)
-    reading = next((reading for reading in _readings(quote) if reading in text), None)
-    first = passed = 0
-    start = text.find(reading) if reading else -1
-    while reading and start >= 0:
-        while passed + len(packed[first]) <= start:
-            passed += len(packed[first])
-            first += 1
-        stop, reached = first, passed
-        while reached < start + len(reading):
-            reached += len(packed[stop])
-            stop += 1
-        yield range(first, stop)
-        start = text.find(reading, passed + len(packed[first]))
-
-
 def places_in(change: FileChange, quote: str, *, edited_only: bool = False) -> list[Place]:
     """Where the quote stands in added or removed lines; failing that, in the rest of the file."""
-    added = {index for edit in change.edits for index in edit.new}
-    removed = {index for edit in change.edits for index in edit.old}
-    in_new = list(lines_with(quote, change.new.lines))
-    edited = [Place(change.path, run.start + 1) for run in in_new if not added.isdisjoint(run)]
-    if removed and not edited:
-        in_old = lines_with(quote, change.old.lines)
-        edited = [Place(change.path, run.start + 1, True) for run in in_old if not removed.isdisjoint(run)]
+    in_new = list(change.new.search.runs_with(quote))
+    edited = [Place(change.path, run.start + 1) for run in in_new if not change.added.isdisjoint(run)]
+    if change.removed and not edited:
+        in_old = change.old.search.runs_with(quote)
+        edited = [Place(change.path, run.start + 1, True) for run in in_old if not change.removed.isdisjoint(run)]
     return edited if edited or edited_only else [Place(change.path, run.start + 1) for run in in_new]
 
 
@@ -86,12 +49,13 @@ class QuoteFinder:
             return finding
         if place := nearest(self._in_named_file(finding), finding.line):
             return replace(finding, line=place.line)
-        # A header, the intent, or lines of both sides together.
-        in_prompt = holds(prompt, finding.quote)
         elsewhere = [place for change in self._changes for place in places_in(change, finding.quote)]
         if len({place.path for place in elsewhere}) == 1 and (place := nearest(elsewhere, finding.line)):
             return replace(finding, path=place.path, line=place.line)
-        return replace(finding, quote_found=in_prompt or bool(elsewhere) or self._is_in_tree(finding.quote))
+        # The prompt also has headers, the intent, and lines of both sides together.
+        return replace(
+            finding, quote_found=holds(prompt, finding.quote) or bool(elsewhere) or self._is_in_tree(finding.quote)
+        )
 
     def _real_path(self, path: str) -> str:
         for name in (path, path.removeprefix("./"), path.removeprefix("a/"), path.removeprefix("b/")):
@@ -109,7 +73,7 @@ class QuoteFinder:
         if change := self._by_name.get(finding.path):
             return places_in(change, finding.quote)
         lines = shown_lines(self._view.read(finding.path) or b"")
-        return [Place(finding.path, run.start + 1) for run in lines_with(finding.quote, lines)]
+        return [Place(finding.path, run.start + 1) for run in LineSearch(lines).runs_with(finding.quote)]
 
     def _is_in_tree(self, quote: str) -> bool:
         contents = (content for _, content in self._view.contents(self._view.files) if not is_binary(content))

@@ -12,9 +12,10 @@ from gitverdict.review.findings import SEVERITIES, Finding
 from gitverdict.review.model.answers import FollowUp, Review, read_verdict_line
 from gitverdict.review.model.assignment import Assignment, ModelReview
 from gitverdict.review.model.file_changes import FileChange
+from gitverdict.review.model.line_search import holds
 from gitverdict.review.model.patches import Part
 from gitverdict.review.model.prompts import part_prompt, sent_back_prompt, standing_instructions
-from gitverdict.review.model.quotes import QuoteFinder, holds
+from gitverdict.review.model.quotes import QuoteFinder
 from gitverdict.review.model.reading_tools import reading_tools
 from gitverdict.review.model.shown_text import shown
 from gitverdict.review.model.snapshot import snapshot

@@ -1,0 +1,57 @@
+"""Model review as a user meets it: the real commands and a real backend."""
+
+import pytest
+
+from tests.support.fake_model import FakeModel
+from tests.support.model_review import numbered
+
+BUG = "share = total / 0"
+
+
+@pytest.fixture
+def model(sandbox, tmp_path):
+    sandbox.commit({".gitverdict": '[gate "code"]\n\tstandard = programming\n'})
+    model = FakeModel(tmp_path / "model").serve(sandbox)
+    model.object_to(BUG)
+    return model
+
+
+def attest(sandbox, code):
+    return sandbox.agent_verdict("attest", "--intent", "Add the values", "--wait", code=code)
+
+
+def test_a_defect_on_the_last_line_of_a_megabyte_blocks(sandbox, model):
+    sandbox.stage({"app.py": numbered(52_000) + BUG})
+    assert (sandbox.path / "app.py").stat().st_size > 1_000_000
+    assert "MAJOR app.py:52001" in attest(sandbox, 1).text
+    sandbox.agent_verdict("commit", code=2)
+
+
+def test_a_failure_in_the_last_part_is_no_pass(sandbox, model):
+    sandbox.git("config", "agent-verdict.partSize", "2000")
+    sandbox.stage({"app.py": numbered(300)})
+    model.answer("review", {"complete": False, "findings": []}, when="+value_300 = 300")
+    assert "did not finish" in attest(sandbox, 2).text
+
+
+def test_only_the_fix_ends_a_block(sandbox, model):
+    sandbox.stage({"app.py": numbered(499) + BUG})
+    attest(sandbox, 1)
+    sandbox.stage({"notes.txt": "unrelated\n"})
+    assert "MAJOR app.py:500" in attest(sandbox, 1).text
+    sandbox.stage({"app.py": numbered(500)})
+    attest(sandbox, 0)
+    first, *later = (len(request["prompt"]) for request in model.requests("review"))
+    assert len(later) == 2 and max(later) < first / 4
+
+
+def test_a_template_with_a_verdict_line_blocks_and_passes(sandbox, model):
+    policy = '[gate "code"]\n\trule = be kind\n\tprompt = prompt.md\n'
+    sandbox.commit({".gitverdict": policy, "prompt.md": "\ufeffGate {{gate}}.\r\nEnd with {{marker}} {{shape}}\r\n"})
+    sandbox.stage({"app.py": "rude\n"})
+    model.answer("review", "It is rude.\nVERDICT: major=1 moderate=0 minor=0")
+    assert "It is rude." in attest(sandbox, 1).text
+    assert model.requests("review")[0]["system"].startswith("Gate code.\nEnd with VERDICT: major=<n> moderate=<n>")
+    sandbox.stage({"app.py": "kind\n"})
+    model.answer("review", "VERDICT: major=0 moderate=0 minor=0")
+    attest(sandbox, 0)
