@@ -1,15 +1,15 @@
 """How the engine stands, for `engine status` and `doctor`. Nothing here downloads or calls a cloud."""
 
+import os
 from typing import Any
 
 from gitverdict.errors import VerdictError
 from gitverdict.extras import require_extra
-from gitverdict.models.keys import find_key, how_to_set, key_source
 from gitverdict.system_one.encoders.store import SPECS, locate
 from gitverdict.system_one.engine.client import ask_daemon
 from gitverdict.system_one.engine.control import is_running
 from gitverdict.system_one.engine.core import DecisionEngine
-from gitverdict.system_one.engine.settings import CLOUD_PROVIDERS, EngineSettings
+from gitverdict.system_one.engine.settings import CLOUD_PROVIDERS, EngineSettings, cloud_key, key_variable
 from gitverdict.system_one.engine.setup import model_table, needed_models
 from gitverdict.system_one.evaluate.calibration import saved_fits
 
@@ -21,7 +21,7 @@ def status(settings: EngineSettings) -> dict[str, Any]:
         "daemon": daemon,
         "settings": settings._asdict(),
         "models": model_table(settings),
-        "keys": {provider: key_source(provider) is not None for provider in CLOUD_PROVIDERS},
+        "keys": {provider: bool(os.environ.get(key_variable(provider))) for provider in CLOUD_PROVIDERS},
         "calibrated": sorted(saved_fits()),
     }
 
@@ -47,10 +47,7 @@ def _check_provider() -> None:
     engine = DecisionEngine()
     settings = engine.settings
     if settings.provider in CLOUD_PROVIDERS:
-        if not find_key(settings.provider):
-            raise VerdictError(
-                f"the engine's provider is {settings.provider}, which has no key", how_to_set(settings.provider)
-            )
+        cloud_key(settings.provider)
         if settings.provider == "typesafe":
             require_extra("typesafe")
     elif settings.folder or not settings.download or all(map(locate, needed_models(settings))):

@@ -122,3 +122,16 @@ def write_settings(changes: Mapping[str, object]) -> EngineSettings:
                 text.lower() if name == "download" else text,
             )
     return read_settings()
+
+
+def key_variable(provider: str) -> str:
+    return f"{provider.upper()}_API_KEY"
+
+
+def cloud_key(provider: str) -> str:
+    variable = key_variable(provider)
+    key = os.environ.get(variable, "").strip()
+    if not key or not key.isascii() or not key.isprintable() or " " in key:
+        fault = "is not a key, which is one word" if key else "is not set"
+        raise VerdictError(f"the engine's provider is {provider}, and {variable} {fault}", f"export {variable}=YOUR_KEY")
+    return key

@@ -7,7 +7,8 @@ from typing import Any
 
 from gitverdict.errors import VerdictError
 from gitverdict.extras import require_extra
-from gitverdict.models.keys import find_key, how_to_set, without_keys
+from gitverdict.models.keys import without_keys
+from gitverdict.system_one.engine.settings import cloud_key
 from gitverdict.system_one.evaluate.questions import Question
 from gitverdict.system_one.evaluate.verdicts import Leaning
 from gitverdict.text import one_line
@@ -23,9 +24,7 @@ class CloudError(VerdictError):
 
 
 def ask_cloud(provider: str, model: str, state: Any, questions: Mapping[str, Question]) -> dict[str, Leaning]:
-    key = find_key(provider)
-    if not key:
-        raise VerdictError(f"there is no key for {provider}", how_to_set(provider))
+    key = cloud_key(provider)
     model = _DEFAULT_MODELS[provider] if model == "auto" else model
     body = {
         "model": model,
