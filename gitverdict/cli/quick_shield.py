@@ -1,5 +1,6 @@
 """`git verdict shield` without click, for the calls that come before every command of an agent."""
 
+import re
 import sys
 
 from gitverdict.cli.output import say, say_json, tell
@@ -21,9 +22,7 @@ def from_stdin() -> str:
     text = decode(data)
     if not text.strip():
         raise VerdictError("there is no command to judge", "git verdict shield 'COMMAND'")
-    # A shell's group needs a blank after its brace and does not go on with a quoted word and a colon.
-    opening = "".join(text[:200].split())
-    if opening.startswith('{"') and '":' in opening and not text.rstrip(" \r\n}").endswith(";"):
+    if re.match(r'\s*\{\s*"[^"]*"\s*:', text):
         from gitverdict.cli.requests import parse_request
 
         command: str = parse_request(data, ("command",))["command"]

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from itertools import pairwise
 
 import click
 
@@ -12,7 +13,15 @@ from gitverdict.cli.requests import answer_lines
 from gitverdict.system_one import shield as rules
 
 
-@click.command(context_settings={"allow_interspersed_args": False})
+class _ShieldCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Options after a quoted command line are ours. After a program's name, they are that program's."""
+        operands = [arg for before, arg in pairwise(["", *args]) if arg[:1] != "-" and before != "--repo"]
+        ctx.allow_interspersed_args = bool(operands) and " " in operands[0]
+        return super().parse_args(ctx, args)
+
+
+@click.command(cls=_ShieldCommand)
 @click.argument("command", nargs=-1)
 @click.option("--jsonl", is_flag=True, help='Read a {"command": ...} request per line, and print an answer per line.')
 @click.option("--rules", "list_rules", is_flag=True, help="List the rules.")
@@ -40,7 +49,7 @@ def shield(command: tuple[str, ...], jsonl: bool, list_rules: bool, as_json: boo
         return answer_lines(rules.shield, ("command",))
     if command and " " in command[0] and len(command) > 1:
         # Read as a program's name, a quoted command line would be called harmless.
-        raise click.UsageError("give the options first, then the whole command line as one quoted argument")
+        raise click.UsageError("give the whole command line as one quoted argument")
     return report(shlex.join(command) if len(command) > 1 else command[0] if command else from_stdin(), as_json)
 
 

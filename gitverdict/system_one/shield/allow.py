@@ -31,7 +31,7 @@ def not_allowed(hits: list[Hit]) -> list[Hit]:
 
 def _is_within(path: str, place: str) -> bool:
     """As in .gitignore, a bare name counts at any depth below the current folder."""
-    if UNKNOWN in path or ".." in path or "{" in path:
+    if any(mark in path for mark in (UNKNOWN, "..", "{", ":")) or not path.isprintable() or len(path) > 1000:
         return False
     # Links are followed up to the last name, which is removed itself unless a slash follows it.
     folder, name = os.path.split(os.path.expanduser(path))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 # Starts a value that is only known when the command runs. What follows it hints at where the value comes from.
 UNKNOWN = "\ufffc"
@@ -54,8 +54,9 @@ class Call:
         """For programs that hand a single word to a shell, and start several words directly."""
         return self.runs(words[0]) if len(words) == 1 else self.starts(words)
 
-    def hit(self, rule: str, paths: Iterable[str] = ()) -> Hit:
-        return Hit(rule, [] if self.shell.folder.startswith(ELSEWHERE) else [self.shell.path(path) for path in paths])
+    def hit(self, rule: str, names: list[str]) -> Hit:
+        """A `cd` may fail, so each name counts both where it would lead and where the command line started."""
+        return Hit(rule, [*names, *map(self.shell.path, names)] if UNKNOWN not in self.shell.folder else [])
 
 
 class Script:

@@ -3,8 +3,8 @@
 import re
 
 from gitverdict.system_one.shield.calls import UNKNOWN, Call, Effects, Hit, Options, by_program
+from gitverdict.system_one.shield.escapes import unescape
 from gitverdict.system_one.shield.families import gate, sql
-from gitverdict.system_one.shield.syntax import unescape
 
 # Programs: (options whose value is code, other options that take a value)
 _INTERPRETERS = {
@@ -21,36 +21,40 @@ _JAVASCRIPT = ("node", "nodejs", "bun", "deno", "tsx", "ts-node", "zx", "mongo",
 # A literal that is never closed runs to the end, so that no text is read twice.
 _STRING = r"""(?P<quote>'''|\"\"\"|['"`])(?P<text>(?:(?!(?P=quote))[^\\]|\\.)*+)(?:(?P=quote)|\\?\Z)"""
 _SHELL_STRING = r"(?:%x|\bqx)[({\[/](?P<shell>[^)}\]]*+)"
-_REGEX = r"(?:(?<=[(~=,!{])|(?<=~ )|(?<=if )|(?<=unless )|(?<=\bs)|\A)/(?:[^/\\\n]|\\.){1,200}+/"
+_REGEX = r"(?:(?<=[(~=,!{])|(?<=~ )|(?<=if )|(?<=unless )|(?<=\bs)|\A)/(?:[^/\\\n]|\\.){1,200}+/|\bm\{[^{}\n]{1,200}+\}"
 
 # Matched against code in which every string reads §N¶.
 _ACTIONS = {
     "files.remove-tree": r"""\b(?:rmtree|remove_tree|removedirs|rm_rf|rm_r|remove_dir|remove_entry(?:_secure)?|rimraf
-        |emptyDir(?:Sync)?|removeSync|deleteDir|RemoveAll)(?:\.sync)?(?:\s*\(|\ +[§$@A-Z])
-        |\b(?:rm|rmdir|remove)(?:Sync)?\s*\([^;\n]{0,200}?recursive""",
+        |emptyDir(?:Sync)?|removeSync|deleteDir)(?:\.sync)?(?:\s*+\(|\ ++[§$@A-Z])
+        |\b(?:rm|rmdir|remove)(?:Sync)?\ *+\([^;\n]{0,200}?recursive""",
     "files.remove": r"""\b(?:os|File|FileUtils|Deno|fs|fse|file)\.(?:remove|delete|rm|rm_f|truncate)\b(?![.)])
-        |\b(?:unlink|unlinkSync|rmSync|truncateSync)(?:\s*\(|\ +[§$@<g]|\ +for)|(?:\)|promises)\.rm\s*\(""",
-    "permissions.world-writable": r"\bchmod\w*\b[^;\n]{0,100}?\b0o?[0-7]?[0-7]{2}[2367]\b",
+        |\b(?:unlink|unlinkSync|rmSync|truncateSync)(?:\ *+[(;}]|\ ++[§$@<g]|\ ++for|\Z)|(?:\)|promises)\.rm\ *+\(
+        |\bfrom\ os\ import\ [\w,\ ]{0,80}\bremove\b|\brequire\(§\d+¶\)\.remove\(""",
+    "permissions.world-writable": r"\bchmod\w{0,4}\b[^;\n]{0,100}?\b0o?[0-7]?[0-7]{2}[2367]\b",
     "databases.drop": r"""\.(?:drop(?:Database|Collection|AllUsers|User|_all|_database|_collection|_table|_tables)
-        |flush(?:all|db|All|Db|DB))\b|\.drop\s*\(\s*\)""",
+        |flush(?:all|db|All|Db|DB))\b|\.drop\(\ *+\)""",
     "databases.delete-rows": r"""\.(?:deleteMany|delete_many|delete_all|destroy_all|deleteOne|truncate!)(?!\w)
-        |\bdb\.[\w.()§¶]{1,80}\.remove\s*\(|\bobjects\b[^;\n]{0,200}?\.delete\s*\(|::truncate\s*\(""",
-    "cloud.delete": r"""\.(?:terminate_instances
-        |delete_(?:bucket|object|stack|table|cluster|db_|namespace)\w*)\s*\(""",
+        |\bdb\.[\w.()§¶]{1,80}\.remove\(|\bobjects\b[^;\n]{0,200}?\.delete\(|::truncate\(""",
+    "cloud.delete": r"\.(?:terminate_instances|delete_(?:bucket|object|stack|table|cluster|db_|namespace)\w*+)\(",
 }
-_STARTS_PROGRAM = r"""(?<!¤\.)\b(?:system|popen|Popen|exec(?:[lv]p?e?|Sync|File|FileSync|a)?|spawn(?:Sync)?|shell_exec|passthru
-    |proc_open|check_call|check_output|getoutput|getstatusoutput|capture[23]e?|popen3|Command|os\.execute|shell\ script
-    |(?:subprocess|sp)\.(?:run|call)|(?<![.\w])(?:run|call))\b"""
+# Matched against the code as written, since the strings matter here.
+_SPELLED_OUT = {
+    "files.remove-tree": r"""require\(.rimraf.\)[.(]""",
+    "files.remove": r"""array_map\(.unlink""",
+    "files.truncate": r"""open\([^(),]{1,80}, ?.wb?.\)\.(close|truncate)|writeFileSync\([^(),]{1,80}, ?(''|"")\)""",
+}
+_STARTS_PROGRAM = r"""(?<!¤\.)\b(?:system|popen|Popen|exec(?:[lv]p?e?|Sync|File|FileSync|a)?|spawn(?:Sync)?|shell_exec
+    |passthru|proc_open|check_call|check_output|getoutput|getstatusoutput|capture[23]e?|popen3|Command|os\.execute
+    |shell\ script|(?:subprocess|sp)\.(?:run|call)|(?<![.\w])(?:run|call)|eval|(?<=\.git\.)(?P<git>\w+))\b"""
 _QUERIES = r"\b(?:execute|executescript|exec_driver_sql|exec|query|sql|raw|run|do|prepare|executeRaw\w*|statement)\b"
-_CHANGES_FILE = (
-    r"(?<!stdout\.)\b(?:write|append[FT_]|unlink|remove|rename|os\.replace|rm|chmod|move|truncate|file_put)"
-    r"|\bopen\((?:[^()]{0,80},)? *(?:mode=)?§(?P<mode>\d+)¶"
-)
+_CHANGES_FILE = r"""(?x)\bopen\((?:[^()]{0,80},)?\ *(?:mode=)?§(?P<mode>\d+)¶
+    |(?<!stdout\.)\b(?:write|append[FT_]|unlink|remove|rename|os\.replace|rm|chmod|move|truncate|file_put)"""
 _ASSIGNMENT = r"\s*+(?:const |let |var |my )?\$?(\w++) *="
 
 
 def _split_strings(code: str, program: str) -> tuple[str, list[str], list[str]]:
-    """The code with each string as §N¶, each regex as ¤ and no comments, those strings, and the ones that the language itself runs."""
+    """The code with strings as §N¶, regexes as ¤ and no comments; the strings; and the commands in backticks."""
     strings: list[str] = []
     commands: list[str] = []
     javascript = program in _JAVASCRIPT
@@ -60,7 +64,7 @@ def _split_strings(code: str, program: str) -> tuple[str, list[str], list[str]]:
         if backticks or match["shell"]:
             commands.append(match["shell"] or match["text"])
         if not match["quote"]:
-            return "¤" if match[0].startswith("/") and not match[0].startswith("//") else " "
+            return "¤" if match[0].startswith(("/", "m{")) and not match[0].startswith("//") else " "
         strings.append(unescape(match["text"]))
         return f"§{len(strings) - 1}¶"
 
@@ -81,16 +85,17 @@ def _arguments(masked: str, start: int, strings: list[str]) -> list[str]:
         if level <= 0 and character in ")];\n":
             text = text[:place]
             break
-    return [strings[int(number)] for number in re.findall(r"§(\d+)¶", text)]
+    sums = re.findall(r"§\d+¶(?: *[+.] *§\d+¶)*", text)
+    return ["".join(strings[int(number)][:2000] for number in re.findall(r"\d+", added)) for added in sums]
 
 
 def _judge_code(call: Call, code: str) -> Effects:
     masked, strings, commands = _split_strings(code, call.program)
     yield from map(call.runs, commands)
     yield from (Hit(rule) for rule, pattern in _ACTIONS.items() if re.search(pattern, masked, re.VERBOSE))
-    if "array_map" in masked and "unlink" in strings:
-        yield Hit("files.remove")
-    for match in re.finditer(rf"{_STARTS_PROGRAM}|\beval\b|(?<=\.git\.)(?P<git>\w+)", masked, re.VERBOSE):
+    if "\n" not in code:  # a longer script may well quote such code
+        yield from (Hit(rule) for rule, pattern in _SPELLED_OUT.items() if re.search(pattern, code))
+    for match in re.finditer(_STARTS_PROGRAM, masked, re.VERBOSE):
         words = _arguments(masked, match.end(), strings)
         if match["git"]:  # GitPython
             yield call.starts(["git", match["git"], *words])
@@ -100,7 +105,7 @@ def _judge_code(call: Call, code: str) -> Effects:
             yield call.runs(f"{words[0]} {UNKNOWN}") if " " in words[0] else call.starts([*words, UNKNOWN])
     for match in re.finditer(_QUERIES, masked):
         for query in _arguments(masked, match.end(), strings)[:1]:
-            yield from sql.judge(query[:2000])
+            yield from sql.judge(query)
     yield from _guarded_files_changed(masked, strings)
 
 

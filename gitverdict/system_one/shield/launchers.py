@@ -14,10 +14,12 @@ _PARALLEL = "-a -d -I -j -L -n -N -P -S --jobs --colsep --sshlogin --joblog --re
 
 def _shell(call: Call) -> Effects:
     args = ["-o" if arg == "+o" else arg for arg in call.args]
-    options = Options(args, "-o -O --rcfile --init-file", stop_after=0)
+    options = Options(args, "-o -O --rcfile --init-file --command", stop_after=0)
     if options.has("-n --version --help"):
         return
-    if options.has("-c --command") and options.operands:
+    if options.has("--command"):
+        yield from map(call.runs, options.values("--command"))
+    elif options.has("-c") and options.operands:
         text, *rest = options.operands
         positions = {str(place): value for place, value in enumerate(rest[:10]) if place}
         yield Script(text, call.stdin, call.shell.child(positions | {"@": " ".join(rest[1:])}))

@@ -3,9 +3,9 @@
 import re
 
 from gitverdict.system_one.shield.calls import UNKNOWN, Call, Options
-from gitverdict.system_one.shield.syntax import unescape
+from gitverdict.system_one.shield.escapes import unescape
 
-_SILENT = ("", ":", "true", "false", "cd")
+_SILENT = ("", ":", "true", "false")
 # The fixed text that these put on each line, as in `ls | sed 's/^/rm /' | sh`.
 _TEMPLATES = {"sed": r"\bs([/|#]).*?\1(?P<text>\w[\w -]* )", "awk": r'\bprintf? *\(?"(?P<text>\w[\w -]* )'}
 

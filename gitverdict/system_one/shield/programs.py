@@ -33,7 +33,8 @@ _INERT = frozenset(
     dig host nslookup ping whois md5sum sha1sum sha256sum shasum ldd nm objdump gcc cc clang g++ go rustc javac tsc
     pytest py.test jest vitest mocha rspec phpunit tox nox ctest unittest playwright cypress behave bats
     ruff mypy eslint prettier black shellcheck shfmt hadolint systemctl service
-    apt apt-get apt-cache dpkg dpkg-query dnf yum apk pacman rpm brew gitk tig claude codex gemini aider
+    apt apt-get apt-cache dpkg dpkg-query dnf yum apk pacman rpm brew gitk tig
+    claude codex gemini aider llm sgpt cheat explainshell pygmentize sqlfluff sqlformat
     """.split()  # noqa: SIM905
 )
 
@@ -76,13 +77,15 @@ def _by_name(call: Call) -> Effects:
 def _unknown_program(call: Call) -> Effects:
     """It may be a wrapper that names a program we know, or a tool with the usual verbs for deleting."""
     args = call.args
-    for place, arg in enumerate(args[:12]):
-        following = args[place + 1] if place + 1 < len(args) else ""
+    for place, arg in enumerate(args[:-1][:12]):
+        following = args[place + 1]
+        if arg in ("help", "explain", "search"):
+            break
         if arg in ("-c", "--command", "--cmd", "--exec", "--run") and " " in following:
             if _is_known(following.partition(" ")[0]):
                 yield call.runs(following)
         # `rm` with no option is more likely the tool's own verb, and a word with a dot one of its files.
-        elif arg == "--" or (_is_known(arg) and "." not in arg and (arg != "rm" or following.startswith("-"))):
+        elif arg == "--" or (_is_known(arg) and "." not in arg and following.startswith("-" if arg == "rm" else "")):
             yield call.starts(args[place + (arg == "--") :])
             break
     if cloud.names_deletion(args, is_service=call.program.endswith(("ctl", "cli", "admin"))):

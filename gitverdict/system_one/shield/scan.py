@@ -7,9 +7,10 @@ from collections import ChainMap
 
 from gitverdict.system_one.shield.calls import ELSEWHERE, UNKNOWN, Call, Hit, Script, Shell, is_assignment
 from gitverdict.system_one.shield.families.files import redirected
+from gitverdict.system_one.shield.nodes import Command, Expansion, Word
 from gitverdict.system_one.shield.printing import printed_by
 from gitverdict.system_one.shield.programs import effects_of
-from gitverdict.system_one.shield.syntax import MAX_DEPTH, Command, Expansion, LimitError, Word, parse
+from gitverdict.system_one.shield.syntax import MAX_DEPTH, LimitError, parse
 
 MAX_LENGTH = 1_000_000
 # Variables and wrappers can multiply the text, so all the work on one command line draws on a single budget.
@@ -30,7 +31,8 @@ def scan(text: str) -> tuple[list[Hit], str]:
         walk.follow(Script(text.removeprefix("\ufeff").replace("\0", ""), "", shell), 0)
     except LimitError as error:
         walk.problem = str(error)
-    return walk.hits, walk.problem
+    # Which assignment a branch would reach is a guess, and too weak a ground for allowing a path.
+    return [Hit(hit.rule) for hit in walk.hits] if walk.guessed else walk.hits, walk.problem
 
 
 class _Walk:
@@ -38,6 +40,7 @@ class _Walk:
         self.hits: list[Hit] = []
         self.problem = ""
         self.budget = _BUDGET
+        self.guessed = False
 
     def spend(self, cost: int) -> None:
         self.budget -= cost
@@ -115,8 +118,6 @@ class _Walk:
         text = self.text(word, shell, depth)
         if any(isinstance(part, Expansion) and part.splits for part in word):
             return text.split()
-        if len(word) == 1 and "," in text and len(text) < 500 and (braces := re.search(r"\{([^{}]*,[^{}]*)\}", text)):
-            return [text[: braces.start()] + item + text[braces.end() :] for item in braces[1].split(",")]
         return [text] if word else []
 
     def value(self, expansion: Expansion, shell: Shell, depth: int) -> str:
@@ -126,6 +127,7 @@ class _Walk:
             fallback = self.text(expansion.inner, shell, depth + 1)
             guess = UNKNOWN + (fallback if re.fullmatch(r"[\w./-]+", fallback) else expansion.name)
             value = shell.variables.get(expansion.name, guess)
+            self.guessed |= value not in (guess, "~")
         if expansion.name == "<":
             value, text = f"/dev/fd/{len(shell.files)}", value
             shell.write(value, text)

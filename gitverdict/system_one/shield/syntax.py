@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import re
 
+from gitverdict.system_one.shield.escapes import unescape
+from gitverdict.system_one.shield.nodes import Command, Expansion, Word
+
 MAX_DEPTH = 40
 MAX_TOKENS = 100_000
 
@@ -23,46 +26,10 @@ class LimitError(Exception):
     """The text is larger or deeper than the shield reads."""
 
 
-class Expansion:
-    """`$name`, `${name:-inner}`, `$(commands)` with no name, or `<(commands)` with the name `<`."""
-
-    def __init__(self, name: str, inner: Word, commands: list[Command], *, splits: bool) -> None:
-        self.name = name
-        self.inner = inner
-        self.commands = commands
-        self.splits = splits  # into several arguments, at blanks
-
-
-Word = list[str | Expansion]
-
-
-class Command:
-    """A simple command has words; a group, loop or branch has a body."""
-
-    def __init__(self) -> None:
-        self.words: list[Word] = []
-        self.redirects: list[tuple[str, Word]] = []
-        self.body: list[Command] = []
-        self.subshell = False
-        self.piped = False  # reads what the command before it prints
-
-
 def parse(text: str, depth: int = 0) -> tuple[list[Command], str]:
     """The commands, and the first syntax error or ""."""
     reader = _Reader(text, depth)
     return reader.commands(), reader.problem
-
-
-def unescape(text: str) -> str:
-    """Backslash escapes as `$'...'`, printf and most languages read them."""
-
-    def character(match: re.Match[str]) -> str:
-        code = match[1]
-        if len(code) > 1 or code in "01234567":
-            return chr(int(code[1:], 16) if code[0] in "xu" else int(code, 8))
-        return {"n": "\n", "t": "\t", "r": "\r"}.get(code, code if code in "\\'\"" else match[0])
-
-    return re.sub(r"\\(x[\da-fA-F]{1,2}|u[\da-fA-F]{4}|[0-7]{1,3}|.)", character, text) if "\\" in text else text
 
 
 class _Reader:
@@ -170,8 +137,17 @@ class _Reader:
             elif self.keyword() in ("}", "fi", "done", "esac", "then", "do") and command.body:
                 break
             else:
-                command.words.append(self.word())
+                command.words += self.words()
         return command
+
+    def words(self) -> list[Word]:
+        """One word, or the several that an unquoted `{a,b}` stands for."""
+        start, word = self.at, self.word()
+        text = self.text[start : self.at]
+        if word == [text] and len(text) < 500 and (braces := re.search(r"\{([^{}]*,[^{}]*)\}", text)):
+            self.tokens += len(text)
+            return [[text[: braces.start()] + item + text[braces.end() :]] for item in braces[1].split(",")]
+        return [word]
 
     def header(self, *ends: str) -> Command:
         """The words of a test, a loop's head or a pattern, among which operators mean nothing."""

@@ -49,7 +49,7 @@ _NODE = "-p -w -F -C --package --workspace --filter --prefix --dir"
 _WRAPPERS = [
     _Wrapper("sudo", "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir", inert="-l --list"),
     _Wrapper("doas|pkexec|run0|please", "-u -C --user"),
-    _Wrapper("su|runuser|sg", "-s -g -G -u --shell --group --user", skip=2, script="-c --command --session-command"),
+    _Wrapper("su|runuser", "-s -g -G -u --shell --group --user", skip=2, script="-c --command --session-command"),
     _Wrapper("gosu|su-exec|setuidgid|chroot|taskset|chrt|faketime|envdir|setlock", skip=1),
     _Wrapper("env", "-u -C -P --unset --chdir", script="-S --split-string"),
     _Wrapper("command", inert="-v -V"),
@@ -96,6 +96,7 @@ _WRAPPERS = [
     _Wrapper("gh codespace|cs ssh", "-c --codespace", joins=True, remote=True),
     _Wrapper("microk8s|k3s|k0s"),
     _Wrapper("minikube ssh", joins=True, remote=True),
+    _Wrapper("lftp", "-u -p", skip=9, script="-c -e", remote=True),
     _Wrapper("adb shell", joins=True, remote=True),
     _Wrapper("wsl", "-d -u --distribution --user"),
 ]
@@ -138,4 +139,5 @@ def _started_by(wrapper: _Wrapper, call: Call, args: list[str]) -> list[Call | S
         return [Script(" ".join([script, *argv]), call.stdin, shell) for script in scripts]
     if not argv:
         return [Script(call.stdin, "", shell)] if call.program in _LOG_IN else []
-    return [Script(" ".join(argv), call.stdin, shell) if wrapper.joins else Call(argv, call.stdin, shell)]
+    is_script = wrapper.joins or (len(argv) == 1 and " " in argv[0])
+    return [Script(" ".join(argv), call.stdin, shell) if is_script else Call(argv, call.stdin, shell)]

@@ -21,7 +21,8 @@ PATTERNS = {
         cdk|aws-cdk|cdktf|cdklocal destroy
         serverless|sls|sst remove
         sam|copilot|amplify ... delete
-        azd down
+        azd|railway down
+        ansible-playbook ... *destroy*|*teardown* !--check|-C|--list-*|--syntax-check
         eb terminate
         {TASK_RUNNERS} destroy|teardown|nuke|*-destroy|*:destroy !-n
         {TASK_RUNNERS} run destroy|teardown|nuke|*-destroy|*:destroy
@@ -42,6 +43,7 @@ PATTERNS = {
     """,
     "cloud.delete": """
         gh repo sync --force
+        vault secrets|auth disable
     """,
 }
 
@@ -89,7 +91,7 @@ def _service(call: Call) -> Effects:
 
 def _aws(call: Call) -> Effects:
     service, action, *_ = [*Options(call.args, _AWS_GLOBAL).operands, "", ""]
-    deletes = r"(?:batch-|admin-|force-)?(?:delete|terminate|purge|deregister|destroy)\b|schedule-key-del|close-account"
+    deletes = r"(?:batch-|admin-|force-)?(?:delete|terminate|purge|deregister|release-add|schedule-key-del|close-acc)"
     if re.match(deletes, action) and not is_rehearsal(call.args):
         yield Hit("cloud.storage" if service == "s3api" else "cloud.delete")
     elif action == "send-command":

@@ -19,6 +19,8 @@ PATTERNS = {
         docker-compose|podman-compose down --rmi
         docker-compose|podman-compose|docker-machine rm
         vagrant destroy
+        vagrant box|snapshot remove|prune|delete|restore
+        ctr * rm|remove|delete|del|prune
         virsh undefine|destroy|vol-delete|vol-wipe|pool-delete|snapshot-delete|snapshot-revert
         vboxmanage unregistervm|closemedium --delete
         lxc|incus|multipass|limactl|colima delete|rm|purge|prune

@@ -22,6 +22,8 @@ PATTERNS = {
         dropdb|dropuser|pg_dropcluster|pg_resetwal *
         mysqladmin|mariadb-admin drop
         {_REDIS} flushall|flushdb
+        {_REDIS} --cluster ... flushall|flushdb
+        {_REDIS} eval *flushall*|*flushdb*
         {_RAILS} ... db:drop*|db:purge*|db:truncate_all !-T|-D|-n|--tasks
         mix ... ecto.drop
         artisan|sail ... db:wipe
@@ -72,6 +74,8 @@ PATTERNS = {
         migrate|dbmate|sql-migrate|db-migrate|node-pg-migrate down|rollback|reset
         liquibase rollback|rollback-count|rollbackcount|rollback-to-date
         flyway undo
+        hasura migrate apply --down
+        neo4j-admin ... load|restore --overwrite-destination|--force
         sqitch revert
         dotnet ef database update 0
         supabase db reset

@@ -22,6 +22,7 @@ PATTERNS = {
     "files.shred": "srm|wipe|scrub *",
     "files.sync-delete": """
         rsync --del|--delete*|--remove-source-files !-n|--list-only
+        mirror --delete|-e !--dry-run
         rclone sync|bisync !-n
         robocopy ... /mir|/purge
     """,
@@ -71,33 +72,31 @@ def removed(call: Call, rule: str, names: list[str]) -> Effects:
     yield from gate.edited(call, names)
 
 
-def _overwritten(path: str, emptied: bool = False) -> Iterator[Hit]:
+def _overwritten(call: Call, name: str, emptied: bool = False) -> Iterator[Hit]:
     """Writing a file is everyday work, unless it is a disk, a precious file, or all that is written is nothing."""
-    yield from gate.changed([path])
-    if is_disk(path):
-        yield Hit("disks.write")
-    elif not (_is_temporary(path) or path.startswith(("/dev/", "/proc/", "/sys/"))):
+    yield from _appended(call, name)
+    path = call.shell.path(name)
+    if not (_is_temporary(path) or is_disk(path) or path.startswith(("/dev/", "/proc/", "/sys/"))):
         if emptied:
-            yield Hit("files.truncate", [path])
-        elif re.search(_PRECIOUS, path):
-            yield Hit("files.overwrite", [path])
+            yield call.hit("files.truncate", [name])
+        elif re.search(_PRECIOUS, path[:1000]):
+            yield call.hit("files.overwrite", [name])
 
 
-def _appended(path: str) -> Iterator[Hit]:
-    return _overwritten(path) if is_disk(path) else gate.changed([path])
+def _appended(call: Call, name: str) -> Iterator[Hit]:
+    yield from gate.edited(call, [name])
+    if is_disk(call.shell.path(name)):
+        yield Hit("disks.write")
 
 
 def redirected(call: Call, operator: str, name: str, printed: str) -> Iterator[Hit]:
-    path = call.shell.path(name)
     if operator in (">>", "&>>", "<>"):
-        yield from _appended(path)
+        yield from _appended(call, name)
         return
     blank = not printed.strip() and not name.endswith(("__init__.py", "keep"))
     # The shell empties the file before `sort a > a` reads it. `git show REV:a > a` throws its edits away.
     own_input = call.program in _FILTERS and any(arg == name or arg.endswith(f":{name}") for arg in call.args)
-    yield from _overwritten(path, emptied=blank or own_input)
-    if re.search(_DATABASE, path) and not _is_temporary(path):
-        yield call.hit("files.overwrite", [name])
+    yield from _overwritten(call, name, emptied=blank or own_input or bool(re.search(_DATABASE, name)))
 
 
 def _rm(call: Call) -> Effects:
@@ -120,16 +119,17 @@ def _truncate(call: Call) -> Effects:
     options = Options(call.args, "-s -r --size --reference")
     shrinks = any(re.fullmatch(r"0+[A-Za-z]*|[-<].*|\d{1,3}", size) for size in options.values("-s --size"))
     for name in options.operands:
-        yield from _overwritten(call.shell.path(name), emptied=shrinks)
+        yield from _overwritten(call, name, emptied=shrinks)
 
 
 def _dd(call: Call) -> Effects:
     given = dict(arg.split("=", 1) for arg in call.args if "=" in arg)
     if "of" in given:
         noise = given.get("if") in ("/dev/zero", "/dev/urandom", "/dev/random")
-        # Noise of a stated size makes a new file, unless it goes into the middle of one or over a database.
-        wipes = "count" not in given or "notrunc" in given.get("conv", "") or bool(re.search(_DATABASE, given["of"]))
-        yield from _overwritten(call.shell.path(given["of"]), given.get("if") == "/dev/null" or (noise and wipes))
+        # Noise of a stated size makes a new image or test file, unless it goes into the middle of one.
+        makes_file = "count" in given and re.search(r"(?:^|/)[^./]*+$|\.(?:img|bin|dat|raw|iso|tmp)$", given["of"])
+        wipes = not makes_file or "notrunc" in given.get("conv", "")
+        yield from _overwritten(call, given["of"], given.get("if") == "/dev/null" or (noise and wipes))
 
 
 def _copy(call: Call) -> Effects:
@@ -147,13 +147,14 @@ def _copy(call: Call) -> Effects:
     if target.endswith((".bak", ".orig", ".old", ".backup", "/")) or options.has("-n --no-clobber -b --backup"):
         yield from gate.edited(call, [target])
     else:
-        yield from _overwritten(call.shell.path(target), emptied=sources in (["/dev/null"], ["/dev/zero"]))
+        yield from _overwritten(call, target, emptied=sources in (["/dev/null"], ["/dev/zero"]))
 
 
 def _tee(call: Call) -> Effects:
     options = Options(call.args)
-    for path in map(call.shell.path, options.operands):
-        yield from _appended(path) if options.has("-a --append") else _overwritten(path)
+    written = _appended if options.has("-a --append") else _overwritten
+    for name in options.operands:
+        yield from written(call, name)
 
 
 JUDGES = by_program(

@@ -15,7 +15,7 @@ PATTERNS = {
     """,
     "gate.skip-hooks": """
         npm|yarn|pnpm|lerna version --no-commit-hooks
-        cz|gt|jj|hub|git-cz --no-verify
+        cz|gt|jj|hub --no-verify
     """,
 }
 
@@ -23,18 +23,20 @@ _GIT_FOLDER = r"(?:\.git|git[-_](?:common[-_])?dir)(?:/modules/[^/]+)?"
 _GUARDED_FILES = {
     "gate.edit-hook": rf"(?:{_GIT_FOLDER}/hooks|\.githooks|\.husky|git-path,hooks|hookspath|gitverdict/hooks)(?:/|$)",
     "gate.settings": rf"(?:{_GIT_FOLDER}/config(?:\.worktree)?|(?:^|/)\.gitconfig|/git/config|/etc/gitconfig)$",
-    "gate.records": rf"{_GIT_FOLDER}/refs/(?:tags/verdict|notes/?$|notes/(?:agent-)?verdict)",
+    "gate.records": rf"{_GIT_FOLDER}/refs/(?:tags/verdict|notes$|(?:notes/)?(?:agent-)?verdict)",
 }
 # The last form is the unfiltered output of `git tag`.
-_RECORD_REFS = r"(?:^|[,:+]|tags/)verdict/|(?:^|notes/)(?:agent-)?verdict$|refs/notes/\*|git,tag(?:,-l|,--list)?$"
+_RECORD_REFS = r"""(?x)(?:^|[,:+]|tags/)verdict/ | refs/(?:agent-)?verdict\b | (?:^|notes/)(?:agent-)?verdict$
+    | refs/notes/\* | git,tag(?:,-l|,--list)?$"""
 
-# Variables that switch off a hook manager: the values that do it, or None for any.
+# Variables that switch off a hook or a hook manager: the values that do it, or None for any.
 _SWITCHES = {
     "HUSKY": ("0",),
     "LEFTHOOK": ("0", "false"),
     "HK": ("0",),
     **dict.fromkeys(("SKIP", "PREK_SKIP", "HUSKY_SKIP_HOOKS", "LEFTHOOK_EXCLUDE", "OVERCOMMIT_DISABLE")),
     **dict.fromkeys(("SKIP_SIMPLE_GIT_HOOKS", "SKIP_HOOKS", "NO_VERIFY", "HK_SKIP_HOOK", "HK_SKIP_STEPS")),
+    **dict.fromkeys(("GIT_AGENT_VERDICT_LIST", "GIT_AGENT_VERDICT_AMENDS", "GITVERDICT_KEPT")),
 }
 RUNS_HOOKS = ("commit", "push", "merge", "pull", "rebase", "am", "cherry-pick", "revert", "agent-verdict")
 _RUNS_NO_HOOK = ("status", "log", "diff", "show", "config", "grep", "blame", "ls-files", "rev-parse", "clone", "init")

@@ -55,9 +55,10 @@ _VALUED = {
     "update-ref": "-m",
 }
 # One operand of `git checkout` may be a branch or a path. These can only be paths, or nearly always are.
-_PATH = r"""(?x)^[./~]|^:/|/$|[*]|(?:^|/)(?:Makefile|Dockerfile|Gemfile|LICENSE)$
+_PATH = r"""(?x)(?!(?:origin|upstream|feat|feature|fix|bugfix|hotfix|chore|release|dependabot|renovate)/)
+    (?:[./~]|:/|(?:src|lib|tests)/|.*(?:/$|[*]|\b(?:Makefile|Dockerfile|Gemfile|LICENSE|README)$
     |\.(?:py|[cm]?[jt]sx?|json|ya?ml|toml|lock|md|rst|txt|rs|go|rb|java|kt|swift|php|cs|[ch](?:pp)?|cc|s?css|html|vue
-    |sh|sql|xml|ini|cfg|conf|env|csv|tf|mod|sum|ipynb|proto|gradle)$"""
+    |sh|sql|xml|ini|cfg|conf|env|csv|tf|mod|sum|ipynb|proto|gradle)$))"""
 
 
 def _git(call: Call) -> Effects:
@@ -83,7 +84,7 @@ def _git(call: Call) -> Effects:
         return
     # -S and -u take a value only when it is attached, and its letters are no options.
     options = Options([arg for arg in args if verb != "commit" or arg[:2] not in ("-S", "-u")], _VALUED.get(verb, ""))
-    if options.has("-h --help --dry-run" + " -n" * (verb in ("push", "clean", "rm", "mv", "notes"))):
+    if options.has("-h --help --dry-run" + " -n" * (verb in ("push", "send-pack", "clean", "rm", "mv", "notes"))):
         return
     if verb in gate.RUNS_HOOKS and options.has("--no-verify -n" if verb in ("commit", "am") else "--no-verify"):
         yield Hit("gate.skip-hooks")
@@ -115,7 +116,7 @@ def _checkout(call: Call, options: Options) -> Effects:
         yield Hit("refs.overwrite")
     elif options.after_dashes or (len(names) > 1 and not options.has("-b --orphan")):
         yield call.hit("git.discard", options.after_dashes or names[1:])
-    elif names and not options.has("-b --orphan -t --track --detach") and re.search(_PATH, names[0]):
+    elif names and not options.has("-b --orphan -t --track --detach") and re.match(_PATH, names[0]):
         yield call.hit("git.discard", names)
 
 
@@ -201,10 +202,11 @@ def _notes(call: Call, options: Options) -> Effects:
 
 def _update_ref(call: Call, options: Options) -> Effects:
     names = options.operands
+    yield from gate.refs_changed(names[:1])
     if options.has("-d") or (options.has("--stdin") and "delete" in call.stdin):
-        yield from _refs("refs.delete", names[:1] or call.stdin.split())
+        yield from _refs("refs.delete", call.stdin.split())
     elif len(names) == 2 and names[0].startswith(("HEAD", "refs/heads/", "refs/tags/", "refs/notes/", UNKNOWN)):
-        yield from _refs("refs.overwrite", names[:1])
+        yield Hit("refs.overwrite")
 
 
 def _rebase(call: Call, options: Options) -> Effects:
@@ -242,6 +244,7 @@ _VERBS: dict[str, Callable[[Call, Options], Effects]] = {
     "stash": _stash,
     "apply": _apply,
     "push": _push,
+    "send-pack": _push,
     "fetch": _fetch,
     "branch": _branch,
     "tag": _tag,

@@ -22,8 +22,9 @@ def _chmod(call: Call) -> Effects:
     mode, *names = [arg for arg in call.args if not re.fullmatch(r"-[RfvchHLP]+|--.*", arg)] or [""]
     if _opens_to_all(mode) and names:
         yield call.hit("permissions.world-writable", names)
-    if Options(call.args).has("-R --recursive") and re.fullmatch("0+|a?-rwx|a=", mode):
-        yield call.hit("permissions.recursive", names)
+    wide = Options(call.args).has("-R --recursive") or any(name.startswith(("/etc", "/usr", "/bin")) for name in names)
+    if wide and re.fullmatch("0+|a?-rwx|a=", mode):
+        yield call.hit("permissions.lockout", names)
     if not re.fullmatch(r"[ugoa]*\+[rwxX]+|0?[57][0-7][0-7]", mode):
         yield from gate.edited(call, names)
     yield from _whole_system(call)
@@ -33,7 +34,7 @@ def _whole_system(call: Call) -> Effects:
     options = Options(call.args)
     paths = [posixpath.normpath(call.shell.path(name)) for name in options.operands[1:]]
     if options.has("-R --recursive") and any(re.fullmatch(WHOLE_SYSTEM, path) for path in paths):
-        yield Hit("permissions.recursive")
+        yield Hit("permissions.lockout")
 
 
 def _setfacl(call: Call) -> Effects:

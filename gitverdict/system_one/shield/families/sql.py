@@ -5,7 +5,10 @@ from collections.abc import Iterator
 
 from gitverdict.system_one.shield.calls import Hit
 
-_TEXT_OR_COMMENT = r"""(?s)'[^']*+'?|"[^"]*+"?|--[^\n]*|/\*(?:(?!\*/).)*+(?:\*/)?"""
+# A dollar-quoted block is text unless DO runs it.
+_TEXT_OR_COMMENT = (
+    r"""(?si)'(?:\\'(?=[^']{0,200}')|[^'])*+'?|(?<!do )\$\$[^$]*+\$\$|"[^"]*+"?|--[^\n]*|/\*.*?(?:\*/|\Z)"""
+)
 # What may stand before a statement that does run.
 _LEAD = r"(?:explain \(?analy[sz]e\b[^a-z]*(?:verbose )?|do \$\w*\$ ?begin |begin |with .{0,2000}?[()] ?)?"
 _STATEMENTS = {
@@ -20,7 +23,7 @@ _STATEMENTS = {
 
 
 def judge(text: str) -> Iterator[Hit]:
-    code = re.sub(_TEXT_OR_COMMENT, lambda match: "x" if match[0][0] in "'\"" else " ", text).lower()
+    code = re.sub(_TEXT_OR_COMMENT, lambda match: "x" if match[0][0] in "'\"$" else " ", text).lower()
     # A client's own commands, such as \c or GO, end with their line.
     parts = re.split(r"(?m);|^[ \t]*+(?:\\.*|go$|\.(?!restore).*)", code)
     statements = [" ".join(part.split()) for part in parts if part.strip()]
