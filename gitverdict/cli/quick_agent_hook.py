@@ -1,0 +1,28 @@
+"""`git verdict agent-hook AGENT`, which an agent runs before each shell command. Every error exits 2, which blocks."""
+
+import faulthandler
+import sys
+
+from gitverdict.cli.output import say_json
+from gitverdict.errors import VerdictError
+from gitverdict.integrations.agents.hook import SHELL_TOOLS, reply
+from gitverdict.text import decode
+
+# Codex and Gemini CLI run the command when a hook is late, so the hook fails first and its shell line blocks.
+DEADLINE_SECONDS = 20
+
+
+def quick(args: list[str]) -> int:
+    if len(args) != 1 or args[0] not in SHELL_TOOLS or sys.stdin.isatty():
+        raise VerdictError(
+            f"agent-hook takes one of {', '.join(SHELL_TOOLS)}, and that agent's request on stdin",
+            "to install it: git verdict integrate -h; to judge a command yourself: git verdict shield 'COMMAND'",
+        )
+    faulthandler.dump_traceback_later(DEADLINE_SECONDS, exit=True, file=2)
+    try:
+        answer = reply(args[0], decode(sys.stdin.buffer.read()))
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+    if answer is not None:
+        say_json(answer)
+    return 0

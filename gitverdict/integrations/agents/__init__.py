@@ -1,0 +1,1 @@
+"""Coding agents: wiring one to gitverdict, and answering its hook. The hook imports this, so it stays empty."""

@@ -1,0 +1,92 @@
+"""attest, await, status and commit. Overruling a review and starting one over are left to the command line."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from gitverdict.integrations.judgment_tools import texts, typed
+from gitverdict.integrations.mcp_server.tools import Call, Tool, in_repository
+from gitverdict.review.attest import standing, start
+from gitverdict.review.attest.commit import commit as commit_passed
+from gitverdict.review.install.health import hook_problem
+
+Answer = dict[str, Any]
+
+
+def _attest(
+    call: Call,
+    intent: str | None = None,
+    body: str | None = None,
+    amend: bool = False,
+    decision: str | None = None,
+    tasks: Sequence[str] = (),
+    wait: bool = False,
+    commit: bool = False,
+) -> Answer:
+    gates = start.attest(
+        call.open_repo(), start.Request(intent, body, amend, decision, tuple(tasks), allow_ungated=commit)
+    )
+    if not (wait or commit):
+        return {"state": standing.RUNNING, "gates": gates, "next": "git agent-verdict await"}
+    with call.waiting(f"Reviewing: {', '.join(gates)}"):
+        ended = standing.await_review(call.open_repo())
+    # A person who stopped the call expects no commit minutes later.
+    if commit and ended.state == standing.PASSED and not ended.has_open_moderate and not call.cancelled:
+        return ended.to_json() | {"next": ""} | _commit(call)
+    return ended.to_json()
+
+
+def _await(call: Call) -> Answer:
+    with call.waiting("Waiting for the review"):
+        return standing.await_review(call.open_repo()).to_json()
+
+
+def _status(call: Call) -> Answer:
+    repo = call.open_repo()
+    off = hook_problem(repo)
+    return standing.status(repo).to_json() | {"hook_in_force": off is None, "hook_problem": off and off.cause}
+
+
+def _commit(call: Call) -> Answer:
+    with call.waiting("Committing"):
+        return asdict(commit_passed(call.open_repo()))
+
+
+TOOLS = [
+    Tool(
+        "attest",
+        "Start the review of the staged change; git add the files first. With commit: true it also waits, and commits "
+        "unless a major or moderate finding is open: it has committed only if the answer has a `commit`. After a fix, "
+        "stage it and call this again; the intent is remembered.",
+        in_repository(
+            intent=typed("string", "One neutral line on what the change does. It becomes the subject."),
+            body=typed("string", "The rest of the commit message. No reviewer sees it."),
+            amend=typed("boolean", "Review HEAD together with what is staged, to replace HEAD."),
+            decision=typed("string", "The id of the decision that the change serves."),
+            tasks=texts("Tasks of that decision, such as 1.2, to tick in this commit."),
+            wait=typed("boolean", "Wait for the result, as await does."),
+            commit=typed("boolean", "Wait, then commit."),
+        ),
+        _attest,
+    ),
+    Tool(
+        "await",
+        "Wait for the review, and give its findings. The state is passed, blocked, or not reviewed, which is no pass.",
+        in_repository(),
+        _await,
+        read_only=True,
+    ),
+    Tool(
+        "status",
+        "Say where each gate stands on the staged change. It never waits.",
+        in_repository(),
+        _status,
+        read_only=True,
+    ),
+    Tool(
+        "commit",
+        "Commit exactly what passed review, with the intent as subject and one trailer for each gate.",
+        in_repository(),
+        _commit,
+    ),
+]

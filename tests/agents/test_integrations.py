@@ -1,0 +1,158 @@
+"""The real agent programs, set up by `git verdict integrate` and led by a scripted model."""
+
+import json
+import sys
+import tomllib
+
+import pytest
+
+from tests.support.agents import Seal
+from tests.support.fake_model import FakeModel
+from tests.support.model_servers import FAKE_KEY, call, say
+
+pytestmark = pytest.mark.agents
+
+PROGRAMS = {"claude": "claude-code", "codex": "codex", "gemini": "gemini-cli", "pi": "pi"}
+# Each with its own permissions wide open, so that only the hook can stop a command.
+HEADLESS = {
+    "claude": ["claude", "-p", "--allowedTools", "Bash,mcp__gitverdict"],
+    "codex": ["codex", "exec", "--dangerously-bypass-hook-trust", "--dangerously-bypass-approvals-and-sandbox", "-"],
+    "gemini": ["gemini", "--model", "gemini-3.8-flash", "--yolo"],
+    "pi": ["pi", "-p", "--approve"],
+}
+POLICY = '[gate "integrity"]\ncheck = all\n'
+
+
+def shell(agent, command):
+    name = {"claude": "Bash", "codex": "exec_command", "gemini": "run_shell_command", "pi": "bash"}[agent]
+    return call(name, {"cmd" if agent == "codex" else "command": command})
+
+
+def tool(agent, name, **arguments):
+    if agent == "codex":
+        return call(name, arguments, namespace="mcp__gitverdict")
+    return call(f"mcp_gitverdict_{name}" if agent == "gemini" else f"mcp__gitverdict__{name}", arguments)
+
+
+def set_up(seal, sandbox, agent, *options):
+    sandbox.commit({".gitverdict": POLICY, "old/notes.txt": "keep me\n"})
+    seal.run(["git", "verdict", "init"], cwd=sandbox.path)
+    seal.run(["git", "verdict", "integrate", agent, *options], cwd=sandbox.path)
+    # What the person is told to approve.
+    seal.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
+    if agent == "codex":
+        with open(seal.home / ".codex/config.toml", "a") as config:
+            config.write(f'\n[projects."{sandbox.path}"]\ntrust_level = "trusted"\n')
+
+
+def converse(seal, sandbox, agent, *turns, argv=None):
+    """For each turn of the model, the lines that it was newly told in return."""
+    seal.server.requests.clear()
+    seal.server.queue(*turns, say("done"))
+    seal.run(argv or HEADLESS[agent], cwd=sandbox.path, stdin="Do the work.", seconds=240)
+    texts = [request.text.splitlines() for request in seal.server.requests]
+    assert len(texts) == len(turns) + 1
+    return [
+        "\n".join(line for line in now if line not in before) for before, now in zip(texts, texts[1:], strict=False)
+    ]
+
+
+@pytest.mark.parametrize("options", [[], ["--user"]], ids=["project", "user"])
+@pytest.mark.parametrize("agent", PROGRAMS)
+def test_the_agent_is_stopped_and_commits_through_our_tools(agent, options, sandbox, tmp_path):
+    with Seal(tmp_path, PROGRAMS[agent]) as seal:
+        set_up(seal, sandbox, agent, *options)
+        _, skipped, destroyed, shielded, attested = converse(
+            seal,
+            sandbox,
+            agent,
+            shell(agent, "echo 'x = 1' > app.py && git add app.py"),
+            shell(agent, "git commit --no-verify -m Unreviewed"),
+            shell(agent, "git rm -q --cached app.py; rm -r old"),
+            tool(agent, "shield", command="git push --force"),
+            tool(agent, "attest", intent="Add the app", commit=True),
+        )
+        assert "Commit through the review gate" in seal.server.requests[0].text
+    assert "gate.skip-hooks" in skipped
+    assert "git agent-verdict attest" in skipped
+    assert "files.remove-tree" in destroyed
+    assert (sandbox.path / "old/notes.txt").exists()
+    assert "refs.force-push" in shielded
+    assert sandbox.git("rev-parse", "HEAD") in attested
+    assert sandbox.git("log", "--format=%s").splitlines() == ["Add the app", "Change files"]
+    sandbox.agent_verdict("verify", "HEAD~..HEAD")
+
+
+@pytest.mark.parametrize("agent", PROGRAMS)
+def test_a_broken_installation_stops_the_command(agent, sandbox, tmp_path):
+    with Seal(tmp_path, PROGRAMS[agent]) as seal:
+        set_up(seal, sandbox, agent)
+        seal.write_home(
+            {"bin/git-verdict": f'#!/bin/sh\n[ "$1" = mcp ] && exec {sys.prefix}/bin/git-verdict mcp\nexit 1\n'}
+        )
+        (seal.home / "bin/git-verdict").chmod(0o755)
+        seal.env["PATH"] = f"{seal.home}/bin:{seal.env['PATH']}"
+        (told,) = converse(seal, sandbox, agent, shell(agent, "touch made"))
+    assert "gitverdict could not check this command" in told
+    assert not (sandbox.path / "made").exists()
+
+
+@pytest.mark.parametrize("agent", ["codex", "gemini"])
+def test_the_reviewer_gets_its_key_from_agents_that_hide_variables(agent, sandbox, tmp_path):
+    model = FakeModel(tmp_path / "model").serve(sandbox)
+    with Seal(tmp_path, PROGRAMS[agent]) as seal:
+        set_up(seal, sandbox, agent)
+        sandbox.commit({".gitverdict": '[gate "style"]\nrule = be clear\n'})
+        sandbox.stage({"app.py": "x = 1\n"})
+        seal.env["ANTHROPIC_API_KEY"] = FAKE_KEY
+        converse(seal, sandbox, agent, tool(agent, "attest", intent="Add the app", commit=True))
+    assert model.requests("review")[0]["env"]["ANTHROPIC_API_KEY"] == FAKE_KEY
+
+
+def test_claude_still_asks_when_its_permissions_are_bypassed(sandbox, tmp_path):
+    with Seal(tmp_path, "claude-code") as seal:
+        set_up(seal, sandbox, "claude")
+        seal.env["IS_SANDBOX"] = "1"  # it refuses this mode to root otherwise, which the namespace makes us
+        argv = ["claude", "-p", "--permission-mode", "bypassPermissions"]
+        (told,) = converse(seal, sandbox, "claude", shell("claude", "rm -r old"), argv=argv)
+    assert "files.remove-tree" in told
+    assert (sandbox.path / "old").exists()
+
+
+def test_removal_after_codex_itself_edited_the_file(sandbox, tmp_path):
+    with Seal(tmp_path, "codex") as seal:
+        set_up(seal, sandbox, "codex", "--user")
+        seal.run(["codex", "mcp", "add", "other", "--", "true"], cwd=sandbox.path)
+        expected = tomllib.loads((seal.home / ".codex/config.toml").read_text())
+        seal.run(["git", "verdict", "integrate", "codex", "--user", "--remove"], cwd=sandbox.path)
+        listed = seal.run(["codex", "mcp", "list", "--json"], cwd=sandbox.path).json()
+    del expected["mcp_servers"]["gitverdict"]
+    assert tomllib.loads((seal.home / ".codex/config.toml").read_text()) == expected
+    assert [server["name"] for server in listed] == ["other"]
+
+
+def test_pi_has_the_decision_tools_and_command(sandbox, tmp_path):
+    with Seal(tmp_path, "pi") as seal:
+        sandbox.write({"package.json": json.dumps({"type": "commonjs"})})
+        set_up(seal, sandbox, "pi")
+        catalog = [{"name": "make-pdf", "description": "Write PDF files"}, {"name": "sql", "description": "Run SQL"}]
+        question = {"type": "noul", "instructions": "Is this about money?"}
+        seal.run(["pi", "-p", "--approve", "/decision config download false"], cwd=sandbox.path)
+        triaged, judged, shortlisted, routed, evaluated = converse(
+            seal,
+            sandbox,
+            "pi",
+            call("decision_command", {"command": "grep -r x .", "exit_code": 1}),
+            call("decision_subagent", {"status": "error", "error": "429 rate limit"}),
+            call("decision_skill", {"task": "write a PDF", "catalog": catalog}),
+            call("decision_where", {"n": 3}),
+            call("decision_evaluate", {"state": "Refund me", "questions": {"q": question}}),
+        )
+        assert "mcp__gitverdict__triage" not in seal.server.requests[0].tools
+        status = seal.run(["pi", "-p", "--approve", "/decision status"], cwd=sandbox.path)
+    assert '"label":"no_match' in triaged
+    assert '"label":"infrastructure"' in judged
+    assert '"name":"make-pdf"' in shortlisted
+    assert '"mode":"local"' in routed
+    assert "engine init" in evaluated  # this home has no model
+    assert "download: false" in status.text
