@@ -1,6 +1,7 @@
 """Anthropic's Messages API."""
 
 import os
+from functools import lru_cache
 from typing import Any
 
 import anthropic
@@ -17,6 +18,11 @@ _CACHED = {"type": "ephemeral"}
 
 def start(setup: Setup, request: Request[Any], model: str | None) -> Exchange:
     return Messages(setup, request, model)
+
+
+@lru_cache(maxsize=1)  # turns and gates share its connections
+def _client(url: str | None, **credential: Any) -> anthropic.Anthropic:
+    return anthropic.Anthropic(base_url=url, max_retries=0, **credential)
 
 
 class Messages(Conversation):
@@ -36,8 +42,8 @@ class Messages(Conversation):
             body["tool_choice"] = {"type": "auto" if may_call else "none"}
         if len(self.history) > 1:
             body["cache_control"] = _CACHED  # a conversation that has gone on is likely to go on
-        with anthropic.Anthropic(**self._credential(), timeout=seconds, max_retries=0) as client:
-            reply: anthropic.types.Message = client.messages.create(**body)
+        client = _client(os.environ.get("ANTHROPIC_BASE_URL") or None, **self._credential())
+        reply: anthropic.types.Message = client.messages.create(**body, timeout=seconds)
 
         cached = reply.usage.cache_read_input_tokens or 0
         read = reply.usage.input_tokens + cached + (reply.usage.cache_creation_input_tokens or 0)

@@ -1,5 +1,7 @@
 """Google's Gemini API."""
 
+import os
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from gitverdict.extras import require_extra
@@ -9,6 +11,7 @@ from gitverdict.models.interface import Request, Usage
 from gitverdict.models.schema import with_schema
 
 if TYPE_CHECKING:
+    from google.genai import Client
     from google.genai.types import GenerateContentResponse
 
 _REFUSALS = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII")
@@ -17,6 +20,13 @@ _REFUSALS = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII")
 def start(setup: Setup, request: Request[Any], model: str | None) -> Exchange:
     require_extra("google")
     return GenerateContent(setup, request, model)
+
+
+@lru_cache(maxsize=1)  # turns and gates share its connections
+def _client(url: str | None, key: str) -> "Client":
+    from google.genai import Client
+
+    return Client(api_key=key, vertexai=False, http_options={"base_url": url})
 
 
 class GenerateContent(Conversation):
@@ -52,8 +62,6 @@ class GenerateContent(Conversation):
         return [{"role": "user", "parts": parts}]
 
     def _generate(self, may_call: bool, seconds: float) -> "GenerateContentResponse":
-        from google import genai
-
         config: Any = {
             "system_instruction": self.system,
             "response_mime_type": "application/json",
@@ -71,6 +79,6 @@ class GenerateContent(Conversation):
                 del config["response_mime_type"], config["response_json_schema"]
                 config["system_instruction"] = with_schema(self.system, self.schema)
         # The SDK tells the server its timeout, and the server refuses one under ten seconds.
-        options: Any = {"timeout": int(max(seconds, 10) * 1000)}
-        with genai.Client(api_key=self.required_key(), vertexai=False, http_options=options) as client:
-            return client.models.generate_content(model=str(self.model), contents=self.history, config=config)
+        config["http_options"] = {"timeout": int(max(seconds, 10) * 1000)}
+        client = _client(os.environ.get("GOOGLE_GEMINI_BASE_URL") or None, self.required_key())
+        return client.models.generate_content(model=str(self.model), contents=self.history, config=config)

@@ -8,7 +8,7 @@ import openai
 from openai.types.chat import ChatCompletion
 
 from gitverdict.models.apis.conversation import Call, Conversation, Turn
-from gitverdict.models.apis.openai_client import open_client
+from gitverdict.models.apis.openai_client import client_for
 from gitverdict.models.exchange import CutOff, Declined, Failure
 from gitverdict.models.interface import Usage
 from gitverdict.models.schema import with_schema
@@ -60,17 +60,16 @@ class Chat(Conversation):
         }
         if may_call:
             body["tools"] = [{"type": "function", "function": self.declaration(tool)} for tool in self.request.tools]
-        with open_client(self, seconds) as client:
-            while True:
-                body = {key: value for key, value in body.items() if key not in self._unsupported}
-                try:
-                    reply: ChatCompletion = client.chat.completions.create(**body)
-                    return reply
-                except openai.APIStatusError as error:
-                    named = [key for key, words in _OPTIONAL.items() if key in body and words.search(error.message)]
-                    if not named or error.status_code not in (400, 404, 422, 500):
-                        raise
-                    self._unsupported |= {named[0]}
+        while True:
+            body = {key: value for key, value in body.items() if key not in self._unsupported}
+            try:
+                reply: ChatCompletion = client_for(self, seconds).chat.completions.create(**body)
+                return reply
+            except openai.APIStatusError as error:
+                named = [key for key, words in _OPTIONAL.items() if key in body and words.search(error.message)]
+                if not named or error.status_code not in (400, 404, 422, 500):
+                    raise
+                self._unsupported |= {named[0]}
 
     def _refuse_truncated(self, tokens_read: int) -> None:
         """Ollama drops what does not fit its window and answers as if it had read it all."""

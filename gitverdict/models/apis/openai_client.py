@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import lru_cache
 
 import openai
 
@@ -24,8 +25,13 @@ def base_url(settings: Settings) -> str:
     return url.removesuffix("/chat/completions")
 
 
-def open_client(conversation: Conversation, seconds: float) -> openai.OpenAI:
+def client_for(conversation: Conversation, seconds: float) -> openai.OpenAI:
     url = base_url(conversation.setup.settings)
     # A local server needs no key, but the SDK does.
     key = conversation.required_key() if url == _OPENAI else find_key("openai") or "none"
-    return openai.OpenAI(api_key=key, base_url=url, timeout=seconds, max_retries=0)
+    return _client(url, key).with_options(timeout=seconds)
+
+
+@lru_cache(maxsize=1)  # turns and gates share its connections
+def _client(url: str, key: str) -> openai.OpenAI:
+    return openai.OpenAI(api_key=key, base_url=url, max_retries=0)

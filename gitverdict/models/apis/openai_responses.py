@@ -6,7 +6,7 @@ from typing import Any
 from openai.types.responses import Response
 
 from gitverdict.models.apis.conversation import Call, Conversation, Turn
-from gitverdict.models.apis.openai_client import open_client
+from gitverdict.models.apis.openai_client import client_for
 from gitverdict.models.exchange import CutOff, Declined, Failure
 from gitverdict.models.interface import Usage
 
@@ -28,8 +28,7 @@ class Responses(Conversation):
             ]
             body["tool_choice"] = "auto" if may_call else "none"
             body["include"] = ["reasoning.encrypted_content"]  # nothing is stored, so we carry it between turns
-        with open_client(self, seconds) as client:
-            reply: Response = client.responses.create(**body)
+        reply: Response = client_for(self, seconds).responses.create(**body)
 
         if used := reply.usage:
             cached = used.input_tokens_details.cached_tokens if used.input_tokens_details else 0
