@@ -32,7 +32,9 @@ def edits_since(repo: Repo, assignment: Assignment, earlier: Earlier, changed: M
 def follow_up_parts(
     changes: Sequence[FileChange], since: Sequence[FileChange], opened: Mapping[int, OpenFinding], room: int
 ) -> list[Part] | None:
-    """The edits, and the lines of findings that still stand. None if a MAJOR can only be judged on the whole change."""
+    """The edits, and the lines of findings that still stand. None if the whole change is the thing to show."""
+    if sum(edit.changed_bytes for edit in since) > max(sum(change.changed_bytes for change in changes), room):
+        return None
     places: dict[str, list[tuple[int, bool]]] = {}
     whole = {change.path for change in changes if change.conflicted and not change.edits}
     for item in opened.values():
@@ -42,7 +44,7 @@ def follow_up_parts(
             places.setdefault(item.place.path, []).append((item.place.line, item.place.removed))
         elif not item.finding.path and item.finding.severity == "major":
             return None
-        elif item.line == "untouched" or not item.finding.quote.strip():
+        elif item.line != "rewritten":
             whole.add(item.finding.path)
     shown: list[Piece] = []
     for change in changes:

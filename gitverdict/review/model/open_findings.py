@@ -30,7 +30,8 @@ def open_findings(
         change, edit = by_path.get(finding.path), edited.get(finding.path)
         quoted = _quotes_a_line(finding)
         places = []
-        if quoted and not (edit and _was_rewritten(finding, edit, since)):
+        rewritten = bool(quoted and edit and _was_rewritten(finding, edit, since))
+        if quoted and not rewritten:
             places = places_in(change, finding.quote, edited_only=not since) if change else []
             if not places and (edit or not (since or change)):
                 # Moving a line to another file does not fix it.
@@ -39,7 +40,8 @@ def open_findings(
             opened.append(OpenFinding(replace(finding, path=place.path, line=place.line), "untouched", place))
         elif since:
             near = Place(change.path, finding.line) if change and finding.line and not quoted else None
-            opened.append(OpenFinding(finding, "untouched" if not edit else "rewritten" if quoted else "unknown", near))
+            rewritten = rewritten or bool(quoted and edit and any(edit.old.search.runs_with(finding.quote)))
+            opened.append(OpenFinding(finding, "rewritten" if rewritten else "unknown" if edit else "untouched", near))
     return dict(enumerate(opened, 1))
 
 
@@ -84,6 +86,8 @@ def _quotes_a_line(finding: Finding) -> bool:
 
 def _was_rewritten(finding: Finding, edit: FileChange, since: Sequence[FileChange]) -> bool:
     """Whether the finding's own line was replaced, whatever other lines hold the same words."""
+    if not any(edit.old.search.runs_with(finding.quote)):  # it quoted a removed line, which may be back
+        return any(edit.new.search.runs_with(finding.quote))
     if finding.line - 1 not in edit.removed:
         return False
     line = squeezed(edit.old.lines[finding.line - 1])

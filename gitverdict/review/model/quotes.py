@@ -42,7 +42,7 @@ class QuoteFinder:
             for name in (path, shown_path(path))
         }
 
-    def placed(self, finding: Finding, prompt: str) -> Finding:
+    def placed(self, finding: Finding, seen: str) -> Finding:
         """The finding at its quote's real path and line, or marked as quoting nothing real."""
         finding = replace(finding, path=self._real_path(finding.path))
         if not finding.quote.strip() or self._is_at_its_line(finding):
@@ -52,9 +52,9 @@ class QuoteFinder:
         elsewhere = [place for change in self._changes for place in places_in(change, finding.quote)]
         if len({place.path for place in elsewhere}) == 1 and (place := nearest(elsewhere, finding.line)):
             return replace(finding, path=place.path, line=place.line)
-        # The prompt also has headers, the intent, and lines of both sides together.
+        # What the reviewer saw also has headers, the intent, and lines of both sides together.
         return replace(
-            finding, quote_found=holds(prompt, finding.quote) or bool(elsewhere) or self._is_in_tree(finding.quote)
+            finding, quote_found=holds(seen, finding.quote) or bool(elsewhere) or self._is_in_tree(finding.quote)
         )
 
     def _real_path(self, path: str) -> str:

@@ -83,7 +83,7 @@ class Reviewer:
                     return
                 try:
                     prompt = part_prompt(self._assignment, parts[index], index + 1, len(parts), shares[index])
-                    replies[index] = self._judge_part(prompt, frozenset(shares[index]))
+                    replies[index] = self._judge_part(parts[index], prompt, frozenset(shares[index]))
                 except BaseException as error:
                     failures.append(error)
 
@@ -114,20 +114,20 @@ class Reviewer:
             tuple(change.path for change in self._changes if change.unshown),
         )
 
-    def _judge_part(self, prompt: str, earlier: frozenset[int]) -> Reply:
+    def _judge_part(self, part: Part, prompt: str, earlier: frozenset[int]) -> Reply:
         review = self._ask(prompt, FollowUp if earlier else Review)
-        findings = self._with_real_quotes(prompt, self._findings(review, prompt))
+        findings = self._with_real_quotes(part, prompt, self._findings(review, part))
         if isinstance(review, FollowUp) and "fixed" in review.model_fields_set:
             return Reply(findings, fixed=earlier.intersection(review.fixed))
         return Reply(findings, unsettled=earlier)
 
-    def _with_real_quotes(self, prompt: str, findings: list[Finding]) -> tuple[Finding, ...]:
+    def _with_real_quotes(self, part: Part, prompt: str, findings: list[Finding]) -> tuple[Finding, ...]:
         """Send unreal quotes back once. Only a complete second answer can replace their findings."""
         unfound = [finding for finding in findings if not finding.quote_found]
         if not unfound:
             return tuple(findings)
         try:
-            again = self._findings(self._ask(sent_back_prompt(prompt, unfound), Review), prompt)
+            again = self._findings(self._ask(sent_back_prompt(prompt, unfound), Review), part)
         except ModelError:
             return tuple(findings)
         return _joined([finding for finding in findings if finding.quote_found], again)
@@ -159,11 +159,12 @@ class Reviewer:
             )
         return answer.value
 
-    def _findings(self, review: Review, prompt: str) -> list[Finding]:
+    def _findings(self, review: Review, part: Part) -> list[Finding]:
+        seen = part.text() + self._assignment.intent
         return [
             self._quotes.placed(
                 Finding(said.severity, shown(said.path), max(said.line, 0), shown(said.quote), shown(said.problem)),
-                prompt,
+                seen,
             )
             for said in review.findings
         ]

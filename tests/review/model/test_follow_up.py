@@ -123,6 +123,33 @@ def test_a_removed_line_that_is_still_removed_is_shown_again(sandbox):
     backend = Scripted(verdict(fixed=[]))
     assert tally(review(sandbox, backend, earlier=earlier).findings) == (1, 0, 0)
     assert "-check(user)\n" in section(backend.prompt, "seen-before")
+    sandbox.stage({"app.py": "check(user)\n" + numbered(100)})
+    backend = Scripted()
+    assert (review(sandbox, backend, earlier=earlier).findings, len(backend.requests)) == ((), 1)
+
+
+def test_a_finding_on_a_files_mode_is_shown_again_after_an_edit_to_its_text(sandbox):
+    sandbox.stage({"app.py": BUGGY})
+    earlier = finished_round(sandbox, Scripted(verdict(finding("new file mode 100644"))))
+    sandbox.stage({"app.py": FIXED})
+    backend = Scripted(verdict(fixed=[]))
+    assert tally(review(sandbox, backend, earlier=earlier).findings) == (1, 0, 0)
+    assert "new file mode 100644" in section(backend.prompt, "seen-before")
+
+
+def test_an_invented_quote_does_not_become_real_by_being_repeated(sandbox):
+    sandbox.stage({"app.py": BUGGY})
+    earlier = finished_round(sandbox, Scripted(verdict(finding("invented()"))))
+    sandbox.stage({"app.py": FIXED})
+    (found,) = review(sandbox, Scripted(verdict(finding("invented()"))), earlier=earlier).findings
+    assert not found.quote_found
+
+
+def test_dropping_most_of_a_large_change_shows_what_is_left(sandbox):
+    sandbox.stage({"app.py": "x\n", "data.py": numbered(20_000)})
+    earlier = finished_round(sandbox, Scripted())
+    sandbox.stage({"data.py": None})
+    assert section(shown_prompt(sandbox, earlier=earlier), "change").endswith("@@ -0,0 +1,1 @@\n+x\n")
 
 
 def test_nothing_below_major_is_raised_on_lines_already_seen(sandbox, blocked):

@@ -2,8 +2,10 @@
 
 import pytest
 
-from tests.support.fake_model import FakeModel
-from tests.support.model_review import numbered
+from gitverdict.models.select import review_backend
+from tests.support.fake_model import FakeModel, finding
+from tests.support.model_review import numbered, review, verdict
+from tests.support.model_servers import ModelServer, call, say
 
 BUG = "share = total / 0"
 
@@ -55,3 +57,18 @@ def test_a_template_with_a_verdict_line_blocks_and_passes(sandbox, model):
     sandbox.stage({"app.py": "kind\n"})
     model.answer("review", "VERDICT: major=0 moderate=0 minor=0")
     attest(sandbox, 0)
+
+
+@pytest.mark.parametrize("runner", ["anthropic", "openai", "google"])
+def test_an_api_model_looks_beyond_the_diff(sandbox, monkeypatch, runner):
+    sandbox.commit({"settings.py": "WAIT = 250  # milliseconds\n"})
+    sandbox.stage({"app.py": "sleep(WAIT)\n"})
+    sandbox.git("config", "agent-verdict.runner", runner)
+    with ModelServer() as server:
+        for name, value in server.environment().items():
+            monkeypatch.setenv(name, value)
+        server.queue(call("search", {"text": "WAIT =", "folder": ""}), say(verdict(finding("sleep(WAIT)"))))
+        result = review(sandbox, review_backend(sandbox.repo.settings))
+    assert server.requests[0].tools == ["read_file", "search", "list_folder"]
+    assert "settings.py:1: WAIT = 250  # milliseconds" in server.requests[1].text
+    assert ([found.severity for found in result.findings], result.usage.calls) == (["major"], 2)
