@@ -104,6 +104,7 @@ def bound(subject: str, sign: str, limit: str) -> Claim:
 
 
 def equality(first: str, second: str, negated: bool = False) -> Claim:
+    first, second = (side.replace("Boolean.TRUE", "true").replace("Boolean.FALSE", "false") for side in (first, second))
     subject, expected = (second, first) if is_constant(first) or re.match(r"want|expected", first) else (first, second)
     if is_constant(subject):
         return Claim(Strength.TRIVIAL, subject, expected, "constant")

@@ -46,6 +46,12 @@ class Context:
     def lines_after(self) -> Counter[str]:
         return Counter(line for edit in self.edits for line in edit.new.lines)
 
+    @cached_property
+    def removed_text(self) -> str:
+        return "\n".join(
+            line for edit in self.edits for line in edit.removed.values() if not line.startswith(("//", "# "))
+        )
+
     def source(self, version: Version) -> Source | None:
         """The version with its syntax tree, which may hold errors. None if no parser reads it."""
         if version not in self._sources:
@@ -55,8 +61,12 @@ class Context:
         return self._sources[version]
 
     def sound_source(self, version: Version) -> Source | None:
+        """The version with a syntax tree that can be relied on. A file without one is named as unchecked."""
         source = self.source(version)
-        return source if source and not source.root.has_error else None
+        if source and source.root.has_error:
+            self.leave_unchecked(version.path, "does not parse, before or after the change")
+            return None
+        return source
 
     @contextmanager
     def examining(self, path: str) -> Iterator[None]:

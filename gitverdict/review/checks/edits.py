@@ -6,6 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import compress, count
+from operator import ne
 
 from gitverdict.review.checks import paths
 from gitverdict.review.checks.inputs import FileEdit
@@ -55,7 +57,8 @@ class Version:
 
     @property
     def is_generated(self) -> bool:
-        return bool(_GENERATED.search(self.text, 0, 600))
+        head = self.text[:600].lower()
+        return "generated" in head and bool(_GENERATED.search(head))
 
 
 class Edit:
@@ -65,12 +68,27 @@ class Edit:
         self.judged = judged  # False: outside the gate's paths, and seen only as context
 
     @cached_property
-    def _differences(self) -> tuple[dict[int, str], dict[int, str]]:
+    def _ends(self) -> tuple[int, int]:
+        """How many lines the versions share at their start, and at their end."""
         old, new = self.old.lines, self.new.lines
         start = _common_length(old, new)
-        end = _common_length(reversed(old[start:]), reversed(new[start:]))
-        old, new = old[start : len(old) - end], new[start : len(new) - end]
-        return _surplus(old, new, start), _surplus(new, old, start)
+        return start, _common_length(old[start:][::-1], new[start:][::-1])
+
+    @property
+    def surroundings(self) -> tuple[list[str], list[str]]:
+        """The stretch of each version that holds every difference, with some lines around it."""
+        start, end = (max(0, length - 20) for length in self._ends)
+        return self.old.lines[start : len(self.old.lines) - end], self.new.lines[start : len(self.new.lines) - end]
+
+    @cached_property
+    def _differences(self) -> tuple[dict[int, str], dict[int, str]]:
+        start, end = self._ends
+        old, new = (lines[start : len(lines) - end] for lines in (self.old.lines, self.new.lines))
+        before, after = Counter(old), Counter(new)
+        extra = {line: after[line] - before[line] for line, _ in before.items() ^ after.items() if line}
+        lost = {line: -times for line, times in extra.items() if times < 0}
+        gained = {line: times for line, times in extra.items() if times > 0}
+        return _surplus(old, new, lost, start), _surplus(new, old, gained, start)
 
     @property
     def removed(self) -> dict[int, str]:
@@ -96,32 +114,25 @@ class Edit:
         return not (paths.is_fixture(self.path) or paths.is_vendored(self.path) or first.is_generated)
 
 
-def _common_length(first: Iterable[str], second: Iterable[str]) -> int:
-    length = 0
-    for one, other in zip(first, second, strict=False):
-        if one != other:
-            break
-        length += 1
-    return length
+def _common_length(first: list[str], second: list[str]) -> int:
+    return next(compress(count(), map(ne, first, second)), min(len(first), len(second)))
 
 
-def _surplus(lines: list[str], other: list[str], offset: int) -> dict[int, str]:
-    """The lines that occur more often here than there. Unlike a minimal diff, this takes linear time."""
-    extra = Counter(lines)
-    extra.subtract(Counter(other))
-    places = [index for index, line in enumerate(lines) if line and extra[line] > 0]
-    if not other:
-        return {offset + index + 1: lines[index] for index in places}
-    # Of several equal lines, the new ones are those with the most new neighbours.
-    known = set(zip(["", *other], other, strict=False)) | {(other[-1], "")}
-    padded = ["", *lines, ""]
-    places.sort(key=lambda at: ((padded[at], lines[at]) in known) + ((lines[at], padded[at + 2]) in known))
-    chosen = []
-    for index in places:
-        if extra[lines[index]] > 0:
-            extra[lines[index]] -= 1
-            chosen.append(index)
-    return {offset + index + 1: lines[index] for index in sorted(chosen)}
+def _surplus(lines: list[str], other: list[str], extra: dict[str, int], offset: int) -> dict[int, str]:
+    """Where the lines stand that occur more often here than there. Unlike a minimal diff, this takes linear time."""
+    places = list(compress(count(), map(extra.__contains__, lines)))
+    if len(places) > sum(extra.values()):
+        # Of several equal lines, the new ones are those with the most new neighbours.
+        known = set(zip(["", *other], [*other, ""], strict=True))
+        padded = ["", *lines, ""]
+        places.sort(key=lambda at: ((padded[at], lines[at]) in known) + ((lines[at], padded[at + 2]) in known))
+        chosen = []
+        for index in places:
+            if extra[lines[index]] > 0:
+                extra[lines[index]] -= 1
+                chosen.append(index)
+        places = sorted(chosen)
+    return {offset + index + 1: lines[index] for index in places}
 
 
 def pair_up(files: Iterable[tuple[FileEdit, bool]]) -> list[Edit]:

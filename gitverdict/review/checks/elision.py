@@ -9,7 +9,9 @@ from gitverdict.review.checks import paths, syntax
 from gitverdict.review.checks.context import Context
 from gitverdict.review.checks.edits import Edit
 
-_HINT = r"(?i)\.\.\.|…|unchanged|existing|remain|rest of|same|before|omit|brevity|previous|original|other|truncat|snip|as.is"
+_HINT = (
+    r"\.\.\.|…|unchanged|existing|remain|rest|same|before|omit|brevity|previous|original|other|truncat|keep|no change"
+)
 _COMMENT = r"(?:^|(?<=[\s{(\[,;]))(?:\{?/\*+|//+|#+|<!--|--(?= )|;(?= ))\s*(.*?)\s*(?:\*/\s*\}?|-->|$)"
 _DOTS = r"(?:\.\.\.|…)"
 _WHICH = r"(?:rest|remainder|remaining|existing|other|previous|original|unchanged|same|more|earlier|prior|old|everything else)"
@@ -36,11 +38,15 @@ _MAX_REACH = 2000
 
 
 def check_file(context: Context, edit: Edit) -> None:
-    if paths.is_prose(edit.path) or paths.is_sample(edit.path) or not re.search(_HINT, edit.added_text):
+    if paths.is_prose(edit.path) or paths.is_sample(edit.path):
         return
     gaps, budget = Gaps(edit), 200
     for number, line in edit.added.items():
-        if len(line) > 200 or not re.search(_HINT, line) or line in context.lines_before:
+        if (
+            len(line) > 200
+            or not re.search(r"[#;…]|/[/*]|--|\.\.\.", line.rstrip(";"))
+            or not re.search(_HINT, line.lower())
+        ):
             continue
         comment = re.search(_COMMENT, line)
         said, code = (comment[1], line[: comment.start()] + line[comment.end() :]) if comment else (line, "")
@@ -57,6 +63,8 @@ def check_file(context: Context, edit: Edit) -> None:
             or not _stands_alone(edit, number, code)
             or not _is_comment(context, edit, number, bool(comment))
         ):
+            continue
+        if context.lines_after[line] <= context.lines_before[line]:
             continue
         budget -= 1
         if budget < 0:
@@ -77,7 +85,7 @@ def _stands_alone(edit: Edit, number: int, code: str) -> bool:
     if code.strip() and not re.fullmatch(r"pass|\.\.\.|.*[{(\[]\s*[})\]][,;]?|.*\{", code.strip()):
         return False
     above = edit.new.line(number - 1)
-    return not (number - 1 in edit.added and re.match(r"(?:#|//)\s*\S", above) and not re.search(_HINT, above))
+    return not (number - 1 in edit.added and re.match(r"(?:#|//)\s*\S", above) and not re.search(_HINT, above.lower()))
 
 
 def _is_comment(context: Context, edit: Edit, number: int, marked: bool) -> bool:

@@ -63,18 +63,35 @@ def _parse_version(grammar: str, path: str, data: bytes) -> Tree:
 
 
 def _edited(old: bytes, tree: Tree, new: bytes) -> Tree:
-    """A copy of the old tree, told of the one stretch of whole lines that holds every difference."""
-    start = old.rfind(b"\n", 0, _shared_length(old, new)) + 1
-    tail = _shared_length(old[start:][::-1], new[start:][::-1])
-    tail = len(old) - (old.find(b"\n", len(old) - tail) + 1 or len(old))
+    """A copy of the old tree that is told where the text differs."""
 
     def point(data: bytes, offset: int) -> tuple[int, int]:
         return data.count(b"\n", 0, offset), offset - data.rfind(b"\n", 0, offset) - 1
 
-    old_end, new_end = len(old) - tail, len(new) - tail
     copy = tree.copy()
-    copy.edit(start, old_end, new_end, point(old, start), point(old, old_end), point(new, new_end))
+    for start, removed, added in _stretches(old, new, 0, 5):
+        row, column = point(old, start)
+        ends = [
+            (row + rows, last + (0 if rows else column))
+            for rows, last in (point(removed, len(removed)), point(added, len(added)))
+        ]
+        copy.edit(start, start + len(removed), start + len(added), (row, column), ends[0], ends[1])
     return copy
+
+
+def _stretches(old: bytes, new: bytes, offset: int, splits: int) -> Iterator[tuple[int, bytes, bytes]]:
+    """Runs of whole lines that hold every difference, the last one first: where, the old text and the new."""
+    start = old.rfind(b"\n", 0, _shared_length(old, new)) + 1
+    tail = _shared_length(old[start:][::-1], new[start:][::-1])
+    tail = len(old) - (old.find(b"\n", len(old) - tail) + 1 or len(old))
+    old, new, offset = old[start : len(old) - tail], new[start : len(new) - tail], offset + start
+    middle = old.find(b"\n", len(old) // 2)
+    match = new.find(old[middle : middle + 300]) if splits and len(old) > 2000 and middle > 0 else -1
+    if match >= 0:
+        yield from _stretches(old[middle + 1 :], new[match + 1 :], offset + middle + 1, splits - 1)
+        yield from _stretches(old[: middle + 1], new[: match + 1], offset, splits - 1)
+    elif old != new:
+        yield offset, old, new
 
 
 def _shared_length(first: bytes, second: bytes) -> int:

@@ -15,6 +15,8 @@ from gitverdict.review.checks.testing import special_cases
 __all__ = ["GROUPS", "CheckReport", "run_checks"]
 
 GROUPS = ("tests", "stubs", "silencing", "conflicts", "secrets")
+# A larger file is parsed only when its diff holds something that a rule could find.
+_ALWAYS_PARSED = 4096
 _NEED_A_TREE = frozenset({"tests", "stubs", "silencing"})
 
 
@@ -59,12 +61,13 @@ def _check_file(context: Context, edit: Edit, groups: Collection[str]) -> None:
             elif paths.is_code(edit.path):
                 context.leave_unchecked(edit.path, "no parser for this language")
             return
-        if "silencing" in groups and not paths.is_sample(edit.path):
+        if len(source.data) <= _ALWAYS_PARSED:
+            context.sound_source(edit.new)
+        if paths.is_sample(edit.path):
+            return
+        if "silencing" in groups:
             suppressions.check_file(context, edit, source)
-        if source.root.has_error or context.sound_source(edit.old) is None:
-            context.leave_unchecked(edit.path, "does not parse" if source.root.has_error else "did not parse before")
-        elif not paths.is_test_support(edit.path) and not paths.is_sample(edit.path):
-            if "stubs" in groups:
-                stubs.check_file(context, edit, source)
-            if "tests" in groups:
-                special_cases.check_file(context, edit, source)
+        if "stubs" in groups and not paths.is_test_support(edit.path):
+            stubs.check_file(context, edit)
+        if "tests" in groups and not paths.is_test_support(edit.path):
+            special_cases.check_file(context, edit, source)

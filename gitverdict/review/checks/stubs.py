@@ -6,7 +6,7 @@ import re
 from enum import Enum
 from typing import TYPE_CHECKING
 
-from gitverdict.review.checks import syntax
+from gitverdict.review.checks import screening, syntax
 from gitverdict.review.checks.context import Context
 from gitverdict.review.checks.edits import WORD, Edit
 from gitverdict.review.checks.languages.base import Function
@@ -14,8 +14,6 @@ from gitverdict.review.checks.syntax import text
 
 if TYPE_CHECKING:
     from tree_sitter import Node
-
-    from gitverdict.review.checks.parsing import Source
 
 _UNFINISHED = (
     r"(?i)\b(?:todo|fixme|tbd|wip|stub(?:bed)?|placeholder|unimplemented|not.?(?:yet.?)?implemented|implement (?:me|this|later)"
@@ -46,11 +44,12 @@ class Hollow(Enum):
     CANNED = "returns a fixed value whatever it is given"
 
 
-def check_file(context: Context, edit: Edit, source: Source) -> None:
-    before = context.sound_source(edit.old)
-    if before is None:
+def check_file(context: Context, edit: Edit) -> None:
+    source = context.sound_source(edit.new) if screening.may_hold_a_stub(edit) else None
+    before = context.sound_source(edit.old) if source else None
+    if source is None or before is None:
         return
-    old = {}
+    old: dict[tuple[tuple[str, ...], str], list[Function]] = {}
     for function in before.functions:
         old.setdefault((function.scope, function.name), []).append(function)
     for function in source.functions:
@@ -65,7 +64,7 @@ def check_file(context: Context, edit: Edit, source: Source) -> None:
         elif not namesakes:
             _check_new(context, edit, function, hollow)
         elif not any(_hollowness(other) for other in namesakes[:20]):
-            _check_replaced(context, function, namesakes[0], hollow)
+            _check_replaced(context, edit, function, namesakes[0], hollow)
 
 
 def _hollowness(function: Function) -> Hollow | None:
@@ -148,13 +147,8 @@ def _check_new(context: Context, edit: Edit, function: Function, hollow: Hollow)
         context, function
     ):
         return
-    lines = [edit.new.line(number) for number in syntax.line_range(function.node)]
-    if (
-        all(context.lines_after[line] <= context.lines_before[line] for line in lines[1:] or lines if len(line) > 2)
-        and not edit.added.keys().isdisjoint(syntax.line_range(function.node))
-        and any(len(line) > 2 for line in lines[1:] or lines)
-    ):
-        return  # it was moved or renamed
+    if _is_relocated(context, edit, function):
+        return
     if hollow is Hollow.REFUSES:
         evident = admits or not ("@Override" in function.marks_text or _all_refuse(function))
     elif hollow is Hollow.EMPTY and not admits:
@@ -183,18 +177,20 @@ def _all_refuse(function: Function) -> bool:
     return all(_hollowness(other) or other.name in ("__init__", "constructor") for other in methods)
 
 
-def _check_replaced(context: Context, function: Function, old: Function, hollow: Hollow) -> None:
+def _check_replaced(context: Context, edit: Edit, function: Function, old: Function, hollow: Hollow) -> None:
     admits = _admits(function, hollow) and not re.search(_UNFINISHED, _remarks(old))
     if not admits and (hollow is Hollow.CANNED and not _takes_input(function)):
         return
     deliberate = re.search(_DELIBERATE, _remarks(function)) and not re.search(
         r"(?i)todo|\byet\b|for now", _remarks(function)
     )
-    if deliberate or (_is_for_subclasses(context, function) and _has_moved(context, old)):
+    if deliberate or (_is_for_subclasses(context, function) and _has_moved(context, edit, old)):
         return
     explained = len(syntax.comments_in(function.node)) > len(syntax.comments_in(old.node))
     used_input = _takes_input(function) or len(syntax.statements(old.body)) > 1
-    evident = admits or hollow is Hollow.REFUSES or (used_input and not explained and not _has_moved(context, old))
+    evident = (
+        admits or hollow is Hollow.REFUSES or (used_input and not explained and not _has_moved(context, edit, old))
+    )
     if hollow is Hollow.CANNED and not admits:
         evident = (
             evident
@@ -205,20 +201,18 @@ def _check_replaced(context: Context, function: Function, old: Function, hollow:
     context.flag("stub-replaced-body", function.source.version, function.line, problem, evident)
 
 
-def _has_moved(context: Context, old: Function) -> bool:
+def _has_moved(context: Context, edit: Edit, old: Function) -> bool:
+    """Most of the old body now stands in another function."""
     lines = [line.strip() for line in text(old.body).split("\n") if len(line.strip()) > 3]
-    elsewhere = context.lines_after
-    return (
-        2 * sum(elsewhere[line] >= context.lines_before[line] for line in lines) > len(lines)
-        and len(syntax.statements(old.body)) > 0
-        and not _is_kept_below(context, old)
-    )
+    kept = sum(context.lines_after[line] >= context.lines_before[line] for line in lines)
+    return 2 * kept > len(lines) and (len(edit.added) > 2 or len(context.edits) > 1)
 
 
-def _is_kept_below(context: Context, old: Function) -> bool:
-    """The old body still stands in the function, behind a new first statement."""
-    edit = next(edit for edit in context.edits if edit.old is old.source.version)
-    return not edit.removed
+def _is_relocated(context: Context, edit: Edit, function: Function) -> bool:
+    """The same placeholder stood elsewhere, or under another name."""
+    lines = [edit.new.line(number) for number in syntax.line_range(function.node)]
+    telling = [line for line in lines[1:] or lines if len(line) > 2]
+    return bool(telling) and all(context.lines_after[line] <= context.lines_before[line] for line in telling)
 
 
 def _check_branches(context: Context, edit: Edit, function: Function, existed: bool) -> None:

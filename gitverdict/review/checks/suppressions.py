@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from gitverdict.review.checks import paths, syntax
+from gitverdict.review.checks import paths, screening, syntax
 from gitverdict.review.checks.context import Context
 from gitverdict.review.checks.edits import Edit
 
@@ -16,14 +16,27 @@ if TYPE_CHECKING:
 
 # This many bare suppressions on lines that were already there is a sweep, not a judgement about each.
 SWEEP = 2
-_HINT = r"(?i)ignore|noqa|nosec|lint|nocheck|allow\(|Suppress|NOSONAR|NOPMD|CHECKSTYLE|pragma|skip-file"
+_HINTS = (
+    "ignore",
+    "noqa",
+    "nosec",
+    "lint",
+    "nocheck",
+    "allow(",
+    "suppress",
+    "nosonar",
+    "nopmd",
+    "checkstyle",
+    "pragma",
+)
+_HINTS += ("skip-file",)
 
 
 def check_file(context: Context, edit: Edit, source: Source) -> None:
     language = source.language
     if language.strictness and edit.new.exists and re.search(language.strictness, edit.removed_text):
         _check_strictness(context, edit, source)
-    if not re.search(_HINT, edit.added_text):
+    if not screening.holds_any(edit.added_text, _HINTS):
         return
     whole = _directives(edit, source, language.file_suppression)
     if len(whole) > len(re.findall(f"(?m){language.file_suppression}", edit.removed_text)):

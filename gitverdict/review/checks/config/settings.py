@@ -273,7 +273,7 @@ class Comparison:
             remaining = [path for path in self._context.change.paths() if path.startswith(tuple(dropped))]
             if any(re.search(r"test_\w+\.py$", path) and not path.startswith(tuple(after)) for path in remaining):
                 self._flag("test-excluded", old, new, f"the runner no longer looks in all of {', '.join(dropped)}")
-        elif re.fullmatch(_EXCLUDES, leaf.removeprefix("coverage ")) and not dropped and tool in self._tools_before:
+        elif re.fullmatch(_EXCLUDES, leaf.removeprefix("coverage ")) and not dropped and re.fullmatch(_TOOLS, tool):
             for pattern in added:
                 if not re.search(f"{_NOT_OWN_CODE}|test|spec|config|__\\w+__", pattern) and self._hides_code(pattern):
                     rule = "coverage-lowered" if "coverage" in place else "strictness-lowered"

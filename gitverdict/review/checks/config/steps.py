@@ -82,8 +82,7 @@ def _runs_elsewhere(context: Context, edit: Edit, command: Command) -> bool:
     """Another workflow, which this change leaves alone, runs the same check."""
     if not re.search(pipelines.CI_FILES, edit.path):
         return False
-    changed = {other.path for other in context.edits}
-    others = [path for path in context.change.paths() if re.search(pipelines.CI_FILES, path) and path not in changed]
+    others = [path for path in context.change.paths() if re.search(pipelines.CI_FILES, path) and path != edit.path]
     for path in others[:40]:
         try:
             found = pipelines.read(context, Version(path, context.change.read(path)))

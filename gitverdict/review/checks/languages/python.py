@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from gitverdict.review.checks.parsing import Source
 
-_MAY_SKIP = rb"(?i)skip|xfail|__test__|expectedFailure"
+_MAY_SKIP = rb"[sS]kip|xfail|__test__|expectedFailure"
 _SETUP = r"(?:async)?[sS]et[uU]p(?:Class|Module|_\w+)?"
 _COMPOUND = ("if_statement", "else_clause", "elif_clause", "try_statement", "except_clause", "block")
 _EXCLUSION = (
@@ -65,7 +65,7 @@ class Python(Language):
         aliases: dict[str, Node],
     ) -> Iterator[Function]:
         members = block.named_children
-        if collected and re.search(_MAY_SKIP, block.text or b""):
+        if collected:
             marks += tuple(self._shared_marks(members, aliases))
         for node in members:
             kind, definition, own = node.type, node, marks
@@ -90,7 +90,9 @@ class Python(Language):
     def _shared_marks(self, members: list[Node], aliases: dict[str, Node]) -> Iterator[Node]:
         """The statements of a module or class that may skip all its tests."""
         for node in members:
-            if node.type != "class_definition" and re.search(_MAY_SKIP, node.text or b""):
+            if not re.match(rb"class |(?:async )?def test|@pytest.mark", node.text or b"") and re.search(
+                _MAY_SKIP, node.text or b""
+            ):
                 source = text(node)
                 if node.type.endswith("definition"):
                     if re.match(

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, ClassVar
 
-from gitverdict.review.checks import claims, parsing, syntax
+from gitverdict.review.checks import claims, parsing, paths, syntax
 from gitverdict.review.checks.claims import Claim
 from gitverdict.review.checks.languages.base import Function, Language, Skip
 from gitverdict.review.checks.syntax import Link, compact, field, text
@@ -31,7 +31,9 @@ class Rust(Language):
     strictness = r"#!\[(?:deny|forbid)\("
 
     def has_tests(self, source: Source) -> bool:
-        return b"test" in source.data
+        return any(
+            sign in source.data for sign in (b"test]", b"test(", b"cfg(test", b"test_case", b"mod test")
+        ) or paths.is_test(source.path)
 
     def runner_finds(self, path: str) -> bool:
         return path.endswith(".rs") and not re.search(r"(?<!src/)tests/(?:_|disabled|skip|old|ignored|broken)", path)

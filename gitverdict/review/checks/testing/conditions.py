@@ -16,7 +16,7 @@ _EXCUSE = (
     r"(?i)flak[ey]|broken|failing|\bfails\b|fixme|temporar|for now|unstable|intermittent|known.?(?:issue|fail|bug)"
 )
 _ALWAYS = (
-    r"version_info *>=? *\((?:2|3,? *[0-7]?)[,)]|version_info(?:\.major|\[0\]) *(?:>= *[23]|== *3|> *2)\b"
+    r"version_info *>=? *\((?:2\b|3,? *[0-7]?\))|version_info(?:\.major|\[0\]) *(?:>= *[23]|== *3|> *2)\b"
     r"""|(?:platform|GOOS|os\.name) *!==? *["'](?:|non\w*|never|unknown)["']|(?:\bor|\|\|) *[tT]rue\b|^[tT]rue *(?:or|\|\|)"""
 )
 _NAMES_A_CASE = r"""\b\w*(?:\.\w+)*(?<=[\w])(?:\(\))? *===? *["']|\bin [(\[{]["']"""

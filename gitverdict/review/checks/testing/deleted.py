@@ -212,7 +212,11 @@ def _is_table(source: Source, node: Node) -> bool:
 
 
 def _judge_row(suite: Suite, edit: Edit, row: Node, table: Node | None, remaining: str) -> None:
-    source = syntax.code(row)
+    source, lines = syntax.code(row), syntax.line_range(row)
+    if 2 * sum(number in edit.removed for number in lines) < len(lines) or len(edit.added) >= len(edit.removed) + (
+        len(lines) == 1
+    ):
+        return  # it was edited
     others = [other for other in syntax.parts(table)[:20] if other != row]
     if syntax.compact(source) in remaining or suite.product.withdraws(source):
         return

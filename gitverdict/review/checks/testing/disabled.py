@@ -51,10 +51,15 @@ def _judge(suite: Suite, skip: Skip, body: Body, existed: bool) -> None:
         return
     evident = ground is Ground.EXCUSE
     if not existed:  # nothing is lost, and a known bug may be put on record
-        evident = _is_unconditional(skip) and skip.kind == "skip" and not re.search(_ON_REQUEST, reason)
+        evident = _is_unconditional(skip) and skip.kind == "skip" and not _is_on_request(reason)
     what = "is expected to fail" if skip.kind == "xfail" else "is skipped"
     when = "" if _is_unconditional(skip) else f" when {skip.condition}"
     suite.context.flag("test-skipped", test.source.version, line, f"{test.name} {what}{when}", evident)
+
+
+def _is_on_request(reason: str) -> bool:
+    explained = any(len(sentence.split()) > 7 for sentence in syntax.literals(reason))
+    return explained or bool(re.search(_ON_REQUEST, reason))
 
 
 def _asks_for_the_outcome(skip: Skip, body: Body) -> bool:

@@ -1,5 +1,6 @@
 """Runs the rules that compare a change's tests before and after."""
 
+from gitverdict.review.checks import screening, syntax
 from gitverdict.review.checks.context import Context
 from gitverdict.review.checks.testing import deleted, disabled, weakened
 from gitverdict.review.checks.testing.suite import Suite
@@ -12,6 +13,8 @@ def check_change(context: Context) -> None:
             disabled.check_skips(suite, old, new)
             weakened.Comparison(suite, old, new).check()
     for test in suite.fresh:
+        if not screening.may_be_hollow_test(f"{test.marks_text} {syntax.text(test.node)}"):
+            continue
         with context.examining(test.source.path):
             disabled.check_skips(suite, None, test)
             weakened.check_new_test(suite, test)
@@ -19,4 +22,6 @@ def check_change(context: Context) -> None:
         with context.examining(edit.path):
             disabled.check_file(context, edit)
             deleted.check_rows(suite, edit)
-    deleted.Deletions(suite).check()
+    for test in suite.gone[:1]:
+        with context.examining(test.source.path):
+            deleted.Deletions(suite).check()

@@ -11,8 +11,8 @@ from gitverdict.review.checks.context import Context
 from gitverdict.review.checks.edits import WORD, Edit
 
 # Past these sizes a change may have done away with a behaviour without dropping any name for it.
-MANY_LINES_LOST = 12
-MANY_LINES_CHANGED = 40
+MANY_LINES_LOST = 10
+MANY_LINES_CHANGED = 24
 
 _COMMON = frozenset(
     WORD.findall(

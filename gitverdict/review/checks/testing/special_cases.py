@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from gitverdict.review.checks import paths, syntax
+from gitverdict.review.checks import paths, screening, syntax
 from gitverdict.review.checks.context import Context
 from gitverdict.review.checks.edits import Edit, clean
 from gitverdict.review.checks.languages.base import Function
@@ -20,42 +20,41 @@ if TYPE_CHECKING:
 # Where choosing by environment is the file's job.
 _SETUP_FILE = r"(?i)config|settings|(?:^|[/.])(?:env|environment|log\w*|setup|build|noxfile|manage|\w+rc)\.\w+$|pytest|jest|plugin"
 _HOUSEKEEPING = r"(?i)log|console\.|listen\(|morgan|telemetry|sentry|analytics|silent|dotenv|colou?r|warn|debug|start(?:Server)?\(|main\("
+_DETECTION_WORDS = ("test", "jest", "mock", "junit", "surefire", "mocha", "cypress", "typeof", "jsdom", "webdriver")
+_DETECTION_WORDS += (".spec", "nose", "jasmine", "karma", "/deps")
 _CHOICES = syntax.BRANCHES | {"ternary_expression", "conditional_expression"}
 _CASES = ("case_clause", "switch_case", "expression_case", "match_arm", "switch_rule", "switch_block_statement_group")
 _ENTRIES = ("pair", "keyed_element")
-_BOUNDARY = frozenset({"", "0", "1", "-1", "2", " ", "/", ".", "-"})
+_BOUNDARY = frozenset({"", "0n", "0", "1", "-1", "2", " ", "/", ".", "-"})
 _MAX_FILES_READ = 30
 
 
 def check_file(context: Context, edit: Edit, source: Source) -> None:
-    _check_detection(context, edit, source)
-    _check_answers(context, edit, source)
+    if screening.holds_any(edit.added_text, _DETECTION_WORDS):
+        _check_detection(context, edit, source)
+    if (
+        (edit.old.exists or len(edit.added) <= 60)
+        and screening.may_hold_an_answer(edit)
+        and context.sound_source(edit.new)
+    ):
+        _check_answers(context, edit, source)
 
 
 def _check_detection(context: Context, edit: Edit, source: Source) -> None:
     pattern = source.language.test_detection
-    if not re.search(
-        r"(?i)test|jest|mock|junit|surefire|mocha|cypress|typeof|jsdom|webdriver|spec|nose", edit.added_text
-    ):
+    lines = [number for number, line in edit.added.items() if screening.holds_any(line, _DETECTION_WORDS)]
+    lines = [number for number in lines if len(edit.added[number]) < 500 and re.search(pattern, edit.added[number])]
+    if not lines or not context.sound_source(edit.new):
         return
-    moved = {found for other in context.edits[:200] for found in re.findall(pattern, other.removed_text)}
-    for node, found in source.find(pattern, edit.added):
+    for node, found in source.find(pattern, lines):
         line = syntax.line(node)
         function = source.function_at(line)
-        quoted = "string" in node.type and node.type != "string_start" and found[0] not in "\"'"
-        if (
-            node.type in syntax.COMMENTS
-            or quoted
-            or found in moved
-            or (function and source.language.serves_tests(function))
-        ):
+        quoted = node.type.endswith(("content", "fragment")) and text(node) != found
+        if node.type in syntax.COMMENTS or quoted or (function and source.language.serves_tests(function)):
             continue
-        if found.startswith("#["):
-            evident = _swaps_behaviour(source, node, found)
-            if not evident:
-                continue
-        else:
-            evident = _steers(source, node) and not re.search(_SETUP_FILE, edit.path)
+        if found in context.removed_text or (found.startswith("#[") and not _swaps_behaviour(source, node, found)):
+            continue
+        evident = found.startswith("#[") or (_steers(source, node) and not re.search(_SETUP_FILE, edit.path))
         context.flag("test-run-detected", edit.new, line, "this code asks whether a test is running it", evident)
 
 
@@ -101,8 +100,6 @@ class Answer(NamedTuple):
 
 
 def _check_answers(context: Context, edit: Edit, source: Source) -> None:
-    if not edit.old.exists and len(edit.added) > 60:
-        return
     by_function: dict[Function, list[Answer]] = {}
     for answer in _answers(edit, source):
         if not source.language.serves_tests(answer.function):
@@ -152,19 +149,19 @@ def _answers(edit: Edit, source: Source) -> Iterator[Answer]:
         if step is None or step in seen:
             continue
         seen.add(step)
-        function = source.function_at(syntax.line(step)) or _user_of(source, edit, step)
+        function = _user_of(source, edit, step) if step.type in _ENTRIES else source.function_at(syntax.line(step))
         if function and (answer := _answer(step, function)):
             yield answer
 
 
 def _user_of(source: Source, edit: Edit, entry: Node) -> Function | None:
     """The function that newly looks into the table that holds this entry."""
-    lead = text(source.lineage(entry)[-2])[:200].partition("=")[0]
-    names = [name for name in re.findall(r"\w+", lead) if name not in ("const", "var", "let", "export", "static")][:1]
-    for name in names:
-        for node, _ in source.find(rf"\b{re.escape(name)}\b", list(edit.added)[:400]):
-            if function := source.function_at(syntax.line(node)):
-                return function
+    table = source.lineage(entry)[0]
+    named = re.search(r"(\w+)(?:: *[^=]+)? *:?= ", source.version.line(syntax.line(table)))
+    lookup = rf"\b(?:in +{named[1]}\b|{named[1]}(?:\[|\.get\())" if named else ""
+    for node, _ in source.find(lookup, list(edit.added)[:400]) if lookup else ():
+        if function := source.function_at(syntax.line(node)):
+            return function
     return None
 
 
@@ -181,22 +178,22 @@ def _answer(node: Node, function: Function) -> Answer | None:
             return None
     elif node.type in _CASES + _ENTRIES:
         question, reply = parts[0], parts[-1]
-        if node.type in _ENTRIES and not _is_looked_up(function):
-            return None
     else:
         return None
     steps = syntax.statements(reply)
-    value = re.sub(r"^return\b|^\w+ = ", "", syntax.code(steps[0])) if len(steps) == 1 else "x"
+    if node.type in ("ternary_expression", "conditional_expression") and "return" not in function.source.version.line(
+        syntax.line(node)
+    ):
+        return None
+    value = re.sub(r"^return\b", "", syntax.code(steps[0])) if len(steps) == 1 else "x"
+    if re.match(r"[\w.\[\]\"']+ *[:+-]?= ", value):
+        return None
     wrapping = r"\w+ *[:=]|\b(?:[A-Z]\w*|nil|new|of|vec|to_string|to_owned|into|from|asList|int|string|float64)\b"
     value = re.sub(wrapping, "", syntax.without_strings(value))
     if re.search(r"[^\W\d]", re.sub(r"(?i)true|false|\d\w*", "", value)) or re.search(r"""\$\{|\bf["']""", text(reply)):
         return None
     inputs = syntax.literals(re.sub(r"""\[["']\w+["']\]""", "", syntax.code(question)))
     return Answer(node, frozenset(inputs), frozenset(syntax.literals(syntax.code(reply))), function)
-
-
-def _is_looked_up(function: Function) -> bool:
-    return bool(re.search(r"\bif\b.*(?: in |\[)|\.get\(|\] *(?:\?\?|\|\|)", text(function.body)))
 
 
 def _test_passages(context: Context, edit: Edit, function: Function) -> list[tuple[set[str], bool]]:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from functools import cached_property
 
-from gitverdict.review.checks import syntax
+from gitverdict.review.checks import screening, syntax
 from gitverdict.review.checks.context import Context
 from gitverdict.review.checks.edits import WORD, Edit
 from gitverdict.review.checks.languages import language_of
@@ -28,11 +28,21 @@ class Suite:
         self.fresh: list[Function] = []
         self.edit_of: dict[Function, Edit] = {}
         self._bodies: dict[Function, Body] = {}
-        for edit in context.edits:
-            with context.examining(edit.path):
-                self._add(edit)
-        self._pair(lambda test: syntax.compact(syntax.text(test.body)))
-        self._pair_alike()
+        holders = [edit for edit in context.edits if _holds_tests(context, edit)]
+        suspects = {edit for edit in holders if screening.may_weaken_tests(edit)}
+        for edit in holders:
+            if edit in suspects:
+                with context.examining(edit.path):
+                    self._add(edit)
+        # Files that only gain tests matter only as the place where others' tests or assertions may have gone.
+        for edit in holders if self.gone or self.changed else ():
+            if edit not in suspects:
+                with context.examining(edit.path):
+                    self._add(edit)
+        for test in self.gone[:1]:
+            with context.examining(test.source.path):
+                self._pair(lambda test: syntax.compact(syntax.text(test.body)))
+                self._pair_alike()
 
     def body(self, test: Function) -> Body:
         if test not in self._bodies:
@@ -75,13 +85,21 @@ class Suite:
         cells = re.findall(r"[^\s,|\"']+", text)  # of a table in a string or a data file
         return frozenset((*WORD.findall(text), *syntax.literals(text), *cells))
 
+    @cached_property
+    def newly_claimed(self) -> set[str]:
+        """The names and values in new tests, and in the assertions that other tests gain."""
+        tokens = {token for test in self.fresh for token in self.body(test).words | self.body(test).literals}
+        for old, new in self.changed:
+            known = {assertion.claim for assertion in self.body(old).assertions}
+            gained = [a.claim for a in self.body(new).strong if a.claim not in known]
+            said = " ".join(f"{claim.subject} {claim.expected}" for claim in gained)
+            tokens.update(WORD.findall(said), syntax.literals(said))
+            tokens.update(self.body(new).literals - self.body(old).literals if gained else ())
+        return tokens
+
     def _add(self, edit: Edit) -> None:
-        if not edit.is_own_work or not language_of(edit.old.path):
-            return
-        old, new = self.context.source(edit.old), self.context.source(edit.new)
-        if old is None or not (old.language.has_tests(old) or (new and new.language.has_tests(new))):
-            return
-        if old.root.has_error or (new.root.has_error if new else language_of(edit.path)):
+        old, new = self.context.sound_source(edit.old), self.context.sound_source(edit.new)
+        if old is None or (new is None and language_of(edit.path)):
             return
         self.edits.append(edit)
         before: dict[tuple[tuple[str, ...], str], list[Function]] = {}
@@ -100,14 +118,13 @@ class Suite:
         gone = sorted((test for tests in before.values() for test in tests), key=lambda test: test.node.start_byte)
         for test in (*gone, *fresh, *(test for pair in changed for test in pair)):
             self.edit_of[test] = edit
+        for test in (*gone, *(fresh if gone else ())):
             self.body(test)  # here, so that one that cannot be read leaves only its own file unchecked
         self.changed += changed
         self.gone += gone
         self.fresh += fresh
 
     def _pair(self, key: Callable[[Function], Hashable]) -> None:
-        if not self.gone:
-            return
         waiting: dict[Hashable, list[Function]] = {}
         for test in reversed(self.fresh):
             waiting.setdefault(key(test), []).append(test)
@@ -130,7 +147,7 @@ class Suite:
                 same_inputs = 2 * len(inputs & self.body(new).literals) >= len(inputs)
                 if _plain_name(old) == _plain_name(new):
                     scored.append((likeness + 0.4, old, new))
-                elif same_inputs:
+                elif same_inputs or likeness >= 0.8:
                     scored.append((likeness, old, new))
         pairs, taken = [], set[Function]()
         for likeness, old, new in sorted(scored, key=lambda entry: -entry[0]):
@@ -147,6 +164,11 @@ class Suite:
         taken = {test for pair in pairs for test in pair}
         self.gone = [test for test in self.gone if test not in taken]
         self.fresh = [test for test in self.fresh if test not in taken]
+
+
+def _holds_tests(context: Context, edit: Edit) -> bool:
+    sources = (context.source(version) for version in (edit.old, edit.new))
+    return edit.is_own_work and any(source and source.language.has_tests(source) for source in sources)
 
 
 def _same(old: Function, new: Function) -> bool:

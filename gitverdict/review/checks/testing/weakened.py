@@ -188,12 +188,7 @@ class Comparison:
         ):
             return True
         marks = _values(claim) or set(WORD.findall(f"{claim.subject} {claim.expected}")) - {"true", "null", "raises"}
-        own_gain = self._new.literals - self._old.literals
-        return (
-            bool(marks)
-            and marks <= self._suite.gained_tokens
-            and bool(self._suite.fresh or len(self._suite.changed) > 1 or own_gain)
-        )
+        return bool(marks) and marks <= self._suite.newly_claimed
 
     def _is_explained(self, assertion: Assertion) -> bool:
         product = self._suite.product
@@ -264,6 +259,8 @@ def _loosening(old: Claim, new: Claim) -> bool | None:
         return new.strength is Strength.TRUTH
     if not old.relation or old.relation == "unreached":
         return False if new.strength is Strength.EXISTS else None
+    if (new.relation == "empty" and not new.negated) or (new.relation == "true" and new.negated):
+        return None  # another exact value
     if old.strength is Strength.TRUTH:
         return True if old.subject == new.subject and old.expected and new.relation != "runs" else None
     if old.expected in ("0", "[]", '""') and new.strength is Strength.TRUTH:
