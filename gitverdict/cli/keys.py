@@ -13,7 +13,8 @@ from gitverdict.text import decode
 _MAX_INPUT = 1 << 16
 
 
-@click.command()
+# Click's own complaint about a stray argument would print it, and it may be a key.
+@click.command(context_settings={"allow_extra_args": True})
 @click.option(
     "-p",
     "--provider",
@@ -30,6 +31,11 @@ def config(provider: str | None, api_key: str | None, listing: bool, remove: boo
     The key is typed at a hidden prompt, or read from stdin when that is not a terminal. ANTHROPIC_API_KEY,
     OPENAI_API_KEY, GOOGLE_API_KEY and GEMINI_API_KEY come before a stored key. Every other setting is git config.
     """
+    if click.get_current_context().args:
+        raise VerdictError(
+            "git verdict config takes no arguments",
+            "for a key, run git verdict config and paste it at the prompt; for a setting: git config NAME VALUE",
+        )
     if listing + remove + (api_key is not None) > 1:
         raise click.UsageError("--api-key, --list and --remove cannot be combined")
     provider = provider and keys.PROVIDER_ALIASES.get(provider, provider)

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from gitverdict.git.settings import Settings
 from gitverdict.models.answers import read_answer
 from gitverdict.models.interface import Answer, ModelError, Request, Shape, Usage
-from gitverdict.models.keys import without_keys
+from gitverdict.models.keys import without_keys, without_model_keys
 from gitverdict.models.schema import strict_schema
 from gitverdict.text import one_line
 
@@ -92,7 +92,7 @@ def answer(exchange: Exchange, request: Request[Shape]) -> Answer[Shape]:
         for number in range(1, ATTEMPTS + 1):
             pause = 0.0
             try:
-                text = exchange.attempt()
+                text = without_model_keys(exchange.attempt())
             except CutOff as error:
                 failure = error
                 exchange.correct("", "Your earlier answer was cut off. Give all of it again, in fewer words.")

@@ -16,7 +16,8 @@ VARIABLES = {
 }
 PROVIDER_ALIASES = {"claude": "anthropic", "gemini": "google"}
 _PREFIXES = {"sk-ant-": "anthropic", "sk-": "openai", "AI": "google"}
-_SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
+_ANY_SECRET = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
+_MODEL_SECRET = re.compile(r"(API_KEY|AUTH_TOKEN)$")
 # Shorter values are placeholders such as `ollama`, and hiding them would garble messages.
 _SHORTEST_SECRET = 8
 _KEY = re.compile(r"(?![\"'])[!-~]{1,4096}")
@@ -86,13 +87,22 @@ def remove_key(provider: str) -> bool:
 
 
 def without_keys(text: str) -> str:
-    """Servers and programs echo the key that they refused."""
-    secrets = [value for name, value in os.environ.items() if _SECRET_NAME.search(name)]
+    """For an error: servers and programs echo the key that they refused."""
+    return _KEY_LIKE.sub("[key]", _masked(text, _ANY_SECRET))
+
+
+def without_model_keys(answer: str) -> str:
+    """For an answer, which is stored. It may quote anything else, such as a password that is also a plain word."""
+    return _masked(answer, _MODEL_SECRET)
+
+
+def _masked(text: str, names: re.Pattern[str]) -> str:
+    secrets = [value for name, value in os.environ.items() if names.search(name)]
     secrets += [_read(path) for path in map(key_file, VARIABLES) if os.access(path, os.R_OK)]
     for secret in sorted(map(str.strip, secrets), key=len, reverse=True):
         if len(secret) >= _SHORTEST_SECRET:
             text = text.replace(secret, "[key]")
-    return _KEY_LIKE.sub("[key]", text)
+    return text
 
 
 def _read(path: str) -> str:

@@ -14,7 +14,7 @@ import pytest
 from tests.support.agents import Seal
 from tests.support.asking import AGENTS, GOOD, OUTCOMES
 from tests.support.llama_server import llama_server
-from tests.support.model_servers import call, cut_off, error, refuse, say
+from tests.support.model_servers import FAKE_KEY, call, cut_off, error, refuse, say
 from tests.support.model_wire import SERVED_MODEL
 
 pytestmark = pytest.mark.agents
@@ -91,6 +91,26 @@ def test_only_a_whole_valid_answer_is_an_answer(agent, situation, tmp_path):
         assert outcome["model"] == ("gpt-5.5" if agent == "codex" else SERVED_MODEL)
         assert "text of the file" in seal.server.requests[-1].text
         assert "the standing instructions" in seal.server.requests[0].text
+
+
+@pytest.mark.parametrize("agent", ["claude-code", "gemini-cli"])
+def test_these_cannot_read_outside_the_snapshot(agent, tmp_path):
+    (tmp_path / "tree").mkdir()
+    (tmp_path / "outside.txt").write_text("text from outside\n")
+    with Seal(tmp_path, agent) as seal:
+        seal.server.queue(read_file(agent, tmp_path / "outside.txt"), answer_with(agent, GOOD))
+        assert ask_once(seal, agent, "the change", tmp_path / "tree")["value"] == GOOD
+    assert "text from outside" not in seal.server.requests[1].text
+
+
+def test_codexs_default_model_has_a_shell_without_keys(tmp_path):
+    script = 'text((await tools.exec_command({cmd: "env"})).output)'
+    with Seal(tmp_path, "codex") as seal:
+        config = seal.home / ".codex" / "config.toml"
+        config.write_text(config.read_text().replace('model = "gpt-5.5"', ""))
+        seal.server.queue(call("exec", script), say(GOOD))
+        assert ask_once(seal, "codex", "the change", tmp_path)["model"] == "gpt-6.3-astra"
+    assert "GIT_DIR=" in seal.server.requests[1].text and FAKE_KEY not in seal.server.requests[1].text
 
 
 def planted(ran):

@@ -79,3 +79,7 @@ def test_a_key_can_be_removed(sandbox):
     sandbox.verdict("config", "--remove", code=2)
     sandbox.verdict("config", "--remove", "-p", "claude")
     assert find_key("anthropic") is None
+
+
+def test_a_key_typed_as_an_argument_is_not_echoed(sandbox):
+    assert CLAUDE not in sandbox.verdict("config", CLAUDE, code=2).text

@@ -71,6 +71,13 @@ def test_a_failure_carries_the_commands_last_words(command, cause, monkeypatch):
         backend("command", command=command).ask(question())
 
 
+def test_a_key_never_reaches_an_answer(model, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "very-" + "secret")
+    monkeypatch.setenv("DATABASE_PASSWORD", "postgres")
+    model.answer("review", {"verdict": "fail", "notes": ["very-secret in postgres"]})
+    assert backend("command", command=model.command).ask(question()).value.notes == ["[key] in postgres"]
+
+
 def test_a_late_answer_is_none():
     with pytest.raises(ModelError, match="timed out"):
         backend("command", command=f"{ANSWER}; sleep 60").ask(question(seconds=0.2))

@@ -32,6 +32,7 @@ _SETTINGS = {
     "project_doc_max_bytes": 0,
     "skills.include_instructions": False,
     "skills.bundled.enabled": False,
+    "shell_environment_policy.ignore_default_excludes": False,  # keeps keys from the model's shell
     "web_search": "disabled",
 }
 # The user's way to a model, which --ignore-user-config drops along with their MCP servers.

@@ -11,9 +11,9 @@ from gitverdict.models.programs.agent import Agent, Event, Launch, empty_folder,
 from gitverdict.models.schema import with_schema
 
 # Plan mode is no substitute: a model can leave it.
-_POLICY = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 900\n'
+_POLICY = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 998\n'
 _READING = (
-    '[[rule]]\ntoolName = ["read_file", "grep_search", "glob", "list_directory"]\ndecision = "allow"\npriority = 950\n'
+    '[[rule]]\ntoolName = ["read_file", "grep_search", "glob", "list_directory"]\ndecision = "allow"\npriority = 999\n'
 )
 _ISOLATION = ["--skip-trust", "--extensions=none", "--allowed-mcp-server-names=none", "--approval-mode=default"]
 # `@path` attaches a file and no option stops it. A backslash does, but reaches the model.
