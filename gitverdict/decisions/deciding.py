@@ -92,25 +92,29 @@ def decide(
             decision = _ask_verdict(repo, backend, model, question)
         _write_pending(pending, decision)
 
-    plan, step, failure = None, "it has no plan", None
+    plan: Plan | None = None
+    unplanned: Exception | None = None
+    unsigned: Exception | None = None
     try:
         if decision["decision"] != "reject":
             with waiting(f"The verdict is '{decision['decision']}'. Asking for its plan"):
                 plan = _ask_plan(repo, backend, model, decision)
     except (VerdictError, OSError) as error:
-        failure = error
+        unplanned = error
     except KeyboardInterrupt:
-        failure = VerdictError("interrupted", "")
+        unplanned = InterruptedError("interrupted")
     try:
-        frozen = freeze(repo, [(decision, plan)], sign)
+        (frozen,) = freeze(repo, [(decision, plan)], sign)
     except SigningError as error:
-        frozen, step, failure = freeze(repo, [(decision, plan)]), "its tag is not signed", error
+        (frozen,), unsigned = freeze(repo, [(decision, plan)]), VerdictError(error.cause, "")
     with suppress(FileNotFoundError):
         os.unlink(pending)
     finish(repo, frozen, storage.commit)
-    if failure:
-        raise Unfinished(frozen[0].id, step, failure)
-    return show(repo, frozen[0].id)
+    if unsigned:
+        raise Unfinished(frozen.id, "its tag is not signed", unsigned, "plan" if unplanned else "show")
+    if unplanned:
+        raise Unfinished(frozen.id, "it has no plan", unplanned)
+    return show(repo, frozen.id)
 
 
 def _read_pending(path: str) -> Decision | None:
@@ -178,7 +182,7 @@ def complete_plan(
     decision_id = ledger.resolve(id_prefix)
     require_binding(ledger, decision_id)
     decision, plan = ledger.decision(decision_id), ledger.plans([decision_id]).get(decision_id)
-    if decision_id in ledger.claims and decision_id not in ledger.log.ids("frozen"):
+    if ledger.claim(decision_id) and decision_id not in ledger.log.ids("frozen"):
         log_frozen(repo, [Frozen(decision_id, ledger.tags[decision_id].id, decision, plan)])
     if decision["decision"] == "reject":
         raise VerdictError(

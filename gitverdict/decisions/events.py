@@ -3,7 +3,9 @@
 Lines are a set. Their order comes from a logical clock, so clones that hold the same lines derive the same state.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from gitverdict.decisions.documents import ID, UnknownVersion, encode, now, parse_object
@@ -52,20 +54,18 @@ class EventLog:
 
     def __init__(self, repo: Repo) -> None:
         self._objects = GitObjects(repo)
-        self._blobs: dict[str, set[str]] = {}
         self.problems: dict[str, VerdictError] = {}  # by file, for the files read so far
         tips = repo.text("for-each-ref", "--format=%(tree)", DECISION_NOTES, fetched_notes(DECISION_NOTES))
-        for tree in set(tips.split()):
-            for entry in repo.fields("ls-tree", "-r", "-z", "--full-tree", tree):
-                facts, _, path = entry.partition("\t")
-                if " blob " in facts:
-                    self._blobs.setdefault(path, set()).add(facts.rpartition(" ")[2])
+        self._listings = [repo.text("ls-tree", "-r", "--full-tree", tree) for tree in set(tips.split())]
+
+    @cached_property
+    def _trees(self) -> list[dict[str, str]]:
+        """The blob of each file, for each tip."""
+        return [{path: blob for blob, path in re.findall(r" blob (\w+)\t(.*)", listing)} for listing in self._listings]
 
     def ids(self, kind: str) -> list[str]:
         """The decisions that have an event of this kind."""
-        start = len(kind) + 4
-        names = (path[start:-6] for path in self._blobs if path.startswith(kind))
-        return [name for name in names if ID.fullmatch(name)]
+        return list(dict.fromkeys(re.findall(rf"\t{kind}/../({ID.pattern})\.jsonl", "".join(self._listings))))
 
     def about(self, kind: str, ids: Iterable[str]) -> dict[str, list[Event]]:
         """These decisions' events of one kind, oldest first. One that has none is left out."""
@@ -76,7 +76,7 @@ class EventLog:
         return self._read("context", [CONTEXT_FILE]).get(CONTEXT_FILE, [])
 
     def _read(self, kind: str, paths: Iterable[str]) -> dict[str, list[Event]]:
-        blobs = {path: self._blobs[path] for path in paths if path in self._blobs}
+        blobs = {path: held for path in paths if (held := {tree[path] for tree in self._trees if path in tree})}
         contents = self._objects.read_many(blob for versions in blobs.values() for blob in versions)
         return {
             path: self._parse(kind, path, {line for blob in versions for line in contents[blob].split(b"\n") if line})

@@ -22,11 +22,12 @@ def problems(repo: Repo) -> list[VerdictError]:
 def damage(ledger: Ledger, ids: Collection[str], plans: Mapping[str, Plan]) -> dict[str, list[VerdictError]]:
     """The problems of each of these decisions that has any."""
     decisions = ledger.decisions(ids)
-    logged = ledger.log.about("frozen", ids)
+    # Reading a file of events is what finds its damage.
+    logged = {kind: ledger.log.about(kind, ids) for kind in KINDS}
     found = {}
     for each in ids:
         errors = []
-        originals = [event["tag"] for event in logged.get(each, [])]
+        originals = [event["tag"] for event in logged["frozen"].get(each, [])]
         if each not in decisions:
             errors.append(ledger.unreadable[each])
         elif fault := _tag_fault(ledger, each, decisions[each], plans.get(each), originals):
@@ -47,7 +48,7 @@ def _tag_fault(ledger: Ledger, each: str, decision: Decision, plan: Plan | None,
     if not tag.tree:
         return "was moved or rewritten: it does not point at the content that its id proves"
     frozen_tasks = 0 if plan is ledger.later_plans.get(each) else task_count(plan)
-    if ledger.claims.get(each) != headline_of(decision, frozen_tasks):
+    if ledger.claim(each) != headline_of(decision, frozen_tasks):
         return "was rewritten: its message does not match its documents"
     if originals and tag.id not in originals:
         return "was rewritten: it is not the tag object that was frozen"

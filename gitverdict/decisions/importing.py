@@ -95,7 +95,7 @@ def import_folder(repo: Repo, folder: str, *, commit: bool = True) -> Imported:
     new = [old for old in drafts if old not in present]
     frozen = dict(zip(new, freeze(repo, [drafts[old][:2] for old in new]), strict=True))
     logged = set(ledger.log.ids("frozen"))
-    unlogged = [each for each in present.values() if each not in logged and each in ledger.claims]
+    unlogged = [each for each in present.values() if each not in logged and ledger.claim(each)]
     if to_log := [*frozen.values(), *(Frozen(each, ledger.tags[each].id, held[each], None) for each in unlogged)]:
         log_frozen(repo, to_log)
     imported = {old: each.id for old, each in frozen.items()}

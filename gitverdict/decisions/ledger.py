@@ -27,6 +27,7 @@ class Ledger:
         self.ids = list(dict.fromkeys([*self.tags, *self.log.ids("frozen")]))
         self.unreadable: dict[str, VerdictError] = {}  # among the decisions read so far
         self._decisions: dict[str, Decision] = {}
+        self._claims: dict[str, Headline | None] = {}
 
     def resolve(self, prefix: str) -> str:
         start = prefix.strip().lower().removeprefix("refs/tags/").removeprefix(tag_name(""))
@@ -98,30 +99,29 @@ class Ledger:
                     continue
         return plans
 
-    @cached_property
-    def claims(self) -> dict[str, Headline]:
-        """What the messages of the tags that are in place say."""
-        claims = ((each, read_message(tag.message)) for each, tag in self.tags.items() if tag.tree)
-        return {each: claim for each, claim in claims if claim}
+    def claim(self, decision_id: str) -> Headline | None:
+        """What the tag's message says. None if the tag is out of place or the message is not one of ours."""
+        if decision_id not in self._claims:
+            tag = self.tags.get(decision_id)
+            self._claims[decision_id] = read_message(tag.message) if tag and tag.tree else None
+        return self._claims[decision_id]
 
-    @cached_property
-    def headlines(self) -> dict[str, Headline]:
+    def headlines(self, ids: Collection[str]) -> dict[str, Headline]:
         """From the tag's message, or from the documents where the tag is damaged."""
-        damaged = [each for each in self.ids if each not in self.claims]
-        plans = self.plans(damaged) if damaged else {}
-        proven = self.decisions(damaged)
-        return self.claims | {each: headline_of(proven[each], task_count(plans.get(each))) for each in proven}
+        headlines = {each: claim for each in ids if (claim := self.claim(each))}
+        damaged = [each for each in ids if each not in headlines]
+        plans = self.plans(damaged)
+        for each, decision in self.decisions(damaged).items():
+            headlines[each] = headline_of(decision, task_count(plans.get(each)))
+        return headlines
 
     @cached_property
     def successors(self) -> dict[str, list[str]]:
         """What superseded each decision. The newer document says so too, for a clone that has no notes."""
         logged = self.log.about("superseded", self.log.ids("superseded"))
         pairs = {(old, event["by"]) for old, events in logged.items() for event in events}
-        unlogged = [
-            new
-            for new, headline in self.headlines.items()
-            if headline.supersedes and any((old, new) not in pairs for old in headline.supersedes.split())
-        ]
+        known = {new for _, new in pairs}
+        unlogged = [new for new, tag in self.tags.items() if new not in known and tag.may_supersede]
         pairs.update((old, new) for new, proven in self.decisions(unlogged).items() for old in proven["supersedes"])
         successors: dict[str, list[str]] = {}
         for old, new in sorted(pairs):

@@ -16,6 +16,7 @@ from gitverdict.git.trees import EXECUTABLE, REGULAR, list_files
 from gitverdict.posix.locks import locked
 
 TODO = "todo.md"
+_USUAL_BYTES = 16 * 1024
 
 
 def slug(summary: str) -> str:
@@ -53,11 +54,11 @@ class PlanFiles:
         """Each plan in the work tree, and HEAD's copy of an `expected` one that is not checked out."""
         contents = {}
         for name in self._folders():
-            decision_id, path = name[:ID_LENGTH], f"{self.folder}/{name}/{TODO}"
-            if decision_id in ids and decision_id not in self.paths:
+            if (decision_id := name[:ID_LENGTH]) in ids and decision_id not in self.paths:
+                path = f"{self.folder}/{name}/{TODO}"
                 try:
                     contents[decision_id] = self._read_file(path)
-                except FileNotFoundError:
+                except (FileNotFoundError, NotADirectoryError):
                     continue
                 except VerdictError as error:
                     self.problems[decision_id] = error
@@ -83,8 +84,7 @@ class PlanFiles:
         if not self._repo.has_work_tree:
             return []
         try:
-            with os.scandir(os.path.join(self._repo.root, self.folder)) as entries:
-                return sorted(entry.name for entry in entries if entry.is_dir(follow_symlinks=False))
+            return sorted(os.listdir(os.path.join(self._repo.root, self.folder)))
         except (FileNotFoundError, NotADirectoryError):
             return []
 
@@ -92,7 +92,8 @@ class PlanFiles:
         try:
             descriptor = os.open(f"{self._repo.root}/{path}", os.O_RDONLY | os.O_NOFOLLOW)
             try:
-                content = os.read(descriptor, min(os.fstat(descriptor).st_size, MAX_BYTES) + 1)
+                if len(content := os.read(descriptor, _USUAL_BYTES)) == _USUAL_BYTES:
+                    content += os.read(descriptor, MAX_BYTES)
             finally:
                 os.close(descriptor)
         except OSError as error:

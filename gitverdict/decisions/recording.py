@@ -40,12 +40,12 @@ class Storage:
 class Unfinished(VerdictError):
     """The decision is frozen, and a later step failed."""
 
-    def __init__(self, decision_id: str, step: str, error: Exception) -> None:
-        cause, first = (error.cause, error.next_step) if isinstance(error, VerdictError) else (str(error), "fix that")
-        first = re.sub(r"(, then |^)run this command again(, or )?", "", first)
-        finish = f"git verdict plan {decision_id}"
+    def __init__(self, decision_id: str, step: str, error: Exception, command: str = "plan") -> None:
+        cause, remedy = (error.cause, error.next_step) if isinstance(error, VerdictError) else (str(error), "")
+        # Running the same command again, as most errors advise, would make a second decision.
+        first = f"{remedy}, then: " if remedy and "again" not in remedy else ""
         super().__init__(
-            f"decision {decision_id} is frozen, but {step}: {cause}", f"{first}, then: {finish}" if first else finish
+            f"decision {decision_id} is frozen, but {step}: {cause}", f"{first}git verdict {command} {decision_id}"
         )
         self.decision_id = decision_id
 
@@ -135,22 +135,21 @@ def record(
             "a rejected idea has no plan", "leave out the tasks, or record them as a decision of their own"
         )
     decision = new_decision(fields | settled_fields(repo, storage), source="person")
-    frozen = freeze(repo, [(decision, plan)], storage.signs(repo))
+    (frozen,) = freeze(repo, [(decision, plan)], storage.signs(repo))
     finish(repo, frozen, storage.commit)
-    return show(repo, frozen[0].id)
+    return show(repo, frozen.id)
 
 
-def finish(repo: Repo, frozen: Sequence[Frozen], commit: bool) -> None:
-    """What follows the tags: the log, then the plan files. Raises Unfinished."""
+def finish(repo: Repo, frozen: Frozen, commit: bool) -> None:
+    """What follows the tag: the log, then the plan file. Raises Unfinished."""
     step = "it could not be logged"
     try:
-        log_frozen(repo, frozen)
+        log_frozen(repo, [frozen])
         step = "its plan is not committed"
-        put_plans(
-            repo, {each.id: (each.decision["verdict_summary"], each.plan) for each in frozen if each.plan}, commit
-        )
+        if frozen.plan:
+            put_plans(repo, {frozen.id: (frozen.decision["verdict_summary"], frozen.plan)}, commit)
     except (VerdictError, OSError) as error:
-        raise Unfinished(frozen[0].id, step, error) from None
+        raise Unfinished(frozen.id, step, error) from None
 
 
 def put_plans(

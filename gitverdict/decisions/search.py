@@ -77,13 +77,13 @@ def search(repo: Repo, text: str, limit: int = 20) -> list[Listed]:
     if not (phrase := text.casefold().strip()):
         raise VerdictError("there is nothing to search for", 'git verdict search "some words", or git verdict list')
     ledger = Ledger(repo)
-    ids = newest_first(ledger)
+    ids = ledger.ids
     few = len(ids) <= _MODEL_TEXTS
     if not few:
         stored = ledger.files("decision.json", ids)
         raw = [each + stored.get(each, b"").decode(errors="replace") for each in ids]
         ids = [ids[index] for index in _shortlist(text, raw, max(_MODEL_TEXTS, limit))]
-    decisions = ledger.decisions(ids)
+    decisions = ledger.decisions(newest_first(ledger, ids))
     ids, texts = list(decisions), [_searched_text(decision) for decision in decisions.values()]
     if few and texts:
         from gitverdict.system_one.ranking import rank

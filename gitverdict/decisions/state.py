@@ -71,13 +71,14 @@ def _listed(ledger: Ledger, each: str, headline: Headline, done: int, total: int
         "timestamp": headline.timestamp,
         "tasks_done": done,
         "tasks_total": total,
-        "damaged": each not in ledger.claims,
+        "damaged": not ledger.claim(each),
     }
 
 
-def newest_first(ledger: Ledger) -> list[str]:
-    headlines = ledger.headlines
-    return sorted(ledger.ids, key=lambda each: headlines.get(each, _UNKNOWN).timestamp, reverse=True)
+def newest_first(ledger: Ledger, ids: Collection[str] | None = None) -> list[str]:
+    ids = ledger.ids if ids is None else ids
+    headlines = ledger.headlines(ids)
+    return sorted(ids, key=lambda each: headlines.get(each, _UNKNOWN).timestamp, reverse=True)
 
 
 def list_decisions(repo: Repo) -> list[Listed]:
@@ -89,7 +90,7 @@ def list_decisions(repo: Repo) -> list[Listed]:
 def rows_of(ledger: Ledger, ids: Sequence[str]) -> list[Listed]:
     if not ids:
         return []
-    headlines = {each: ledger.headlines.get(each, _UNKNOWN) for each in ids}
+    headlines = dict.fromkeys(ids, _UNKNOWN) | ledger.headlines(ids)
     totals = {each: headline.tasks or task_count(ledger.later_plans.get(each)) for each, headline in headlines.items()}
     planned = [each for each in ids if totals[each]]
     counts = {each: count_tasks(todo) for each, todo in PlanFiles(ledger.repo).read(headlines, planned).items()}

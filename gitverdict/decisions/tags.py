@@ -35,6 +35,11 @@ class Tag(NamedTuple):
     def signed(self) -> bool:
         return "\n-----BEGIN " in self.message
 
+    @property
+    def may_supersede(self) -> bool:
+        """False only where a tag that is in place and looks whole says that it supersedes nothing."""
+        return not self.tree or "\nSupersedes: " in self.message or "\nTasks: " not in self.message
+
 
 def tag_name(decision_id: str) -> str:
     return f"verdict/{decision_id}"

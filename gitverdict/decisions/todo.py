@@ -10,10 +10,10 @@ from gitverdict.text import one_line
 
 # One line's start. A code block or a comment is matched whole, so that the boxes in it are not tasks.
 _ITEM = re.compile(
-    r"""[\r\n][ \t\xa0>\ufeff]*+(?:
-        (?:[-*+]|\d{1,9}[.)])[ \t\xa0]++\[[ ]?(?P<mark>[ xX\xa0]?)[ ]?\](?!\()(?P<text>[^\r\n]*)
+    r"""\n[ \t\xa0>\ufeff]*+(?=[-*+#`~<0-9])(?:
+        (?:[-*+]|\d{1,9}[.)])[ \t\xa0]++\[[ ]?(?P<mark>[ xX\xa0]?)[ ]?\](?!\()(?P<text>[^\n]*)
       | \#++[ \t\xa0]++(?i:phase)[ \t\xa0]++(?P<phase>\d{1,4})
-      | (?P<fence>`{3,}+(?![^\r\n]*`)|~{3,}+).*?(?:[\r\n][ \t>]*+(?P=fence)|\Z)
+      | (?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?(?:\n[ \t>]*+(?P=fence)|\Z)
       | <!--.*?(?:-->|\Z)
     )""",
     re.VERBOSE | re.DOTALL,
@@ -51,8 +51,8 @@ def render_todo(summary: str, plan: Plan, ticked: Collection[str] = ()) -> bytes
 
 
 def _text(content: bytes) -> str:
-    # Bytes that are not UTF-8 go back into the file as they came.
-    return "\n" + content.decode(errors="surrogateescape")
+    """What `_ITEM` reads: every character is one place later than in the file."""
+    return "\n" + content.decode(errors="surrogateescape").replace("\r", "\n")
 
 
 def count_tasks(content: bytes) -> tuple[int, int]:
@@ -81,7 +81,7 @@ def read_tasks(content: bytes) -> list[Task]:
     for phase, place, text, match in found:
         if place is None:
             place = last[phase] = last.get(phase, 0) + 1
-        box = (match.string.rindex("[", 0, match.start("mark")) + 1, match.start("text") - 1)
+        box = (match.string.rindex("[", 0, match.start("mark")), match.start("text") - 2)
         tasks.append(Task(f"{phase}.{place}", text, match["mark"] in ("x", "X"), box))
     return tasks
 
@@ -108,5 +108,5 @@ def with_mark(content: bytes, task: Task, done: bool) -> bytes:
     """The same file with one box changed."""
     if task.done == done:
         return content
-    text = _text(content)
-    return (text[1 : task.box[0]] + ("x" if done else " ") + text[task.box[1] :]).encode(errors="surrogateescape")
+    text = content.decode(errors="surrogateescape")
+    return (text[: task.box[0]] + ("x" if done else " ") + text[task.box[1] :]).encode(errors="surrogateescape")
