@@ -38,7 +38,7 @@ Setting up the review gate
 From then on: git add FILES && git agent-verdict attest --intent "what it does" --commit
 In CI:        git agent-verdict verify origin/main..HEAD --recheck
 
-A gate may instead be a line of the commit-msg hook. Clones cannot verify those; git verdict init --from-hook moves them.
+A gate may instead be a line of the commit-msg hook. Clones can verify it after: git verdict init --from-hook
 
    #!/bin/sh
    set -e

@@ -14,9 +14,14 @@ if TYPE_CHECKING:
 
     import click
 
-# Commands that run before every shell call of an agent, and so start without click. Each module has
+# Commands that an agent runs at every step, and so start without click. Each module has
 # `quick(args) -> int | None`, where None hands the arguments on to the click command.
-_QUICK = {"shield": "gitverdict.cli.quick_shield", "agent-hook": "gitverdict.cli.quick_agent_hook"}
+_QUICK = {
+    "shield": "gitverdict.cli.quick_shield",
+    "agent-hook": "gitverdict.cli.quick_agent_hook",
+    "evaluate": "gitverdict.cli.quick_evaluate",
+    "skills": "gitverdict.cli.quick_skills",
+}
 
 
 def verdict() -> int:

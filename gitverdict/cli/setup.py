@@ -13,6 +13,7 @@ from gitverdict.review.install.setup import Installed
 @click.option("--shared", is_flag=True, help="Track the hook in .githooks/ and point core.hooksPath at it.")
 @click.option("--global", "machine", is_flag=True, help="One hook for the machine, silent where there is no policy.")
 @click.option("--server", is_flag=True, help="Install the pre-receive hook of a bare repository.")
+@click.option("--maintainers", metavar="FILE", help="With --server: SSH allowed signers who may override the gate.")
 @click.option("--from-hook", is_flag=True, help="Move gates declared as lines of the commit-msg hook into .gitverdict.")
 @click.option("--pre-push", is_flag=True, help="Also verify commits before they are pushed.")
 @click.option("--ci", type=click.Choice(["github", "gitlab"]), help="Write a CI job that verifies proposed commits.")
@@ -23,6 +24,7 @@ def init(
     shared: bool,
     machine: bool,
     server: bool,
+    maintainers: str | None,
     from_hook: bool,
     pre_push: bool,
     ci: str | None,
@@ -36,14 +38,20 @@ def init(
     """
     if (machine or server) and sum(map(bool, (shared, machine, server, from_hook, pre_push, ci))) > 1:
         raise click.UsageError("--global and --server go with no other option but --uninstall")
+    if maintainers and not server:
+        raise click.UsageError("--maintainers goes with --server")
     if machine and uninstall:
         installed = Installed(folders.uninstall_global(), "to install it again: git verdict init --global")
     elif machine:
         installed = Installed(folders.install_global(), "give a repository its policy: git verdict init")
     elif uninstall:
         installed = setup.uninstall(Repo.open(repo_path))
+    elif server:
+        from gitverdict.integrations.server import install_server
+
+        installed = install_server(Repo.open(repo_path), maintainers)
     else:
-        installed = _install(Repo.open(repo_path), shared, server, from_hook, pre_push, ci)
+        installed = _install(Repo.open(repo_path), shared, from_hook, pre_push, ci)
     if as_json:
         say_json({"changes": installed.changes, "next": installed.next_step})
     else:
@@ -52,11 +60,7 @@ def init(
     return 0
 
 
-def _install(repo: Repo, shared: bool, server: bool, from_hook: bool, pre_push: bool, ci: str | None) -> Installed:
-    if server:
-        from gitverdict.integrations.server import install_server
-
-        return install_server(repo)
+def _install(repo: Repo, shared: bool, from_hook: bool, pre_push: bool, ci: str | None) -> Installed:
     installed = setup.install(repo, shared=shared, from_hook=from_hook)
     if pre_push:
         installed.changes.extend(folders.install_here(repo, "pre-push"))

@@ -48,12 +48,20 @@ def verify(
     else:
         show_judged(judged)
     if annotate:
-        from gitverdict.cli.annotations import annotate_failures
-
-        annotate_failures(annotate, failed)
+        _annotate(annotate, failed, as_json)
     if failed:
         tell(f"next: {verification.next_step(base, failed)}")
     return 1 if failed else 0
+
+
+def _annotate(forge: str, failed: list[Judged], as_json: bool) -> None:
+    from gitverdict.integrations.ci import github_annotations, write_gitlab_report
+
+    if forge == "gitlab":
+        write_gitlab_report(failed)
+        return
+    for line in github_annotations(failed):
+        (tell if as_json else say)(line)
 
 
 def show_judged(judged: list[Judged]) -> None:

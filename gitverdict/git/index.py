@@ -18,7 +18,8 @@ class Staged:
         names = ["HEAD", f"HEAD:{POLICY_FILE}", "MERGE_HEAD"]
         try:
             answers, tree = outputs(
-                repo.start("cat-file", "--batch", "-z", stdin=batch_request(names)), repo.start("write-tree")
+                repo.start("cat-file", "--batch", "-z", stdin=batch_request(names)),
+                repo.start("write-tree", own_session=True),
             )
         except GitError:
             if unmerged := repo.fields("diff-files", "--name-only", "--diff-filter=U", "-z"):

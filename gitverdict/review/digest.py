@@ -68,7 +68,7 @@ def _moves(files: list[FileChange]) -> dict[str, str]:
             ends.setdefault((file.old_mode, file.old_id), ([], []))[0].append(file.path)
         elif file.old_mode == ABSENT and not file.stages:
             ends.setdefault((file.new_mode, file.new_id), ([], []))[1].append(file.path)
-    moves = {}
+    moves: dict[str, str] = {}
     for gone, come in ends.values():
         if len(gone) == len(come) == 1:
             moves |= {gone[0]: come[0], come[0]: gone[0]}

@@ -100,7 +100,7 @@ class _Hook:
     """The commit-msg hook in force or, if that is ours, the one it keeps running."""
 
     def __init__(self, repo: Repo) -> None:
-        self.path = repo.git_path("hooks/commit-msg")
+        self.path = os.path.join(repo.git_path("hooks"), "commit-msg")
         self.content = read_hook(self.path)
         if SHIM_MARK in self.content:
             self.path += KEPT_SUFFIX

@@ -59,6 +59,7 @@ class Policy:
         for gate, path in self._unmatched:
             if not any(f"{file.path}/".startswith(f"{path}/") for file in files):
                 raise gate.error(f"has path = {path}, which matches no tracked file")
+        self._unmatched = []  # later commits of a range build on these files
 
     def is_plan_path(self, path: str) -> bool:
         folder = path.removesuffix("/todo.md")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from gitverdict.review.findings import Finding, tally
+from gitverdict.review.findings import Finding, Severity, tally
 from gitverdict.review.policy import Scope
 from gitverdict.review.verdicts import WAIVED, Verdict
 
@@ -24,6 +24,7 @@ class GateResult:
     advisory: bool = False
     unchecked: list[str] = field(default_factory=list)  # what the gate could not look at
     model: str = ""  # the backend and the model that were asked
+    rubrics: str = ""  # a hash of the rubrics' texts, which covers those outside the repository
     decisions: list[str] = field(default_factory=list)  # ids of those that the reviewer was given
     usage: dict[str, int] = field(default_factory=dict)
     seconds: float = 0.0
@@ -33,7 +34,7 @@ class GateResult:
     @classmethod
     def of(cls, scope: Scope, reviewer: str, findings: list[Finding], **details: Any) -> "GateResult":
         gate, change = scope.gate, scope.change
-        worst = "moderate" if gate.advisory else "major"
+        worst: Severity = "moderate" if gate.advisory else "major"
         findings = [
             replace(finding, gate=gate.name, severity=worst if finding.severity == "major" else finding.severity)
             for finding in findings

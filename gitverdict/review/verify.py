@@ -85,18 +85,23 @@ def verify(repo: Repo, base: str, tip: str, allow: Allowances) -> Iterator[Judge
 
 
 def judge_commits(repo: Repo, base: str | None, commits: list[Commit], allow: Allowances) -> Iterator[Judged]:
-    """Without `base`, each line of history starts from the policy that its first parent holds."""
+    """Without `base`, describe history instead: each commit by the policy of its time, accepted or not."""
     history = PolicyHistory(repo)
     # For each commit, the commit whose policy judges its children.
     sources: dict[str, str | None] = {}
     for change in read_changes(repo, commits):
         commit = change.commit
         inherited = [sources.get(parent, base or parent) for parent in commit.parents] or [base]
-        judged, changes_policy = _judge(repo, history, inherited[0], change, allow)
+        try:
+            judged, changes_policy = _judge(repo, history, inherited[0], change, allow)
+        except PolicyError as error:
+            if base:
+                raise
+            judged, changes_policy = Judged(commit, "unknown", detail=error.cause), False
         if not judged.passes and allow.maintainers and _is_override(repo, commit, allow.maintainers):
             judged.status, judged.passes = "maintainer", True
             judged.detail = f"Override: {trailer_values(commit.message, 'Override')[0]}"
-        accepted = judged.passes and (changes_policy or len(set(inherited)) > 1)
+        accepted = (judged.passes or not base) and (changes_policy or len(set(inherited)) > 1)
         sources[commit.id] = commit.id if accepted else inherited[0]
         yield judged
 

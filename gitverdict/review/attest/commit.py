@@ -93,7 +93,8 @@ def _git_commit(repo: Repo, attempt: Attempt, message: str) -> str:
     # Whitespace clean-up keeps a subject that starts with the comment character.
     options = ("--quiet", "--cleanup=whitespace", "--file=-", *amend)
     env = {AMEND_VARIABLE: attempt.head} if attempt.amend else {}
-    done = repo.attempt("commit", *options, stdin=os.fsencode(message), env=env)
+    # Apart from us, git finishes and frees its locks if we are killed; but signing may need the terminal.
+    done = repo.attempt("commit", *options, stdin=os.fsencode(message), env=env, own_session=not os.isatty(0))
     output = os.fsdecode(done.out + done.err).strip()
     if done.code:
         raise VerdictError(

@@ -12,6 +12,7 @@ from gitverdict.errors import VerdictError
 from gitverdict.git.index import Staged
 from gitverdict.git.policy_file import POLICY_FILE
 from gitverdict.git.repo import Repo
+from gitverdict.git.sync import DECISION_TAGS, missing_fetch_refspecs
 from gitverdict.git.trees import REGULAR, list_files
 from gitverdict.review.attest.proposal import require_policy
 from gitverdict.review.hook_lines import SHIM_MARK, read_hook
@@ -21,6 +22,7 @@ from gitverdict.review.install.scripts import LOCATION, is_forwarder, is_shim, k
 from gitverdict.review.policy import SHARED_HOOKS
 from gitverdict.review.records import read_records
 from gitverdict.review.runners.check import check_rule_names
+from gitverdict.system_one.engine.health import problems as engine_problems
 
 _OLDEST_GIT = (2, 39)
 
@@ -39,7 +41,7 @@ def examine(repo: Repo) -> list[Checked]:
         checks |= {"policy": _policy, "hook": _hook, "other worktrees": _worktrees, "other hooks": _silenced_hooks}
     else:
         checks |= {"server hook": _server_hook}
-    checks |= {"review records": _records, "decisions": _decisions}
+    checks |= {"review records": _records, "decisions": _decisions, "local models": _engine}
     report = []
     for name, check in checks.items():
         problems: list[VerdictError] = []
@@ -129,10 +131,22 @@ def _server_hook(repo: Repo) -> Problems:
     hook = hooks_folder(repo) / "pre-receive"
     if SHIM_MARK not in read_hook(str(hook)) or not os.access(hook, os.X_OK):
         yield VerdictError(f"pushes are not verified: {hook} is not in force", "git verdict init --server")
+    default = repo.text("symbolic-ref", "HEAD")
+    if not repo.resolve(f"HEAD:{POLICY_FILE}"):
+        yield VerdictError(
+            f"pushes are not verified: the default branch, {default}, has no {POLICY_FILE}",
+            "push the policy to it, or name the right branch: git symbolic-ref HEAD refs/heads/BRANCH",
+        )
 
 
 def _decisions(repo: Repo) -> Problems:
     yield from decision_problems(repo)
+    if repo.has_work_tree and missing_fetch_refspecs(repo) and repo.git("for-each-ref", "--count=1", DECISION_TAGS):
+        yield VerdictError("git pull does not bring new decisions into this clone", "git verdict init")
+
+
+def _engine(repo: Repo) -> Problems:
+    yield from engine_problems()
 
 
 def _records(repo: Repo) -> Problems:

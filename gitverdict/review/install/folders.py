@@ -61,6 +61,7 @@ def install_here(repo: Repo, name: str = "commit-msg") -> list[str]:
     tracked = repo.has_work_tree and folder.is_relative_to(repo.root) and not folder.is_relative_to(repo.common_dir)
     if tracked:
         _record_location(repo)
+    # A forwarder of ours is kept like any other hook.
     return install_hook(folder, name, tracked=tracked)
 
 

@@ -22,7 +22,7 @@ def _calls_us(script: bytes) -> bool:
 
 
 def hook_problem(repo: Repo) -> VerdictError | None:
-    hook = Path(repo.git_path("hooks/commit-msg"))
+    hook = Path(repo.git_path("hooks"), "commit-msg")
     content = read_hook(str(hook))
     if not content:
         setting = repo.settings.get("core.hooksPath")

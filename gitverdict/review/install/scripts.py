@@ -52,7 +52,7 @@ def install_hook(folder: Path, name: str, *, tracked: bool = False) -> list[str]
         done.append(f"kept the earlier {name} hook, which still runs first, as {kept}")
     python, package = (f"$(git config {key})" if tracked else shlex.quote(value) for key, value in LOCATION.items())
     values = {"python= package=": f"python={python} package={package}", "kept_shell=": f"kept_shell='{shell}'"}
-    return done + _write_script(hook, name, values)
+    return done + _write_script(hook, name, values | {"name=pre-receive": f"name={name}"})
 
 
 def install_forwarder(path: Path, *, to_earlier_folder: bool) -> list[str]:

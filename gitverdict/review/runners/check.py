@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from gitverdict.decisions.binding import Binding, in_force
 from gitverdict.git.diffs import FileChange, is_regular
-from gitverdict.git.objects import object_sizes
+from gitverdict.git.objects import GitObjects, object_sizes
 from gitverdict.git.repo import GitError, Repo
 from gitverdict.git.trees import Entry, list_files
 from gitverdict.review.checks.inputs import MAX_FILE_BYTES, CheckInput, FileEdit
@@ -86,7 +86,9 @@ def _check_input(repo: Repo, scope: Scope) -> tuple[CheckInput, list[str]]:
     tree = scope.change.tree
     sides = {file.path: _blobs(file) for file in scope.change.files if any(_blobs(file))}
     sizes = object_sizes(repo, (blob for blobs in sides.values() for blob in blobs if blob))
-    contents = repo.objects.read_many(blob for blob, size in sizes.items() if size <= MAX_FILE_BYTES)
+    # pygit2 repays its import over a history, not on one change.
+    objects = repo.objects if scope.change.commit.id else GitObjects(repo)
+    contents = objects.read_many(blob for blob, size in sizes.items() if size <= MAX_FILE_BYTES)
     covered = {file.path for file in scope.files}
     files: list[FileEdit] = []
     others: list[FileEdit] = []
@@ -105,7 +107,7 @@ def _check_input(repo: Repo, scope: Scope) -> tuple[CheckInput, list[str]]:
 
     def read(path: str) -> bytes | None:
         entry = entries().get(path)
-        return repo.objects.read(entry.id) if entry and is_regular(entry.mode) else None
+        return objects.read(entry.id) if entry and is_regular(entry.mode) else None
 
     def search(words: Sequence[str]) -> list[str]:
         args = ("grep", "-l", "-z", "-w", "-F", "--no-color", "--no-recurse-submodules", "-f", "-", tree, "--")

@@ -64,9 +64,9 @@ class ModelGate:
         self._criteria = gate_criteria(repo, scope.gate)
         self._paths = tuple(file.path for file in scope.files)
         # Rubrics outside the repository count by name in a token, but an edited one is a new question.
-        texts = hash_fields(*(text for _, text in self._criteria.docs), self._criteria.template or "")
+        self._rubrics = hash_fields(*(text for _, text in self._criteria.docs), self._criteria.template or "")
         self._model = f"{backend.name} {backend.model_for(self._criteria.model)}"
-        self.cache_key = [scope.gate.criteria, texts, scope.digest, self._model]
+        self.cache_key = [scope.gate.criteria, self._rubrics, scope.digest, self._model]
 
     @cached_property
     def _decisions(self) -> list[Binding]:
@@ -107,7 +107,11 @@ class ModelGate:
         return self._result(audit_files(self._repo, self._backend, self._criteria, tree, self._paths, seconds))
 
     def _follows(self, last: GateResult) -> bool:
-        same_question = (last.criteria, last.model) == (self.scope.gate.criteria, self._model)
+        same_question = (last.criteria, last.rubrics, last.model) == (
+            self.scope.gate.criteria,
+            self._rubrics,
+            self._model,
+        )
         same_decisions = set(last.decisions) == {decision.id for decision in self._decisions}
         return same_question and same_decisions and last.digest != self.scope.digest
 
@@ -122,6 +126,7 @@ class ModelGate:
             list(review.findings),
             unchecked=[f"{path}: could not be shown to the reviewer" for path in review.unshown],
             model=self._model,
+            rubrics=self._rubrics,
             decisions=[decision.id for decision in self._decisions],
             usage=asdict(review.usage),
         )
