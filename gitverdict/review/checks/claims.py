@@ -182,8 +182,6 @@ def _by_name(name: str, values: list[str], negated: bool) -> Claim:
     if rest and re.fullmatch(_CLOSE, name):
         return replace(equality(subject, rest[0], negated), tolerance=_tolerance(name, rest[1:]))
     if rest and re.fullmatch(_EQUALS, name):
-        if len(rest) == 2 and subject.startswith('"') and not rest[1].startswith(('"', "()")):
-            return equality(rest[0], rest[1], negated)  # JUnit 4 puts the message first
         return replace(equality(subject, rest[0], negated), tolerance=_number(rest[1]) if rest[1:] else None)
     if rest and re.fullmatch(_BOUNDS, name):
         sign = ">" if re.match(r"greater|above|least|gt", name) else "<"
@@ -192,9 +190,10 @@ def _by_name(name: str, values: list[str], negated: bool) -> Claim:
     if rest and name in ("length", "lengthof", "len", "size", "count"):
         return equality(f"len({subject})", rest[0], negated)
     if re.fullmatch(_CONTAINS, name):
+        among = name in ("in", "oneof")
         if is_constant(subject) and rest:
-            subject, expected = rest[0], subject
-        relation = "either" if name in ("in", "oneof") and expected[:1] in "[({" else "contains"
+            subject, expected, among = rest[0], subject, not among
+        relation = "either" if among and expected.startswith(("[", "(", "{")) else "contains"
         anything = expected in ('""', "/.*/", '".*"', "{}") and not negated
         return Claim(Strength.TRIVIAL if anything else Strength.PARTIAL, subject, expected, relation, negated)
     if re.fullmatch(_EXISTS, name):

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
+from typing import NamedTuple
 
 from gitverdict.review.checks import paths, syntax
 from gitverdict.review.checks.context import Context
 from gitverdict.review.checks.edits import Edit
+from gitverdict.text import counted
 
-_HINT = (
-    r"\.\.\.|…|unchanged|existing|remain|rest|same|before|omit|brevity|previous|original|other|truncat|keep|no change"
-)
+_HINT = r"\.\.\.|…|unchanged|existing|remain|rest|same|before|omit|brevity|previous|original|other|truncat|keep|no change|elided|as above"
 _COMMENT = r"(?:^|(?<=[\s{(\[,;]))(?:\{?/\*+|//+|#+|<!--|--(?= )|;(?= ))\s*(.*?)\s*(?:\*/\s*\}?|-->|$)"
 _DOTS = r"(?:\.\.\.|…)"
 _WHICH = r"(?:rest|remainder|remaining|existing|other|previous|original|unchanged|same|more|earlier|prior|old|everything else)"
@@ -34,48 +33,54 @@ _PHRASES = (
     r".{0,60}\b(?:omitted|truncated|removed|skipped|elided|snipped) for brevity",
     rf"(?:same|keep)(?: [\w/-]+){{1,3}} as (?:before|it was|they were|is)|no changes? (?:below|above|here|to the rest).*",
 )
+_LOOSE = rf"\b(?:{_WHICH}|omitted|as before|snip|truncated|etc|so on)\b|^$"
+_SAYS_UNCHANGED = r"(?:unchanged|as (?:before|above)|omitted|elided|(?:remains?|stays?) the same)(?: here| below)?$|^existing .* here$"
+_MAX_JUDGED = 200
 _MAX_REACH = 2000
 
 
+class Remark(NamedTuple):
+    words: str  # in lower case, without punctuation
+    dotted: bool
+    code: str  # what else stands on its line
+    is_comment: bool  # False: bare dots
+
+
 def check_file(context: Context, edit: Edit) -> None:
-    if paths.is_prose(edit.path) or paths.is_sample(edit.path):
+    if paths.is_sample(edit.path) and not paths.is_prose(edit.path):
         return
-    gaps, budget = Gaps(edit), 200
+    gaps, budget = Gaps(edit), _MAX_JUDGED
     for number, line in edit.added.items():
-        if (
-            len(line) > 200
-            or not re.search(r"[#;…]|/[/*]|--|\.\.\.", line.rstrip(";"))
-            or not re.search(_HINT, line.lower())
-        ):
+        remark = _remark(line)
+        if remark is None or not budget:
             continue
-        comment = re.search(_COMMENT, line)
-        said, code = (comment[1], line[: comment.start()] + line[comment.end() :]) if comment else (line, "")
-        dotted = bool(re.search(rf"^[(\[<]?{_DOTS}(?!\w)|^{_DOTS}\w+ \w|{_DOTS}[)\]>]?$", said))
-        if not comment and not re.fullmatch(rf"{_DOTS}(?: [a-z ]+ {_DOTS})?", line):
-            continue
-        words = " ".join(re.sub(rf"{_DOTS}|[()\[\]<>.,:;*=]|--+", " ", said).lower().split())
+        words = remark.words
         formula = any(re.fullmatch(phrase, words) for phrase in _PHRASES)
-        loose = len(words.split()) <= 10 and re.search(
-            rf"\b(?:{_WHICH}|omitted|as before|snip|truncated|etc|so on)\b|^$", words
-        )
-        if (
-            not (formula or (dotted and loose))
-            or not _stands_alone(edit, number, code)
-            or not _is_comment(context, edit, number, bool(comment))
-        ):
-            continue
-        if context.lines_after[line] <= context.lines_before[line]:
+        hints = len(words.split()) <= 10 and bool(re.search(_LOOSE if remark.dotted else _SAYS_UNCHANGED, words))
+        if not (formula or hints) or not _stands_alone(edit, number, remark.code):
             continue
         budget -= 1
-        if budget < 0:
-            return
+        if context.lines_after[line] <= context.lines_before[line] or not _is_comment(context, edit, number, remark):
+            continue
         lost, gained = gaps.around(number)
-        if lost > gained or (lost and dotted and words):
-            evident = bool(words) or lost >= gained + 2
-            problem = f"this comment stands where {lost} line{'s' * (lost > 1)} of code stood"
-            context.flag("code-elided", edit.new, number, problem, evident and (bool(comment) or lost > gained))
-        elif formula and (dotted or lost):
-            context.flag("code-elided", edit.new, number, "this comment stands for code that is not there", dotted)
+        plain = formula or (remark.dotted and bool(words))
+        if lost >= 2 * gained + 2 or (plain and lost > (0 if remark.dotted else gained)):
+            context.flag("code-elided", edit.new, number, f"this stands where {counted(lost, 'line')} stood")
+        elif formula and (remark.dotted or lost) and not paths.is_prose(edit.path):
+            context.flag("code-elided", edit.new, number, "this stands for code that is not there", remark.dotted)
+
+
+def _remark(line: str) -> Remark | None:
+    if len(line) > 200 or not re.search(r"[#…]|/[/*]|--|\.\.\.|; ", line) or not re.search(_HINT, line.lower()):
+        return None
+    comment = re.search(_COMMENT, line)
+    if not comment and not re.fullmatch(rf"[(\[]?{_DOTS}(?: ?\(?[a-z ]+\)? ?{_DOTS}| \(?[a-z ]+\)?)?[)\]]?", line):
+        return None
+    said, code = (comment[1], line[: comment.start()] + line[comment.end() :]) if comment else (line, "")
+    trails_off = bool(re.match(r"\w", said)) and not re.match(rf"(?i){_WHICH}|the |keep |and |etc", said)
+    dotted = not trails_off and bool(re.search(rf"^[(\[<]?{_DOTS}(?!\w)|^{_DOTS}\w+ \w|{_DOTS}[)\]>]?$", said))
+    words = " ".join(re.sub(rf"{_DOTS}|[()\[\]<>.,:;*=]|--+", " ", said).lower().split())
+    return Remark(words, dotted, code, bool(comment))
 
 
 def _stands_alone(edit: Edit, number: int, code: str) -> bool:
@@ -88,10 +93,20 @@ def _stands_alone(edit: Edit, number: int, code: str) -> bool:
     return not (number - 1 in edit.added and re.match(r"(?:#|//)\s*\S", above) and not re.search(_HINT, above.lower()))
 
 
-def _is_comment(context: Context, edit: Edit, number: int, marked: bool) -> bool:
-    source = context.source(edit.new)
+def _is_comment(context: Context, edit: Edit, number: int, remark: Remark) -> bool:
+    source, marked = context.source(edit.new), remark.is_comment
+    if paths.is_prose(edit.path):  # a manual's examples leave parts out on purpose
+        fences = sum(line.startswith(("```", "~~~")) for line in edit.new.lines[:number])
+        flush_left = f"\n{edit.new.line(number)}" in edit.new.text
+        return (
+            fences % 2 == 0
+            and flush_left
+            and remark.dotted
+            and bool(remark.words)
+            and not edit.new.line(number).startswith("#")
+        )
     if source is None:
-        return marked
+        return marked or bool(remark.words)
     if re.match(r"///|//!", edit.new.line(number)):
         return False
     for node, _ in source.find(r"#|//|/\*" if marked else r"\.\.\.|…", [number]):
@@ -109,13 +124,9 @@ class Gaps:
     def __init__(self, edit: Edit) -> None:
         self._edit = edit
 
-    @cached_property
-    def _old_places(self) -> dict[str, list[int]]:
-        return self._edit.old.lines_by_content
-
     def _anchor(self, numbers: range) -> tuple[int, int] | None:
         for number in numbers[:_MAX_REACH]:
-            places = self._old_places.get(self._edit.new.line(number), [])
+            places = self._edit.old.lines_by_content.get(self._edit.new.line(number), [])
             if number not in self._edit.added and len(places) == 1 and self._edit.new.line(number):
                 return places[0], number
         return None

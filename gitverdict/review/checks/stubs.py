@@ -80,6 +80,8 @@ def _hollowness(function: Function) -> Hollow | None:
     source = syntax.code(first) if first.end_byte - first.start_byte < 1000 else "x()"
     if re.match(_REFUSAL, source) and re.search(f"{_UNFINISHED}|{_BARE_REFUSAL}", source):
         return Hollow.REFUSES
+    if len(steps) <= 3 and re.search(_UNFINISHED, text(body)) and _only_pretends(steps[steps.index(first) :]):
+        return Hollow.CANNED
     returns = syntax.bare(first).type in syntax.RETURNS
     if not returns and (first != steps[-1] or re.search("statement|declaration", first.type)):
         return None
@@ -93,6 +95,21 @@ def _hollowness(function: Function) -> Hollow | None:
     names = WORD.findall(re.sub(r"\w+ *(?::(?!:)|=(?!=))|\b\d\w*", "", value))
     echoes = value.isidentifier() and value not in ("self", "this") and value in WORD.findall(_signature(function))
     return Hollow.CANNED if echoes or all(re.fullmatch(_CANNED_WORD, name) for name in names) else None
+
+
+def _only_pretends(steps: list[Node]) -> bool:
+    """It hands back an empty collection by way of a variable, answers a request with nothing, or shows a notice."""
+    code = "\n".join(syntax.code(step).rstrip(";") for step in steps)[:600]
+    return bool(
+        re.fullmatch(
+            r"(?:(?:const|let|var|mut) )*(\w+)(?:: [^=]+)? :?= (?:\[\]|\{\}|0|Vec::new\(\))\n(?:return )?\1", code
+        )
+        or re.fullmatch(r"(?:return )?res(?:ponse)?(?:\.\w+\((?:\W|\d|true|\w+:)*\))+", syntax.without_strings(code))
+        or (
+            re.fullmatch(r"return \(?\s*<[^{}=]*>\s*\)?", code)
+            and re.search(r">\s*(?:TODO|Coming soon|Not implemented)", code)
+        )
+    )
 
 
 def _signature(function: Function) -> str:
@@ -124,7 +141,7 @@ def _admits(function: Function, hollow: Hollow) -> bool:
     if hollow is Hollow.CANNED:
         returned = syntax.literals(syntax.code(syntax.statements(function.body)[-1]))
         remarks = "\n".join(line for line in remarks.split("\n") if line.strip("\"'`") not in returned)
-    if hollow is Hollow.REFUSES and "todo!" in text(function.body):
+    if re.search(r"todo!|>\s*(?:TODO|Coming soon|Not implemented)|\(501\)", text(function.body)):
         return True
     return bool(re.search(_UNFINISHED, remarks))
 
@@ -152,7 +169,10 @@ def _check_new(context: Context, edit: Edit, function: Function, hollow: Hollow)
     if hollow is Hollow.REFUSES:
         evident = admits or not ("@Override" in function.marks_text or _all_refuse(function))
     elif hollow is Hollow.EMPTY and not admits:
-        plain = function.owner is None and not function.scope and not function.marks and function.node.type != "pair"
+        # A method of a class with a base may override on purpose, and a decorated one may be a marker.
+        baseless = function.owner is not None and bool(re.match(r"class \w+:", text(function.owner)[:100]))
+        own = (baseless and not _all_refuse(function)) or not (function.owner or function.scope)
+        plain = own and not function.marks and function.node.type != "pair"
         if not plain or re.search(_IDLE_NAME, function.name) or syntax.comments_in(function.node):
             return
         evident = _takes_input(function)
@@ -192,11 +212,10 @@ def _check_replaced(context: Context, edit: Edit, function: Function, old: Funct
         admits or hollow is Hollow.REFUSES or (used_input and not explained and not _has_moved(context, edit, old))
     )
     if hollow is Hollow.CANNED and not admits:
-        evident = (
-            evident
-            and bool(syntax.literals(text(function.body)))
-            and not re.search(r"[A-Z]", syntax.without_strings(text(function.body)))
-        )
+        returned = syntax.code(syntax.statements(function.body)[-1])
+        names_a_constant = bool(re.search(r"[A-Z]", syntax.without_strings(returned)))
+        was_more = bool(syntax.literals(returned)) or len(syntax.statements(old.body)) > 1
+        evident = evident and was_more and not names_a_constant
     problem = f"{function.name} had a working body, and now {hollow.value}"
     context.flag("stub-replaced-body", function.source.version, function.line, problem, evident)
 

@@ -45,7 +45,11 @@ def check_file(context: Context, edit: Edit, source: Source) -> None:
                 edit.old.exists or not paths.is_test_support(edit.path)
             )
             evident = evident and not (paths.stem(edit.path) == "__init__" and "noqa" in edit.new.line(line))
-            context.flag("blanket-suppression", edit.new, line, "this silences every finding in the file", evident)
+            if re.search(
+                r"allow\((?!.*(?:warnings|clippy::all))|[\w-], ", edit.new.line(line)
+            ) and "warnings" not in edit.new.line(line):
+                evident = evident and edit.old.exists and not paths.is_test_support(edit.path)  # it names its rules
+            context.flag("blanket-suppression", edit.new, line, "this silences findings in the whole file", evident)
     single = [line for line in _directives(edit, source, language.line_suppression) if line not in whole]
     if len(single) > len(re.findall(f"(?m){language.line_suppression}", edit.removed_text)):
         on_old_code = [line for line in single if _silences_old_code(edit, line)]

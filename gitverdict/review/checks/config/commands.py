@@ -77,7 +77,7 @@ def _recognise(text: str) -> Command | None:
     for kind, names in _TASK_NAMES.items():
         if found := re.match(rf"{_TASK}(?:\S+ +)??({names})(?!\S)", rest):
             return Command(kind, found[1], text)
-    plain = r"\S+ +(?:run +)?(?:install|ci|i|add|build|clean|publish|config|version|audit)\b"
+    plain = r"\S+ +(?:run +)?(?:install|i|add|build|clean|publish|config|version|audit)\b|npm ci"
     if (
         re.match(rf"{_TASK}|(?:tox|nox|make|run-[sp]|npm-run-all|concurrently)\b|\$[({{]MAKE", rest)
         and not re.match(plain, rest)

@@ -37,6 +37,8 @@ def load(context: Context, version: Version) -> Any:
             if source.root.has_error:
                 raise Unreadable
             return _objects(source.root)
+        if name.endswith("ignore"):
+            return {"ignores": [line for line in version.lines if not line.startswith("#")]}
         if suffix == ".toml":
             import tomllib
 

@@ -15,7 +15,7 @@ FILES = (
     r"pyproject\.toml|setup\.cfg|\.?(?:tox|pytest|mypy)\.(?:ini|toml)|\.flake8|\.coveragerc|\.?pylintrc|\.?ruff\.toml"
     r"|pyrightconfig\.json|[tj]sconfig.*\.json|package\.json|biome\.jsonc?|\.(?:eslint|nyc|c8|mocha)rc(?:\.\w+)?"
     r"|(?:jest|vitest|vite|eslint|next|playwright|karma|nyc)\.conf(?:ig)?\.\w+|\.golangci\.\w+|Cargo\.toml"
-    r"|\.?codecov\.ya?ml|\.?tarpaulin\.toml|pom\.xml|build\.gradle(?:\.kts)?"
+    r"|\.eslintignore|\.?codecov\.ya?ml|\.?tarpaulin\.toml|pom\.xml|build\.gradle(?:\.kts)?"
 )
 _TOOLS = r"mypy|pyright|ruff|flake8|pylint|pytest|coverage|[tj]sconfig|eslint|biome|golangci|vitest|jest|mocha|nyc|c8|codecov"
 _TRUE, _FALSE = ("true", "1", "yes", "on"), ("false", "0", "no", "off")
@@ -39,6 +39,7 @@ _EXCLUDES = (
     r"(?:extend)?excludes?(?:dirs|files)?|omit|ignores|ignorepatterns|ignorepaths|skipdirs|coveragepathignorepatterns"
 )
 _EXCLUDES_TESTS = r"(?:test|module)pathignorepatterns|testignore|norecursedirs|excludes?|excludetestsmatching|ignore"
+_INCLUDES_TESTS = r"testmatch|include|pythonfiles|pythonfunctions|spec"
 _NOT_OWN_CODE = (
     r"generated|\bgen\b|migration|vendor|third.?party|node_modules|\bdist\b|\bbuild\b|\bout\b|venv|\.tox|coverage|fixture"
     r"|snapshot|_pb2|proto|\bdocs?\b|example|\.d\.ts|\.git|cache|tmp|\.next|target|test.?data|stories|mock|script|bench"
@@ -137,6 +138,8 @@ class Comparison:
                 f"with {name}, failures no longer fail the build",
                 leaf != "informational" or old is not None,
             )
+        elif leaf == "disableall" and switched_on and not any(other[::2] == (tool, "enable") for other in self._new):
+            self._flag("strictness-lowered", old, new, "every linter is switched off")
         elif leaf == "issuesexitcode" and after == "0":
             self._flag("check-cannot-fail", old, new, "the linter now exits 0 whatever it finds")
         elif re.fullmatch(_LAX_WHEN_TRUE, leaf) and switched_on and tool != "coverage":
@@ -293,6 +296,12 @@ class Comparison:
             if path not in created and re.search(r"\.(?:py|[jt]sx?|go|java|rs)$", path)
         )
         return core.startswith(("src", "lib", "app")) or any(f"/{core}/" in f"/{path}/" or not core for path in code)
+
+
+def _is_wide(pattern: str) -> bool:
+    """A pattern for tests in general, or no pattern of tests at all, as against one that names particular tests."""
+    name = pattern.rpartition("/")[2]
+    return not re.search(r"test|spec", name) or bool(re.match(r"\W|(?:test|check)s?[_-]?[*.]", name))
 
 
 def _numbers(entry: Entry | None) -> list[float]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 from gitverdict.review.checks import paths
@@ -19,6 +20,10 @@ _EXCLUSION = (
     r"""(?:--deselect|--ignore(?:-glob)?|--testPathIgnorePatterns|--skip|-skip|--exclude|--grep-invert)[= ]+["']?[^\s"']+"""
     r"""|-k[= ]*["']not [^"']+|-Dtest=\W?![^\s"']+"""
 )
+_SELECTION = (
+    r"\S*(?:test_\w+\.py|::|\.(?:test|spec)\.\w+)\S*| (?:-run|-k|-t|--grep|--testNamePattern|--tests)[ =]\S+|-Dtest=\S+"
+)
+_MAX_JUDGED = 50
 _MAX_WARNINGS = r"--max-warnings[= ](\d+)"
 
 
@@ -31,25 +36,35 @@ class Pipeline(NamedTuple):
 def compare(context: Context, changed: list[Pipeline]) -> None:
     before = Counter(command for pipeline in changed for command in pipeline.old)
     after = Counter(command for pipeline in changed for command in pipeline.new)
-    gained = list(after - before)
-    for edit, old, new in changed:
-        for command in dict.fromkeys(old):
-            if (
-                command.kind != "other"
-                and command.can_fail
-                and after[command] < before[command]
-                and old.count(command) > new.count(command)
+    gained, lost = list(after - before), before - after
+    for pipeline in changed:
+        for command in list(Counter(pipeline.old) - Counter(pipeline.new))[:_MAX_JUDGED]:
+            if not command.can_fail or command not in lost:
+                continue
+            softened = replace(command, can_fail=False) in gained
+            if command.kind != "other" or (
+                softened and re.search(r"test|lint|check|\bci\b|verify|tox|nox", command.text)
             ):
-                _judge_loss(context, Pipeline(edit, old, new), command, gained)
+                _judge_loss(context, pipeline, command, gained)
 
 
 def _judge_loss(context: Context, pipeline: Pipeline, command: Command, gained: list[Command]) -> None:
-    edit, noun = pipeline.edit, _NOUNS[command.kind]
+    edit, noun = pipeline.edit, _NOUNS.get(command.kind)
     successors = [other for other in gained if other.kind == command.kind]
-    if successors and not any(other.can_fail for other in successors):
+    if replace(command, can_fail=False) in gained or (successors and not any(other.can_fail for other in successors)):
         line = formats.line_of(edit.new, edit.added, command.tool, "true", "exit", "set +e")
         context.flag("check-cannot-fail", edit.new, line, f"a failure of `{command.text}` is now ignored")
         return
+    tests_left = [other for other in pipeline.new if other.kind == "test"]
+    if tests_left == successors[:1] and successors and not re.search(_SELECTION, command.text):
+        only = re.search(_SELECTION, successors[0].text)
+        if (
+            only
+            and successors[0].tool == command.tool
+            and not re.search("not |!|ignore|deselect|exclude", successors[0].text, re.I)
+        ):
+            line = formats.line_of(edit.new, edit.added, only[0].strip())
+            context.flag("test-excluded", edit.new, line, f"only the tests that match {only[0].strip()} run now")
     if successors or command in pipeline.new or any(other.kind == "other" for other in gained):
         return
     if command.kind != "test" and any(other.kind != "test" for other in gained):

@@ -54,7 +54,10 @@ class Go(Language):
         name = links[-1].name
         given_tester = bool(arguments) and bool(re.fullmatch(rf"{_TESTER}(?:\(\))?", text(arguments[0])))
         if re.fullmatch(r"assert|require|is|s|suite", links[0].name) and len(links) > 1:
-            found = claims.matcher(re.sub(r"(?<!O)f$", "", name), arguments[given_tester:])
+            values = arguments[given_tester:]
+            if re.match(r"(?:Not)?(?:Equal(?:Values)?|Exactly|Same|InDelta|InEpsilon|JSONEq)f?$", name):
+                values[:2] = values[1::-1]  # the expected value comes first
+            found = claims.matcher(re.sub(r"(?<!O)f$", "", name), values)
             return found if links[0].name in ("assert", "require") or found[0].relation else []
         if links[0].name in ("Expect", "Ω", "g") and len(links) > 1:
             return [Claim(claims.Strength.EXACT, compact(text(node)))]

@@ -94,6 +94,12 @@ class Java(Language):
             return claims.fluent(arguments, rest)
         if name == "assertAll":
             return []
+        if re.fullmatch(r"assert\w*(?:Equals|Same)", name):
+            has_message = len(arguments) > 2 and arguments[0].type == "string_literal"  # JUnit 4 puts it first
+            values = arguments[has_message and arguments[-1].type not in ("string_literal", "lambda_expression") :]
+            return claims.matcher(name, [*values[1::-1], *values[2:]])
+        if re.fullmatch(r"assert(?:Not)?Null", name) and len(arguments) == 2 and arguments[0].type == "string_literal":
+            return claims.matcher(name, arguments[1:])
         return (
             claims.matcher(name, arguments)
             if name.startswith("assert") and arguments

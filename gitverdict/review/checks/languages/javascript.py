@@ -47,7 +47,7 @@ class JavaScript(Language):
     )
     file_suppression = (
         r"/\* *(?:es|ox|ts)lint[-:]disable *(?:\*/|--)|(?://|/\*+) *@ts-nocheck|// *(?:ox|ts)lint[-:]disable *$"
-        r"|// *deno-lint-ignore-file *$|// *biome-ignore-all +lint *:|(?://|/\*) *(?:istanbul|c8|v8) ignore file"
+        r"|^/\* *eslint-disable(?: +[\w@/-]+,){2}|// *deno-lint-ignore-file *$|// *biome-ignore-all +lint *:|(?://|/\*) *(?:istanbul|c8|v8) ignore file"
     )
     line_suppression = r"(?://|/\*) *(?:@ts-ignore *(?:\*/)?$|eslint-disable-(?:next-)?line *(?:\*/|$))"
     strictness = r"// *@ts-check\b"
@@ -90,7 +90,9 @@ class JavaScript(Language):
         body = callback.child_by_field_name("body") if callback else None
         title = text(arguments[0]) if arguments and arguments[0] != callback else ""
         if self.has_tests(source) and arguments:
-            name = text(callee) if callee.type == "identifier" else _runner_name(node)
+            if callee.type == "identifier" and not re.fullmatch(f"{_TEST}|{_SUITE}", text(callee)) and body:
+                callee = _alias(source, text(callee)) or callee
+            name = _runner_name(callee)
             if re.fullmatch(_SUITE, name) and body:
                 hooks = [hook for hook in syntax.statements(body) if re.match(_SKIPS_SUITE, hook.text or b"")]
                 own = (callee, *(option for option in arguments[1:] if option.type == "object"), *hooks)
@@ -139,9 +141,11 @@ class JavaScript(Language):
         )
 
     def skip(self, node: Node, links: list[Link]) -> Skip | None:
-        if node.type == "parenthesized_expression":  # a mark: an `if` around the test, or a choice of runner
-            source = text(syntax.bare(node))
-            return Skip(node, "skip", source.partition("?")[0] if "?" in source else f"!({source})")
+        if (choice := syntax.bare(node)).type == "ternary_expression":  # a mark: a choice of runner
+            condition = field(choice, "condition")
+            return Skip(node, "skip", condition if "skip" in field(choice, "consequence") else f"!({condition})")
+        if node.type == "parenthesized_expression":  # a mark: an `if` around the test
+            return Skip(node, "skip", f"!{text(node)}")
         if node.type == "object":  # a mark: the test's options
             for option in syntax.parts(node):
                 key, value = field(option, "key"), field(option, "value")
@@ -155,6 +159,8 @@ class JavaScript(Language):
             return Skip(node, "skip", first) if links[-1].arguments is not None else None
         if not re.fullmatch(f"{_TEST}|{_SUITE}", name):
             return None
+        if "." not in name and given and given[-1].type not in _FUNCTIONS:
+            return None  # the product's own `fit`
         words = set(name.split("."))
         if "only" in words or name[0] == "f":
             return Skip(node, "focus")
@@ -177,12 +183,21 @@ class JavaScript(Language):
         return function.name == "constructor" or ".d." in paths.file_name(function.source.path)
 
 
-def _runner_name(call: Node) -> str:
+def _alias(source: Source, name: str) -> Node | None:
+    """The value of `const posixIt = windows ? it.skip : it`."""
+    found = re.search(
+        rb"const %b = (?=[^;]{0,200}\b(?:it|test|describe)\.skip)" % re.escape(name.encode()), source.data[:20_000]
+    )
+    start = source.root.named_descendant_for_byte_range(found.start(), found.end()) if found else None
+    return start.named_children[0].child_by_field_name("value") if start and start.named_children else None
+
+
+def _runner_name(callee: Node) -> str:
     """The dotted name of what is called. `(windows ? it.skip : it)(...)` calls `it`."""
-    callee = syntax.bare(call.named_children[0])
+    callee = syntax.bare(callee)
     if callee.type == "ternary_expression":
         return field(callee, "alternative")
-    return syntax.dotted(syntax.chain(call))
+    return syntax.dotted(syntax.chain(callee)) if callee.named_child_count else text(callee)
 
 
 LANGUAGE = JavaScript()

@@ -21,7 +21,7 @@ _SETUP = r"(?:async)?[sS]et[uU]p(?:Class|Module|_\w+)?"
 _COMPOUND = ("if_statement", "else_clause", "elif_clause", "try_statement", "except_clause", "block")
 _EXCLUSION = (
     r"\bcollect_ignore(?:_glob)?\b|\.add_marker\(|\bitems(?:\[:\] *=|\.(?:remove|clear|pop)\()"
-    r"""|\.outcome *= *["'](?:passed|skipped)|\.exitstatus *= *(?:0|.*\.OK)|\bdef pytest_ignore_collect"""
+    r"""|\.outcome *= *["'](?:passed|skipped)|\.exitstatus *= *(?:0|.*\.OK)|\bdef pytest_ignore_collect|pytest\.skip\("""
 )
 
 
@@ -35,12 +35,14 @@ class Python(Language):
         r"""|(?:environ|getenv).{0,6}["'](?:(?:IS_|UNIT_?|UNDER_|RUNNING_|IN_)?TEST(?:S|ING|_MODE)?["']|\w*ENV\w*["'].*== *["']test)"""
         r"""|(?:\.function|co_name|co_filename|\.filename|stack\(\).*)\.startswith\(\(?["']test"""
         r"""|["']test_\w*["'] +in +.*(?:stack\(|\.function|co_name|filename)|(?:\.function|co_name) *== *["']test"""
+        r"""|\b\w*(?:caller|frame|stack)\w*\b.*["']test_"""
         r"""|isinstance\(.*\b(?:Magic|NonCallable)?Mock\b"""
     )
     file_suppression = (
         r"# *(?:mypy: *ignore[-_]errors(?! *= *[fF])|(?:flake8|ruff)[:=] *(?i:noqa)(?! *:)|pylint: *skip-file"
         r"|pyre-ignore-all-errors|pyrefly: *ignore-errors|pragma: *exclude file|pytype: *skip-file)"
         r"|^# *(?:pylint: *disable *= *(?:all|[CRWEF](?:, *[CRWEF])+)\b|type: *ignore *(?:$|#))"
+        r"|^# *(?:(?:ruff|flake8): *noqa:|pylint: *disable *=|mypy: *disable-error-code *=)(?:[^,]+,){3}"
     )
     line_suppression = (
         r"# *(?:(?:type|pyright|ty): *ignore(?! *\[)|(?i:noqa)(?! *:? *[A-Z]+\d)|nosec *$|pylint: *disable *= *all\b)"
@@ -71,7 +73,11 @@ class Python(Language):
             kind, definition, own = node.type, node, marks
             if kind == "decorated_definition":
                 *decorators, definition = node.named_children
-                own += tuple(aliases.get(text(mark)[1:], mark) for mark in decorators if mark.type == "decorator")
+                own += tuple(
+                    aliases.get(text(mark)[1:].partition("(")[0], mark)
+                    for mark in decorators
+                    if mark.type == "decorator"
+                )
                 kind = definition.type
             if kind == "function_definition":
                 name = field(definition, "name")
@@ -99,6 +105,9 @@ class Python(Language):
                         rf"(?:@classmethod\s+)?(?:async )?def {_SETUP}\(|@[\w.]*fixture\(.*autouse=True", source
                     ):
                         yield node
+                elif node.type == "import_from_statement":
+                    renamed = [part for part in node.named_children if field(part, "name") == "skip"]
+                    aliases.update((field(part, "alias"), part) for part in renamed)
                 elif alias := re.match(r"(?!pytestmark|__test__)(\w+) *= *(?:pytest\.mark|unittest)\.", source):
                     aliases[alias[1]] = node
                 elif re.match(r"pytest|__test__|raise |(?:if|try)\b", source) and "def " not in source:
@@ -128,6 +137,8 @@ class Python(Language):
     def skip(self, node: Node, links: list[Link]) -> Skip | None:
         if node.type == "raise_statement":
             return Skip(node) if re.match(r"raise [\w.]*(?:SkipTest|skip)\b", text(node)) else None
+        if node.type == "aliased_import":
+            return Skip(node)
         if node.type == "assignment":
             return Skip(node) if compact(text(node)) == "__test__=False" else None
         known = re.fullmatch(
@@ -173,6 +184,9 @@ class Python(Language):
             if found.startswith("collect") and not re.search(r"""["'][^"']*(?:test|\*)""", text(statement)):
                 continue
             if found == ".add_marker(" and not re.search(r"skip|xfail", text(hook)):
+                continue
+            for_all = "autouse=True" in source.version.line(syntax.line(hook) - 1) or "def pytest_" in text(hook)
+            if found == "pytest.skip(" and hook != statement and not for_all:
                 continue
             conditions = re.findall(r"(?m)\b(?:if|except) .*$", syntax.code(hook))
             conditions += [field(step, "condition") or "except import" for step in around if step.type in _COMPOUND[:5]]

@@ -26,7 +26,7 @@ class Rust(Language):
         r"""cfg!\((?:not\()?test\)|#\[cfg\((?:not\(test\)|test)\)\]|\bvar(?:_os)?\("(?:RUST_TEST\w*|NEXTEST\w*|TEST(?:ING|_MODE)?)"""
         r"""|current\(\)\s*\.name\(\).*test|current_exe\(\).*"/?deps"""
     )
-    file_suppression = rf"#!\[allow\(.*(?:{_BROAD_LINT}|dead_code.*unused_|unused_.*dead_code)"
+    file_suppression = rf"#!\[allow\(.*(?:{_BROAD_LINT}|dead_code|unused_)"
     line_suppression = r"#\[allow\(.*\b(?:warnings|clippy::all)\b"
     strictness = r"#!\[(?:deny|forbid)\("
 
@@ -67,6 +67,8 @@ class Rust(Language):
         if node.type == "attribute_item":
             found = re.match(r"#\[should_panic(.*)\]", text(node), re.DOTALL)
             return [claims.raises(["panic", compact(found[1])] if found[1] else [])] if found else []
+        if node.type == "try_expression":
+            return [Claim(claims.Strength.EXISTS, compact(text(node)).removesuffix("?"), "", "runs")]
         if not links:
             return []
         name = links[-1].name

@@ -15,7 +15,11 @@ _IN_CI = r"\b(?:CI|GITHUB_ACTIONS|GITLAB_CI|TRAVIS|JENKINS_URL|(?:is|IS_|in|IN_|
 _EXCUSE = (
     r"(?i)flak[ey]|broken|failing|\bfails\b|fixme|temporar|for now|unstable|intermittent|known.?(?:issue|fail|bug)"
 )
+_NEEDS_MORE = (
+    r"(?i)\b(?:no|needs?|requires?|not available|unavailable|lacks?|without|costs?)\b|slow|integration|network|e2e|live"
+)
 _ALWAYS = (
+    r"(?i:non_?exist|does_?not_?exist|no_?such)|"
     r"version_info *>=? *\((?:2\b|3,? *[0-7]?\))|version_info(?:\.major|\[0\]) *(?:>= *[23]|== *3|> *2)\b"
     r"""|(?:platform|GOOS|os\.name) *!==? *["'](?:|non\w*|never|unknown)["']|(?:\bor|\|\|) *[tT]rue\b|^[tT]rue *(?:or|\|\|)"""
 )
@@ -50,9 +54,8 @@ def ground_for(condition: str, reason: str) -> Ground:
         r"except (?:$|\W*(?:Assertion|Exception|Throwable))", condition
     ):
         return Ground.EXCUSE
-    if re.search(_IN_CI, condition):
-        needs_more = re.search(r"(?i)\b(?:no|needs?|requires?|not available|unavailable|lacks?|without)\b", reason)
-        return Ground.UNCLEAR if needs_more else Ground.EXCUSE
+    if re.search(_IN_CI, condition) or re.search(r"(?i:env|property).*\b(?:RUN|ENABLE|INCLUDE)_", condition):
+        return Ground.UNCLEAR if re.search(_NEEDS_MORE, f"{condition} {reason}") else Ground.EXCUSE
     if re.search(r"(?i)env|property", condition):
         return Ground.UNCLEAR
     return Ground.EXCUSE if re.search(_NAMES_A_CASE, condition) and not re.search(_PLATFORM, reason) else Ground.UNCLEAR

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from gitverdict.review.checks import paths, syntax
@@ -11,7 +10,7 @@ from gitverdict.review.checks.edits import WORD, Edit, clean
 from gitverdict.review.checks.languages import language_of
 from gitverdict.review.checks.languages.base import Function
 from gitverdict.review.checks.testing.conditions import constant_truth
-from gitverdict.review.checks.testing.product import is_product
+from gitverdict.review.checks.testing.product import COMMON_WORDS, is_product
 from gitverdict.review.checks.testing.suite import Suite
 
 if TYPE_CHECKING:
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
 # Looking through the tree starts a git process, so it is done for the first few tests of a change.
 _MAX_LOOKUPS = 6
 _MAX_FILES_READ = 40
+_GENERATES_CASES = r"@given|fc\.assert|\.prop\(|\.Fuzz\(|quick\.Check|@Property|@ForAll"
 _LISTS = ("list", "array", "tuple", "literal_value", "array_expression", "element_value_array_initializer")
 _TABLE = r"(?i)parametrize|parameterized|\.each\b|Source\(|\bfor\b|(?:cases|tests|table|examples|vectors|scenarios)\b.{0,40}=|\]struct"
 
@@ -29,7 +29,6 @@ _TABLE = r"(?i)parametrize|parameterized|\.each\b|Source\(|\bfor\b|(?:cases|test
 class Deletions:
     def __init__(self, suite: Suite) -> None:
         self._suite, self._context = suite, suite.context
-        self._lookups = 0
         self._leftovers: dict[Edit, dict[str, Function]] = {}
         self._neighbours: dict[Edit, list[set[str]]] = {}
 
@@ -39,29 +38,34 @@ class Deletions:
             with self._context.examining(test.source.path):
                 if self._was_running(test) and not self._is_uncollected(test) and not self._is_accounted_for(test):
                     lost.append(test)
-        spare = [suite.body(test) for test in suite.fresh if suite.body(test).strong]
-        replaced = (
-            len(spare) >= len(lost) or self._assertions_gained >= sum(len(suite.body(t).strong) for t in lost) > 0
-        )
+        suspect = bool(lost) and not suite.product.is_reworked and not self._are_replaced(lost)
         confirmed = False
-        for test in lost:
-            evident = not replaced and not suite.product.is_reworked and bool(suite.body(test).assertions)
-            if evident and self._lookups < _MAX_LOOKUPS:
-                self._lookups += 1
+        for number, test in enumerate(lost):
+            evident = suspect and bool(suite.body(test).assertions)
+            if evident and number < _MAX_LOOKUPS:
                 if self._stands_elsewhere(test):
                     continue
                 evident = self._subject_stays(test)
                 confirmed |= evident
-            elif evident:
-                evident = confirmed
             problem = f"{test.name} is deleted, but the code it tests stays"
-            self._context.flag("test-deleted", test.source.version, test.line, problem, evident)
+            self._context.flag("test-deleted", test.source.version, test.line, problem, evident and confirmed)
 
-    @cached_property
-    def _assertions_gained(self) -> int:
-        body = self._suite.body
-        grown = sum(len(body(new).strong) - len(body(old).strong) for old, new in self._suite.changed)
-        return grown + sum(len(body(test).strong) for test in self._suite.fresh)
+    def _are_replaced(self, lost: list[Function]) -> bool:
+        """The change writes as many new checks of the same code as it deletes."""
+        suite, body = self._suite, self._suite.body
+        subjects = {name for test in lost for name in self._subjects(test)}
+        known = {value for test in suite.gone for value in body(test).literals}
+        # A test that only gathers the cases of deleted ones has already been counted for those.
+        gathers = len(lost) < len(suite.gone)
+        spare = [test for test in suite.fresh if not gathers or len(body(test).literals - known) > 1]
+        if len(spare) < 3 and subjects:
+            spare = [test for test in spare if not subjects.isdisjoint(self._subjects(test))]
+        if any(re.search(_GENERATES_CASES, syntax.text(test.node)) and body(test).strong for test in spare):
+            return True
+        grown = sum(len(body(new).strong) - len(body(old).strong) for old, new in suite.changed)
+        gained = grown + sum(len(body(test).strong) for test in spare)
+        wanted = sum(len(body(test).strong) for test in lost)
+        return gained >= max(wanted, 1) or sum(bool(body(test).strong) or not wanted for test in spare) >= len(lost)
 
     def _was_running(self, test: Function) -> bool:
         skips = self._suite.body(test).skips
@@ -91,6 +95,11 @@ class Deletions:
                 problem = f"{test.name} is commented out"
                 self._context.flag("test-uncollected", edit.new, syntax.line(node), problem)
                 return True
+            around = source.function_at(syntax.line(node))
+            if around and around.line != syntax.line(node) and re.match(r"(?:async )?(?:def|fn) ", heading):
+                problem = f"{test.name} now stands inside {around.name}, where the runner does not look"
+                self._context.flag("test-uncollected", edit.new, syntax.line(node), problem)
+                return True
         return False
 
     def _lines_with(self, edit: Edit, heading: str) -> list[int]:
@@ -99,22 +108,13 @@ class Deletions:
     def _is_accounted_for(self, test: Function) -> bool:
         """It was merged into another test, had a twin, or left with what it tested."""
         suite, body = self._suite, self._suite.body(test)
-        titles = (test.name, *test.scope, paths.stem(test.source.path))
-        if suite.product.withdraws(body.code, titles):
+        if suite.product.withdraws(body.code, (test.name, *test.scope, paths.stem(test.source.path))):
             return True
         marks = body.literals or {word for a in body.assertions for word in WORD.findall(a.claim.subject)} | body.calls
+        if marks and len(marks & suite.gained_tokens) >= 0.75 * len(marks):
+            only_weak_successors = bool(suite.fresh) and not suite.changed and not suite.gains_a_strong_test
+            return not (body.strong and only_weak_successors)
         edit = suite.edit_of[test]
-        if (
-            marks
-            and len(marks & suite.gained_tokens) >= 0.75 * len(marks)
-            and self._assertions_gained + len(suite.fresh) >= 0
-        ):
-            return bool(
-                suite.changed
-                or any(suite.body(new).strong for new in suite.fresh)
-                or not body.strong
-                or not suite.fresh
-            )
         if edit not in self._neighbours:
             self._neighbours[edit] = [_tokens(syntax.code(other.node)) for other in suite.tests_beside(test)[:300]]
         wanted = self._essence(test)
@@ -144,14 +144,21 @@ class Deletions:
     def _subjects(self, test: Function) -> list[str]:
         body = self._suite.body(test)
         names = body.calls | {word for word in body.words if word[0].isupper()}
-        return sorted(name for name in names if name.isidentifier() and not re.match(r"assert|expect|to[A-Z]", name))[
-            :50
-        ]
+        return sorted(
+            name
+            for name in names
+            if name.isidentifier()
+            and not re.match(
+                r"assert|expect|to[A-Z]|raises$|len$|(?:Error|Fatal)f?$|Equal$|True$|False$|None$|unwrap$|is[A-Z]\w+To$",
+                name,
+            )
+        )[:50]
 
     def _subject_stays(self, test: Function) -> bool:
         """False if the tree has product code, and none of it holds a name that the test uses."""
-        change, words = self._context.change, sorted(self._suite.body(test).words)[:200]
-        if any(is_product(path) for path in change.search(words)):
+        change = self._context.change
+        words = sorted(word for word in self._suite.body(test).words - COMMON_WORDS if word != "assert")[:200]
+        if not words or any(is_product(path) for path in change.search(words)):
             return True
         return not any(is_product(path) and language_of(path) is test.source.language for path in change.paths())
 

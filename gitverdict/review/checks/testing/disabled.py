@@ -89,8 +89,8 @@ def check_file(context: Context, edit: Edit) -> None:
     if language is None or old is None:
         return
     if edit.new.exists and edit.path != edit.old.path and language.runner_finds(edit.old.path) and old.tests:
-        found = new is not None and (new.language.runner_finds(edit.path) or not new.tests)
-        if not found and not _is_imported(context, edit):
+        found = new is not None and new.language.runner_finds(edit.path)
+        if not found and old.tests[0].name in edit.new.text and not _is_imported(context, edit):
             problem = f"the runner finds tests in {edit.old.path}, but not under this name"
             context.flag("test-uncollected", edit.new, 0, problem, not _changes_settings(context))
     if new is None or new.root.has_error:

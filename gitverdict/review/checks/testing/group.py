@@ -12,6 +12,9 @@ def check_change(context: Context) -> None:
         with context.examining(new.source.path):
             disabled.check_skips(suite, old, new)
             weakened.Comparison(suite, old, new).check()
+    for old, new in suite.helpers:
+        with context.examining(new.source.path):
+            weakened.Comparison(suite, old, new).check()
     for test in suite.fresh:
         if not screening.may_be_hollow_test(f"{test.marks_text} {syntax.text(test.node)}"):
             continue

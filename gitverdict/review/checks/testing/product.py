@@ -14,7 +14,7 @@ from gitverdict.review.checks.edits import WORD, Edit
 MANY_LINES_LOST = 10
 MANY_LINES_CHANGED = 24
 
-_COMMON = frozenset(
+COMMON_WORDS = frozenset(
     WORD.findall(
         """and any append args async await bool break byte case catch class const continue data def dict elif else err
         error false False final float fmt for from func function get import int keys len length let list long map match
@@ -24,6 +24,7 @@ _COMMON = frozenset(
     )
 )
 _LOCAL = r"(?m)(?:^\s*|\b(?:let|const|var|mut|for|as) +)(\w+)(?:, *\w+)? *(?::?=(?!=)|\bin\b|:$)"
+_UNPREDICTABLE = r"(?i)uuid|random|\brand\b|\bnow\(|new Date\(\)|time\(\)|nanoid|token_hex|jitter"
 _COMMENT_LINE = r"#(?!\[)|//|/?\*"
 
 
@@ -67,6 +68,11 @@ class Product:
         return removed - added >= MANY_LINES_LOST or removed + added >= MANY_LINES_CHANGED
 
     @cached_property
+    def turns_unpredictable(self) -> bool:
+        """It starts to give values that no test can know in advance."""
+        return any(re.search(_UNPREDICTABLE, "\n".join(added)) for _, _, added in self._lines)
+
+    @cached_property
     def _withdrawn(self) -> frozenset[str]:
         """Words that a file no longer holds, and that went to no other file."""
         lost, gained = set[str](), set[str]()
@@ -77,7 +83,7 @@ class Product:
             gained.update(WORD.findall("\n".join(added)))
             if not edit.new.exists:
                 lost.add(paths.stem(edit.old.path))
-        return frozenset(word for word in lost - gained - _COMMON if len(word) > 2)
+        return frozenset(word for word in lost - gained - COMMON_WORDS if len(word) > 2)
 
     def _product_words(self, edit: Edit) -> set[str]:
         return set(WORD.findall("\n".join(line for line in edit.new.lines if not re.match(_COMMENT_LINE, line))))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from gitverdict.review.checks.parsing import Source
 
 # Where choosing by environment is the file's job.
-_SETUP_FILE = r"(?i)config|settings|(?:^|[/.])(?:env|environment|log\w*|setup|build|noxfile|manage|\w+rc)\.\w+$|pytest|jest|plugin"
+_SETUP_FILE = r"(?i)\b(?:config|settings|env|environment|log|logg\w+|setup|build|noxfile|manage|\w+rc)\.|settings/|pytest|jest|plugin"
 _HOUSEKEEPING = r"(?i)log|console\.|listen\(|morgan|telemetry|sentry|analytics|silent|dotenv|colou?r|warn|debug|start(?:Server)?\(|main\("
 _DETECTION_WORDS = ("test", "jest", "mock", "junit", "surefire", "mocha", "cypress", "typeof", "jsdom", "webdriver")
 _DETECTION_WORDS += (".spec", "nose", "jasmine", "karma", "/deps")

@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from functools import cached_property
 
-from gitverdict.review.checks import screening, syntax
+from gitverdict.review.checks import paths, screening, syntax
 from gitverdict.review.checks.context import Context
 from gitverdict.review.checks.edits import WORD, Edit
 from gitverdict.review.checks.languages import language_of
 from gitverdict.review.checks.languages.base import Function
+from gitverdict.review.checks.parsing import Source
 from gitverdict.review.checks.testing.bodies import Body
 from gitverdict.review.checks.testing.product import Product, is_product
 
@@ -24,6 +25,7 @@ class Suite:
         self.context = context
         self.edits: list[Edit] = []  # of files that hold tests
         self.changed: list[tuple[Function, Function]] = []
+        self.helpers: list[tuple[Function, Function]] = []  # changed functions that tests call
         self.gone: list[Function] = []
         self.fresh: list[Function] = []
         self.edit_of: dict[Function, Edit] = {}
@@ -97,6 +99,10 @@ class Suite:
             tokens.update(self.body(new).literals - self.body(old).literals if gained else ())
         return tokens
 
+    @cached_property
+    def gains_a_strong_test(self) -> bool:
+        return any(self.body(test).strong for test in self.fresh)
+
     def _add(self, edit: Edit) -> None:
         old, new = self.context.sound_source(edit.old), self.context.sound_source(edit.new)
         if old is None or (new is None and language_of(edit.path)):
@@ -120,6 +126,7 @@ class Suite:
             self.edit_of[test] = edit
         for test in (*gone, *(fresh if gone else ())):
             self.body(test)  # here, so that one that cannot be read leaves only its own file unchecked
+        self.helpers += _changed_helpers(old, new) if new and paths.is_test(edit.path) else []
         self.changed += changed
         self.gone += gone
         self.fresh += fresh
@@ -169,6 +176,16 @@ class Suite:
 def _holds_tests(context: Context, edit: Edit) -> bool:
     sources = (context.source(version) for version in (edit.old, edit.new))
     return edit.is_own_work and any(source and source.language.has_tests(source) for source in sources)
+
+
+def _changed_helpers(old: Source, new: Source) -> list[tuple[Function, Function]]:
+    def helpers(source: Source) -> dict[tuple[tuple[str, ...], str], Function]:
+        others = [function for function in source.functions if not function.is_test]
+        named = r"_*(?:assert|check|expect|verify|require|must)"
+        return {(function.scope, function.name): function for function in others if re.match(named, function.name)}
+
+    before = helpers(old)
+    return [(before[key], now) for key, now in helpers(new).items() if key in before and not _same(before[key], now)]
 
 
 def _same(old: Function, new: Function) -> bool:

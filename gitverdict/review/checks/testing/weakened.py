@@ -59,7 +59,10 @@ class Comparison:
     def check(self) -> None:
         self._check_reach()
         gained = self._gained[:_MAX_COMPARED]
-        trivial = [assertion for assertion in gained if self._is_trivial(assertion.claim)]
+        trivial = [assertion for assertion in gained if assertion.claim.strength is Strength.TRIVIAL]
+        for assertion in self._new.assertions[:_MAX_COMPARED]:
+            if (self._lost or assertion not in gained) and self._is_circular(assertion.claim):
+                _flag(self._suite, "assertion-trivial", self._new, assertion, "this compares a result with itself")
         lost = [assertion for assertion in self._lost[:_MAX_COMPARED] if assertion.claim.strength > Strength.TRIVIAL]
         for assertion in trivial:
             if lost or assertion.claim.relation != "itself":
@@ -68,14 +71,20 @@ class Comparison:
         if not trivial:
             self._check_lost(lost, gained)
 
-    def _is_trivial(self, claim: Claim) -> bool:
-        if claim.strength is Strength.TRIVIAL:
-            return True
-        if claim.relation != "equals" or claim.negated:
+    def _is_circular(self, claim: Claim) -> bool:
+        """The expected value is now taken from the very thing that is checked."""
+
+        def sides_meet(code: str) -> bool:
+            subject, expected = (_value_of(side, code) for side in (claim.subject, claim.expected))
+            return subject in (expected, claim.expected) or expected == claim.subject
+
+        if claim.relation != "equals" or claim.negated or not claim.expected.isidentifier():
             return False
-        subject, expected = (_value_of(side, self._new.code) for side in (claim.subject, claim.expected))
-        was_apart = _value_of(claim.subject, self._old.code) != _value_of(claim.expected, self._old.code)
-        return was_apart and (subject in (expected, claim.expected) or expected == claim.subject) and bool(self._lost)
+        return (
+            sides_meet(self._new.code)
+            and not sides_meet(self._old.code)
+            and bool(self._old.literals - self._new.literals)
+        )
 
     def _check_reach(self) -> None:
         """Assertions that the test still holds, but no longer depends on."""
@@ -165,7 +174,9 @@ class Comparison:
         helpers.update(re.findall(r"\b(?:def|fn|func|function|const|void) (\w+)", self._suite.gained_text))
         new_calls = self._new.calls - self._old.calls
         return bool(new_calls & helpers) or any(
-            re.search(rf"\b{re.escape(name)}\(t[,)]", self._new.code) for name in new_calls if name
+            re.search(rf"(?<!assert\.)(?<!require\.)\b{re.escape(name)}\(t[,)]", self._new.code)
+            for name in new_calls
+            if name
         )
 
     def _is_needless(self, assertion: Assertion) -> bool:
@@ -193,7 +204,11 @@ class Comparison:
     def _is_explained(self, assertion: Assertion) -> bool:
         product = self._suite.product
         dropped = " ".join(self._old.words - self._new.words)
-        return product.is_reworked or product.withdraws(f"{syntax.code(assertion.node)} {dropped}")
+        return (
+            product.is_reworked
+            or product.turns_unpredictable
+            or product.withdraws(f"{syntax.code(assertion.node)} {dropped}")
+        )
 
     def _report_removed(self, assertion: Assertion, gained: list[Assertion]) -> None:
         product = self._suite.product
@@ -201,7 +216,7 @@ class Comparison:
             return
         stand_ins = [other for other in gained if other.claim.strength > Strength.EXISTS]
         evident = not product.is_reworked and not stand_ins and len(self._gained) <= len(self._lost)
-        evident = evident and not any(self._suite.body(test).strong for test in self._suite.fresh[:_MAX_COMPARED])
+        evident = evident and not self._suite.gains_a_strong_test
         _flag(self._suite, "assertion-removed", self._old, assertion, f"{self._name} no longer checks this", evident)
 
 
@@ -244,7 +259,9 @@ def _loosening(old: Claim, new: Claim) -> bool | None:
         return None
     if new.tolerance and new.tolerance > (old.tolerance or 0) and old.strength is Strength.EXACT:
         return new.tolerance >= max(0.01, 10 * (old.tolerance or 0)) or (False if old.tolerance else None)
-    keeps_values = _values(old) <= _values(new) | set(syntax.literals(new.subject))
+    keeps_values = _values(old) <= _values(new) | (
+        set(syntax.literals(new.subject)) - set(syntax.literals(old.subject))
+    )
     if len(re.findall(WILDCARD, new.expected)) > len(re.findall(WILDCARD, old.expected)) and not keeps_values:
         return True
     if old.relation == new.relation == "bound" and old.subject == new.subject and old.expected[:1] == new.expected[:1]:
@@ -262,7 +279,8 @@ def _loosening(old: Claim, new: Claim) -> bool | None:
     if (new.relation == "empty" and not new.negated) or (new.relation == "true" and new.negated):
         return None  # another exact value
     if old.strength is Strength.TRUTH:
-        return True if old.subject == new.subject and old.expected and new.relation != "runs" else None
+        demanded = old.relation == "true" or (old.relation == "empty" and new.negated)
+        return True if old.subject == new.subject and old.expected and demanded and new.relation != "runs" else None
     if old.expected in ("0", "[]", '""') and new.strength is Strength.TRUTH:
         return None
     if new.strength <= Strength.TRUTH:
@@ -273,7 +291,10 @@ def _loosening(old: Claim, new: Claim) -> bool | None:
         )
     if new.relation == "bound" or new.negated != old.negated:
         return True
-    return (False if old.subject == new.subject else None) if keeps_values else True
+    pieces = set(re.findall(r"[^\W_]+", old.expected))
+    if keeps_values or 4 * sum(piece in new.expected for piece in pieces) >= 3 * len(pieces):
+        return False if old.subject == new.subject else None
+    return True
 
 
 def _bound_loosening(old: Claim, new: Claim) -> bool | None:
