@@ -9,7 +9,12 @@ from gitverdict.git.repo import GitError, Repo
 
 # A commit would end these or land in the middle of them.
 _OPERATION_REFS = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
-_OPERATION_FILES = {"rebase-merge": "rebase", "rebase-apply": "rebase", "SQUASH_MSG": "squash merge"}
+_OPERATION_FILES = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "SQUASH_MSG": "squash merge",
+    "BISECT_LOG": "bisect",
+}
 _INDEX_WAIT_SECONDS = 3
 
 

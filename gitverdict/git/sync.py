@@ -21,6 +21,8 @@ ID_LENGTH = 12
 _FETCHED = "refs/verdict"
 _NOTES = (DECISION_NOTES, REVIEW_NOTES)
 _ATTEMPTS = 12
+# Set for our own pushes, whose pre-push hook may run `sync` again.
+_PUSHING = "GITVERDICT_SYNCING"
 
 
 class Conflict(TypedDict):
@@ -127,8 +129,12 @@ def sync(repo: Repo, remote: str | None = None) -> Synced:
     """Fetch, merge and push until both sides hold everything. A tag that differs is reported and left on both."""
     remote = remote or default_remote(repo)
     if not remote:
-        raise VerdictError("there is no remote to sync with", "git verdict sync REMOTE, or git remote add origin URL")
+        raise VerdictError(
+            f"{repo.root} has no remote to sync with", "git verdict sync REMOTE, or git remote add origin URL"
+        )
     result = Synced(remote=remote, received=[], sent=[], notes_received=[], notes_sent=[], conflicts=[])
+    if repo.env.get(_PUSHING) == repo.common_dir:
+        return result
     with locked(os.path.join(repo.common_dir, "gitverdict", "sync.lock")):
         refusal, seen, unchanged = "", None, 0
         for attempt in range(_ATTEMPTS):
@@ -246,6 +252,7 @@ def _push_notes(repo: Repo, tips: Mapping[str, str], result: Synced) -> str:
 
 def _push(repo: Repo, remote: str, *refspecs: str) -> str:
     options = ("--quiet", "--no-follow-tags", "--recurse-submodules=no")
-    done = repo.attempt("push", *options, "--", remote, *refspecs, own_session=not os.isatty(2))
+    env = {_PUSHING: repo.common_dir}
+    done = repo.attempt("push", *options, "--", remote, *refspecs, env=env, own_session=not os.isatty(2))
     said = [line.rstrip() for line in os.fsdecode(done.out + done.err).splitlines() if not line.startswith("hint:")]
     return ("\n".join(said[:20]) or f"git push exited {done.code}") if done.code else ""

@@ -58,6 +58,14 @@ def test_a_push_between_our_fetch_and_our_push_is_merged_and_retried(tmp_path):
     assert sorted(remote.git("show", f"{REVIEW_NOTES}:token").split()) == ["ann", "bob"]
 
 
+def test_a_pre_push_hook_may_run_sync(tmp_path):
+    remote, ann, _ = team(tmp_path)
+    made = record(ann, "Use SQLite", "--task", "Port it")
+    hook(ann.path / ".git", "pre-push", 'git verdict sync "$1"')
+    ann.git("push")
+    assert remote.git("tag") == f"verdict/{made}"
+
+
 def test_a_later_change_wins_though_its_clock_is_behind(tmp_path, monkeypatch):
     _, ann, bob = team(tmp_path)
     made = record(ann)
