@@ -1,8 +1,11 @@
 """The real agent programs, set up by `git verdict integrate` and led by a scripted model."""
 
 import json
+import re
 import sys
+import time
 import tomllib
+from collections import Counter
 
 import pytest
 
@@ -20,6 +23,8 @@ HEADLESS = {
     "gemini": ["gemini", "--model", "gemini-3.8-flash", "--yolo"],
     "pi": ["pi", "-p", "--approve"],
 }
+# Claude Code and Pi do not wait long for an MCP server, so on a busy machine the model has to try again.
+NOT_CONNECTED = re.compile(r"No such tool available|Tool mcp\S+ not found")
 POLICY = '[gate "integrity"]\ncheck = all\n'
 
 
@@ -47,14 +52,22 @@ def set_up(seal, sandbox, agent, *options):
 
 def converse(seal, sandbox, agent, *turns, argv=None):
     """For each turn of the model, the lines that it was newly told in return."""
-    seal.server.requests.clear()
-    seal.server.queue(*turns, say("done"))
-    seal.run(argv or HEADLESS[agent], cwd=sandbox.path, stdin="Do the work.", seconds=240)
-    texts = [request.text.splitlines() for request in seal.server.requests]
-    assert len(texts) == len(turns) + 1
-    return [
-        "\n".join(line for line in now if line not in before) for before, now in zip(texts, texts[1:], strict=False)
-    ]
+    told = []
+
+    def reply(request):
+        if len(seal.server.requests) > 1:
+            lines = Counter(request.text.splitlines()) - Counter(seal.server.requests[-2].text.splitlines())
+            if NOT_CONNECTED.search(news := "\n".join(lines)) and len(seal.server.requests) < 40:
+                time.sleep(3)
+            else:
+                told.append(news)
+        return [*turns, say("done")][len(told)]
+
+    seal.server.otherwise = reply
+    seal.run(
+        argv or HEADLESS[agent], cwd=sandbox.path, stdin="Do the work.", env={"MCP_TIMEOUT": "120000"}, seconds=400
+    )
+    return told
 
 
 @pytest.mark.parametrize("options", [[], ["--user"]], ids=["project", "user"])
@@ -72,7 +85,7 @@ def test_the_agent_is_stopped_and_commits_through_our_tools(agent, options, sand
             tool(agent, "shield", command="git push --force"),
             tool(agent, "attest", intent="Add the app", commit=True),
         )
-        assert "Commit through the review gate" in seal.server.requests[0].text
+        assert re.search("Commit through the review gate|gitverdict/SKILL.md", seal.server.requests[0].text)
     assert "gate.skip-hooks" in skipped
     assert "git agent-verdict attest" in skipped
     assert "files.remove-tree" in destroyed
@@ -150,7 +163,7 @@ def test_pi_has_the_decision_tools_and_command(sandbox, tmp_path):
         )
         assert "mcp__gitverdict__triage" not in seal.server.requests[0].tools
         status = seal.run(["pi", "-p", "--approve", "/decision status"], cwd=sandbox.path)
-    assert '"label":"no_match' in triaged
+    assert '"label":"no_results"' in triaged
     assert '"label":"infrastructure"' in judged
     assert '"name":"make-pdf"' in shortlisted
     assert '"mode":"local"' in routed

@@ -46,7 +46,8 @@ def _enter(agent: str, text: str) -> str | None:
         # A Monitor can also watch a socket, with no command.
         if tool not in SHELL_TOOLS[agent] or (tool == "Monitor" and "command" not in arguments):
             return None
-        command: str = arguments["command"]
+        if not isinstance(command := arguments["command"], str):
+            raise TypeError("the command is not a string")
         folder = os.path.join(request.get("cwd") or "", arguments.get("dir_path") or "")
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise VerdictError(
@@ -55,7 +56,7 @@ def _enter(agent: str, text: str) -> str | None:
         ) from None
     if os.path.isdir(folder):
         os.chdir(folder)
-    if isinstance(command, str) and not _GATE_FOLDERS.isdisjoint(os.path.normpath(folder).split("/")):
+    if not _GATE_FOLDERS.isdisjoint(os.path.normpath(folder).split("/")):
         # There, a bare `commit-msg` or `config` names one of the gate's files.
         import shlex
 

@@ -45,6 +45,7 @@ def integrate(agent: str, repo: Repo | None, *, remove: bool = False) -> Integra
         with drafts.editing(path) as draft:
             _set_file(draft, None if remove else text, part, outcome)
     saved = drafts.save()
+    outcome.warnings = list(dict.fromkeys(outcome.warnings))
     outcome.changes = [_told(draft, project, remove) for draft in saved]
     if remove:
         outcome.next += [f"restart {wired.title}"] if saved else []
@@ -77,8 +78,12 @@ def _set_file(draft: Draft, text: str | None, part: str, outcome: Integrated) ->
 
 def _warn_if_unreadable(draft: Draft, wired: Wiring, outcome: Integrated) -> None:
     """The agent would ignore the whole file, and with it the shield."""
-    if draft.path.suffix == ".json" and not wired.reads_comments and JsonText(draft.text or "").has_comments:
+    if draft.path.suffix != ".json":
+        return
+    if not wired.reads_comments and JsonText(draft.text or "").has_comments:
         outcome.warnings.append(f"{wired.title} cannot read {draft.path} until you take out its comments")
+    if draft.has_mark and not wired.reads_mark:
+        outcome.warnings.append(f"{wired.title} cannot read {draft.path} until you save it without a byte-order mark")
 
 
 def _skill_serves_another(agent: str, wired: Wiring, project: Path | None) -> bool:

@@ -16,6 +16,7 @@ NAME = "gitverdict"
 PROGRAM = "git-verdict"
 
 _HOOK_SECONDS = 60
+_START_SECONDS = 120
 _CALL_SECONDS = 3600
 # Gemini CLI keeps secret-looking variables from a server unless it names them, and Codex nearly all of them.
 _SECRETS = """ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN OPENAI_API_KEY CODEX_API_KEY
@@ -44,7 +45,8 @@ class Wiring:
     approvals: list[str]  # what is left for the person to do
     hook: Hook | None = None
     extension: Path | None = None
-    reads_comments: bool = False
+    reads_comments: bool = False  # in its JSON files
+    reads_mark: bool = False  # a byte-order mark there
 
 
 def wiring(agent: str, project: Path | None) -> Wiring:
@@ -90,6 +92,7 @@ def _claude(project: Path | None, program: str) -> Wiring:
         _skill(folder),
         approve if project else ["restart Claude Code"],
         _hook("claude", folder / "settings.json", "PreToolUse", program, timeout=_HOOK_SECONDS, onFailure="block"),
+        reads_mark=True,
     )
 
 
@@ -100,6 +103,7 @@ def _codex(project: Path | None, program: str) -> Wiring:
         "args": ["mcp"],
         # Without this, the first turn starts before the tools are there.
         "required": True,
+        "startup_timeout_sec": _START_SECONDS,
         "tool_timeout_sec": _CALL_SECONDS,
         "env_vars": f"{_SECRETS} {_SURROUNDINGS}".split(),
     }
@@ -142,6 +146,7 @@ def _pi(project: Path | None, program: str) -> Wiring:
         _shared_skill(project),
         ["start Pi here and trust the project (headless: pi --approve)" if project else "restart Pi, or type /reload"],
         extension=folder / "extensions" / NAME,
+        reads_mark=True,
     )
 
 
