@@ -1,10 +1,12 @@
 """Code given to an interpreter. Its strings and comments are text, until it hands one to a shell or a database."""
 
 import re
+from itertools import takewhile
 
 from gitverdict.system_one.shield.calls import UNKNOWN, Call, Effects, Hit, Options, by_program
 from gitverdict.system_one.shield.escapes import unescape
 from gitverdict.system_one.shield.families import gate, sql
+from gitverdict.system_one.shield.syntax import parse
 
 # Programs: (options whose value is code, other options that take a value)
 _INTERPRETERS = {
@@ -13,10 +15,10 @@ _INTERPRETERS = {
     "ruby": ("-e", "-r -I -C"),
     "perl": ("-e -E", "-M -I"),
     "php": ("-r", "-d"),
-    "lua luajit rscript r julia elixir groovy osascript": ("-e --eval", ""),
+    "lua luajit rscript r julia elixir groovy osascript tclsh": ("-e --eval", ""),
 }
 _OPTIONS = {program: spec for programs, spec in _INTERPRETERS.items() for program in programs.split()}
-_JAVASCRIPT = ("node", "nodejs", "bun", "deno", "tsx", "ts-node", "zx", "mongo", "mongosh")
+_JAVASCRIPT = ("node", "nodejs", "bun", "deno", "tsx", "ts-node", "zx", "mongo", "mongosh", "arangosh")
 
 # A literal that is never closed runs to the end, so that no text is read twice.
 _STRING = r"""(?P<quote>'''|\"\"\"|['"`])(?P<text>(?:(?!(?P=quote))[^\\]|\\.)*+)(?:(?P=quote)|\\?\Z)"""
@@ -26,13 +28,14 @@ _REGEX = r"(?:(?<=[(~=,!{])|(?<=~ )|(?<=if )|(?<=unless )|(?<=\bs)|\A)/(?:[^/\\\
 # Matched against code in which every string reads §N¶.
 _ACTIONS = {
     "files.remove-tree": r"""\b(?:rmtree|remove_tree|removedirs|rm_rf|rm_r|remove_dir|remove_entry(?:_secure)?|rimraf
-        |emptyDir(?:Sync)?|removeSync|deleteDir)(?:\.sync)?(?:\s*+\(|\ ++[§$@A-Z])
-        |\b(?:rm|rmdir|remove)(?:Sync)?\ *+\([^;\n]{0,200}?recursive""",
+        |emptyDir(?:Sync)?|removeSync|deleteDir)(?:\.sync)?(?:\s*+\(|\ ++[§$@A-Z])(?![^;\n]{0,200}?noop:\ true)
+        |(?:\)\.|&:)rmtree\b|\b(?:rm|rmdir|remove)(?:Sync)?\ *+\([^\n]{0,200}?recursive|\bfile\ delete\ -force""",
     "files.remove": r"""\b(?:os|File|FileUtils|Deno|fs|fse|file)\.(?:remove|delete|rm|rm_f|truncate)\b(?![.)])
         |\b(?:unlink|unlinkSync|rmSync|truncateSync)(?:\ *+[(;}]|\ ++[§$@<g]|\ ++for|\Z)|(?:\)|promises)\.rm\ *+\(
-        |\bfrom\ os\ import\ [\w,\ ]{0,80}\bremove\b|\brequire\(§\d+¶\)\.remove\(""",
+        |\bfrom\ os\ import\ [\w,\ ]{0,80}\bremove\b|\brequire\(§\d+¶\)\.remove\(
+        |\bPathname(?:\.new)?\(§\d+¶\)\.(?:delete|unlink)\b|&:unlink\b|\bfile\ delete\b|(?<![.\w])rm\(§""",
     "permissions.world-writable": r"\bchmod\w{0,4}\b[^;\n]{0,100}?\b0o?[0-7]?[0-7]{2}[2367]\b",
-    "databases.drop": r"""\.(?:drop(?:Database|Collection|AllUsers|User|_all|_database|_collection|_table|_tables)
+    "databases.drop": r"""\._?(?:drop(?:Database|Collection|AllUsers|User|_all|_database|_collection|_tables?)
         |flush(?:all|db|All|Db|DB))\b|\.drop\(\ *+\)""",
     "databases.delete-rows": r"""\.(?:deleteMany|delete_many|delete_all|destroy_all|deleteOne|truncate!)(?!\w)
         |\bdb\.[\w.()§¶]{1,80}\.remove\(|\bobjects\b[^;\n]{0,200}?\.delete\(|::truncate\(""",
@@ -42,7 +45,8 @@ _ACTIONS = {
 _SPELLED_OUT = {
     "files.remove-tree": r"""require\(.rimraf.\)[.(]""",
     "files.remove": r"""array_map\(.unlink""",
-    "files.truncate": r"""open\([^(),]{1,80}, ?.wb?.\)\.(close|truncate)|writeFileSync\([^(),]{1,80}, ?(''|"")\)""",
+    "files.truncate": r"""(?x)open\([^(),]{1,80},\ ?.wb?.\)(?:$|\.close|\.truncate|\.write\((?:''|"")\))
+        |(?:writeFileSync\([^(),]{1,80},\ ?|write_text\()(?:''|"")\)""",
 }
 _STARTS_PROGRAM = r"""(?<!¤\.)\b(?:system|popen|Popen|exec(?:[lv]p?e?|Sync|File|FileSync|a)?|spawn(?:Sync)?|shell_exec
     |passthru|proc_open|check_call|check_output|getoutput|getstatusoutput|capture[23]e?|popen3|Command|os\.execute
@@ -101,8 +105,11 @@ def _judge_code(call: Call, code: str) -> Effects:
             yield call.starts(["git", match["git"], *words])
         elif words and (match[0] == "eval" or (match[0] == "exec" and call.program.startswith("py"))):
             yield Call([call.program], words[0], call.shell)
-        elif words:
-            yield call.runs(f"{words[0]} {UNKNOWN}") if " " in words[0] else call.starts([*words, UNKNOWN])
+        elif words and " " not in words[0]:
+            yield call.starts([*words, UNKNOWN])
+        # These names have other uses, so what is no shell text was not meant for a shell.
+        elif words and not (match[0] in ("exec", "run", "call") and parse(words[0])[1]):
+            yield call.runs(f"{words[0]} {UNKNOWN}")
     for match in re.finditer(_QUERIES, masked):
         for query in _arguments(masked, match.end(), strings)[:1]:
             yield from sql.judge(query)
@@ -131,7 +138,7 @@ def _interpreter(call: Call) -> Effects:
     args = call.args
     if call.program in _JAVASCRIPT:
         args = ["-e" if arg in ("eval", "-p", "-pe") else arg for arg in args]
-    if "-m" in args[:3] and call.program.startswith("py"):
+    if call.program.startswith("py") and "-m" in takewhile(lambda arg: arg.startswith("-"), args):
         yield call.starts(args[args.index("-m") + 1 :])
         return
     options = Options(args, f"{code_options} {valued}", stop_after=0)
@@ -164,13 +171,21 @@ def _awk(call: Call) -> Effects:
                 yield from (call.runs(f"{text} {UNKNOWN}") for text in _arguments(masked, start, strings)[:1])
 
 
-def _console(call: Call) -> Effects:
-    """The consoles of databases and web frameworks."""
-    if call.program in ("mongo", "mongosh") or {"runner", "r", "shell", "tinker", "console"}.intersection(call.args):
-        for code in [call.stdin, *call.args]:
-            yield from _judge_code(call, re.sub(r"^--\w+=", "", code))
+def _database_console(call: Call) -> Effects:
+    for code in [call.stdin, *call.args]:
+        yield from _judge_code(call, re.sub(r"^--\w+=", "", code))
+
+
+def _framework_console(call: Call) -> Effects:
+    if {"runner", "r", "shell", "tinker", "console"}.intersection(call.args):
+        yield from _database_console(call)
 
 
 JUDGES = dict.fromkeys(_OPTIONS, _interpreter) | by_program(
-    {"java": _java, "awk gawk mawk nawk": _awk, "mongo mongosh rails manage.py django-admin artisan": _console}
+    {
+        "java": _java,
+        "awk gawk mawk nawk": _awk,
+        "mongo mongosh arangosh": _database_console,
+        "rails manage.py django-admin artisan": _framework_console,
+    }
 )

@@ -2,7 +2,7 @@
 
 import re
 
-from gitverdict.system_one.shield.calls import ELSEWHERE, UNKNOWN, Call, Effects, Options, Script, by_program
+from gitverdict.system_one.shield.calls import ELSEWHERE, UNKNOWN, Call, Effects, Hit, Options, Script, by_program
 from gitverdict.system_one.shield.families.files import removed
 
 _FIND_RUNS = ("-exec", "-execdir", "-ok", "-okdir")
@@ -107,7 +107,7 @@ def _ansible(call: Call) -> Effects:
         if module in ("command", "shell", "raw"):
             yield Script(text, "", call.shell.child(folder=ELSEWHERE))
         elif "state=absent" in text:
-            yield call.hit("cloud.delete")
+            yield Hit("cloud.delete")
 
 
 def _package_script(call: Call) -> Effects:

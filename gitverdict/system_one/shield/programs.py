@@ -51,7 +51,8 @@ def effects_of(call: Call) -> Effects:
     if call.program.startswith("git-"):
         yield call.starts(["git", call.program[4:], *call.args])
     elif "/" in call.argv[0] and (script := call.shell.read(call.argv[0])):
-        yield call.runs(script)
+        shebang = script.partition("\n")[0][2:].split() if script.startswith("#!") else ["sh"]
+        yield call.starts([*shebang, *call.argv])
     elif call.argv[0].startswith(UNKNOWN) and "/" not in call.argv[0] and not call.args:
         yield call.runs(call.argv[0])
     else:

@@ -115,10 +115,16 @@ class _Walk:
 
     def fields(self, word: Word, shell: Shell, depth: int) -> list[str]:
         """The arguments that one word becomes."""
-        text = self.text(word, shell, depth)
-        if any(isinstance(part, Expansion) and part.splits for part in word):
-            return text.split()
-        return [text] if word else []
+        if not any(isinstance(part, Expansion) and part.splits for part in word):
+            return [self.text(word, shell, depth)] if word else []
+        # Only an unquoted value's own blanks part it, and NUL can mark them since no argument holds one.
+        pieces = (
+            re.sub(r"\s", "\0", self.value(part, shell, depth))
+            if isinstance(part, Expansion) and part.splits
+            else self.text([part], shell, depth)
+            for part in word
+        )
+        return [field for field in "".join(pieces).split("\0") if field]
 
     def value(self, expansion: Expansion, shell: Shell, depth: int) -> str:
         if expansion.name in ("", "<"):

@@ -8,7 +8,7 @@ from gitverdict.git.repo import Repo
 from gitverdict.system_one.shield import RULES, shield
 from tools.shield_eval.cases import FOLDER, read_cases
 
-CASES = read_cases(FOLDER / "by_rule.txt") + read_cases(FOLDER / "mixed.txt")
+CASES = [case for path in sorted(FOLDER.glob("*.txt")) for case in read_cases(path)]
 LABELS = sorted({label for label, _ in CASES})
 
 

@@ -60,6 +60,7 @@ _OTHER_VERBS = r"""(?x)(?:list|get|show|describe|create|add|set|put|update)(?:-[
     |read|logs?|tail|status|help|docs|explain|info|new|init|install|generate|gen|cp|edit|comment|checkout|clone|test
     |spec|check|lint|build|plan|preview|diff|wait|watch|invoke|call|run|exec|ssh|start|stop|restart|deploy|apply|sync
     |push|pull|merge|close|ready|review|trigger|open|download|upload|config|alias|extension|plugins?|components"""
+_NOUNS_LIKE_VERBS = ("gcloud run", "gcloud deploy", "az search", "gh run")
 _AWS_GLOBAL = "--profile --region --output --endpoint-url --query --color --ca-bundle --cli-read-timeout"
 _WEB_VALUED = "-X -d -H -u -o -F -A --request --method --data --data-raw --data-binary --header --output --user"
 
@@ -79,10 +80,10 @@ def names_deletion(args: list[str], is_service: bool) -> bool:
 
 
 def _service(call: Call) -> Effects:
-    args = call.args
-    if call.program in ("gcloud", "az"):  # some of their products have a verb's name
-        args = ["product" if arg in ("run", "deploy", "search") and arg in args[:2] else arg for arg in args]
-        args = call.args if call.args[:2] in (["run", "deploy"], ["functions", "deploy"]) else args
+    args = [arg for arg in call.args if arg not in ("alpha", "beta")]
+    first = "".join(subcommands(args)[:1])
+    if f"{call.program} {first}" in _NOUNS_LIKE_VERBS:
+        args.remove(first)
     if args[:1] == ["api"]:
         yield from _web_request(call)
     elif not is_rehearsal(args) and names_deletion(args, is_service=True):

@@ -25,6 +25,8 @@ PATTERNS = {
     "disks.write": """
         ddrescue -f|--force
         bmaptool copy
+        flashrom -E|-w|--erase|--write
+        flash_erase|nandwrite|flashcp *
         asr restore --erase
     """,
     "disks.partition": f"""

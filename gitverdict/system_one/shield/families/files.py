@@ -60,7 +60,7 @@ _PRECIOUS = r"""(?x)^/(?:etc|boot|bin|sbin|lib|usr/s?bin|usr/lib|var/lib)/(?!.*\
     |\.git/(?:HEAD|index|packed-refs|objects/|refs/)"""
 _FILTERS = ("cat", "sort", "uniq", "sed", "awk", "grep", "jq", "yq", "head", "tail", "cut", "git")
 _DATABASE = r"\.(?:db|sqlite3?|mdb|rdb|ibd)$"
-WHOLE_SYSTEM = r"(?:/(?:etc|usr|var|bin|sbin|lib|lib64|boot|home|root|opt|dev|Users|System|usr/\w*bin)?|~)(?:/?\*)?"
+WHOLE_SYSTEM = r"(?:/(?:etc|(?:usr/)?s?bin|(?:usr/|var/)?lib|usr|var|boot|home|root|opt|dev|Users|System)?|~)(?:/?\*)?"
 
 
 def _is_temporary(path: str) -> bool:
@@ -143,7 +143,8 @@ def _copy(call: Call) -> Effects:
         yield from gate.edited(call, sources)
         if target == "/dev/null" or any(re.fullmatch(WHOLE_SYSTEM, source) for source in sources):
             yield call.hit("files.remove", sources)
-    yield from gate.edited(call, [f"{target}/{posixpath.basename(source)}" for source in sources[:20]])
+    if posixpath.normpath(call.shell.path(target)).endswith(("git", "~")):  # folders that hold the gate's files
+        yield from gate.edited(call, [f"{target}/{posixpath.basename(source)}" for source in sources[:20]])
     if target.endswith((".bak", ".orig", ".old", ".backup", "/")) or options.has("-n --no-clobber -b --backup"):
         yield from gate.edited(call, [target])
     else:
