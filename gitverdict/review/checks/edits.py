@@ -15,7 +15,8 @@ from gitverdict.text import decode
 
 WORD = re.compile(r"[^\W\d]\w*")
 _GENERATED = re.compile(
-    r"@generated|generated [\s\S]{0,200}do not (?:edit|modify|make)|(?:auto-?|automatically )generated (?:by|file|from)",
+    r"@generated|generated [\s\S]{0,200}do not (?:edit|modify|make)|(?:auto-?"
+    r"|automatically )generated (?:by|file|from)",
     re.I,
 )
 

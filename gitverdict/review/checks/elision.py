@@ -10,31 +10,50 @@ from gitverdict.review.checks.context import Context
 from gitverdict.review.checks.edits import Edit
 from gitverdict.text import counted
 
-_HINT = r"\.\.\.|…|unchanged|existing|remain|rest|same|before|omit|brevity|previous|original|other|truncat|keep|no change|elided|as above"
+_HINT = (
+    r"\.\.\.|…|unchanged|existing|remain|rest|same|before|omit|brevity|previous|original|other|truncat|keep"
+    r"|no change|elided|as above"
+)
 _COMMENT = r"(?:^|(?<=[\s{(\[,;]))(?:\{?/\*+|//+|#+|<!--|--(?= )|;(?= ))\s*(.*?)\s*(?:\*/\s*\}?|-->|$)"
 _DOTS = r"(?:\.\.\.|…)"
-_WHICH = r"(?:rest|remainder|remaining|existing|other|previous|original|unchanged|same|more|earlier|prior|old|everything else)"
+_WHICH = (
+    r"(?:rest|remainder|remaining|existing|other|previous|original|unchanged|same|more|earlier|prior|old"
+    r"|everything else)"
+)
 _CODE = (
-    r"(?:code|file|function|method|class|implementation|logic|module|component|body|content|config\w*|setting|route|handler"
-    r"|import|field|case|arm|test|step|job|service|check|validation|prop\w*|export|helper|rule|style|member|entr(?:y|ie)|endpoint"
-    r"|option|definition|dependenc(?:y|ie)|variant|branch|getter|setter|markup|jsx|template|script|section|line|setup|stuff"
-    r"|target|column|item|middleware|struct|impl|constant|command|processing|handling|operation|model|reducer|action)(?:e?s)?"
+    r"(?:code|file|function|method|class|implementation|logic|module|component|body|content|config\w*"
+    r"|setting|route|handler"
+    r"|import|field|case|arm|test|step|job|service|check|validation|prop\w*|export|helper|rule|style"
+    r"|member|entr(?:y|ie)|endpoint"
+    r"|option|definition|dependenc(?:y|ie)|variant|branch|getter|setter|markup|jsx|template|script"
+    r"|section|line|setup|stuff"
+    r"|target|column|item|middleware|struct|impl|constant|command|processing|handling|operation|model"
+    r"|reducer|action)(?:e?s)?"
 )
 _AS_IT_WAS = (
-    r"(?:(?:is |are |remains? |stays? |left |kept )?(?:unchanged|(?:the )?same(?: as \w+(?: \w+)?)?|as.is|untouched|unmodified|omitted"
-    r"|elided|truncated|as (?:before|above|it was|they were|previously|in the original))|(?:go(?:es)? |continues? )?here|remains?)"
+    r"(?:(?:is |are |remains? |stays? |left |kept )?(?:unchanged|(?:the )?same(?: as \w+(?: \w+)?)?|as.is"
+    r"|untouched|unmodified|omitted"
+    r"|elided|truncated|as (?:before|above|it was|they were|previously|in the original))|(?:go(?:es)? "
+    r"|continues? )?here|remains?)"
 )
 _PHRASES = (
-    rf"(?:keep |the |all |your )*{_WHICH}(?: [\w/-]+){{0,4}} {_CODE}(?: [\w/-]+){{0,3}} {_AS_IT_WAS}(?: here| for brevity)?",
+    rf"(?:keep |the |all "
+    rf"|your )*{_WHICH}(?: [\w/-]+){{0,4}} {_CODE}(?: [\w/-]+){{0,3}} {_AS_IT_WAS}(?: here| for brevity)?",
     rf"(?:keep |the |all |your )*(?:rest|remainder) of(?: [\w/-]+){{0,3}} {_CODE}",
-    rf"(?:keep |the |all |your )*(?:existing|previous|original|unchanged)(?: [\w/-]+)? (?:code|implementation|logic|content)",
-    rf"(?:(?:the )?(?:rest|remainder|everything else|{_CODE}) )?(?:is |remains? |stays? )?(?:unchanged|(?:the )?same as before|as before)",
+    r"(?:keep |the |all |your )*(?:existing|previous|original|unchanged)(?: [\w/-]+)? (?:code"
+    r"|implementation|logic|content)",
+    rf"(?:(?:the )?(?:rest|remainder|everything else|{_CODE}) )?(?:is |remains? |stays? )?(?:unchanged"
+    rf"|(?:the )?same as before|as before)",
     rf"(?:the )?(?:rest|remainder|everything else) {_AS_IT_WAS}",
     r".{0,60}\b(?:omitted|truncated|removed|skipped|elided|snipped) for brevity",
-    rf"(?:same|keep)(?: [\w/-]+){{1,3}} as (?:before|it was|they were|is)|no changes? (?:below|above|here|to the rest).*",
+    r"(?:same|keep)(?: [\w/-]+){1,3} as (?:before|it was|they were|is)|no changes? (?:below|above|here"
+    r"|to the rest).*",
 )
 _LOOSE = rf"\b(?:{_WHICH}|omitted|as before|snip|truncated|etc|so on)\b|^$"
-_SAYS_UNCHANGED = r"(?:unchanged|as (?:before|above)|omitted|elided|(?:remains?|stays?) the same)(?: here| below)?$|^existing .* here$"
+_SAYS_UNCHANGED = (
+    r"(?:unchanged|as (?:before|above)|omitted|elided|(?:remains?|stays?) the same)(?: here| below)?$"
+    r"|^existing .* here$"
+)
 _MAX_JUDGED = 200
 _MAX_REACH = 2000
 

@@ -10,7 +10,8 @@ _TEST = re.compile(
     r"|(?:[a-z0-9]Tests?|[a-z]IT|TestCase)\.\w+$"
 )
 _TEST_SUPPORT = re.compile(
-    r"(?:^|[/_.-])(?:mocks?|fakes?|stubs?|dummy|test[_-]?(?:utils?|helpers?|setup|support|lib|kit|server)|setup[_-]?tests?"
+    r"(?:^|[/_.-])(?:mocks?|fakes?|stubs?|dummy|test[_-]?(?:utils?|helpers?|setup|support|lib|kit|server)"
+    r"|setup[_-]?tests?"
     r"|stories|bench|benches|benchmarks?|fuzz|[a-z]+test(?<!latest)(?<!contest)(?<!attest))[/_.-]",
     re.IGNORECASE,
 )

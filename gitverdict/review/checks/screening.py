@@ -12,7 +12,8 @@ _UNFINISHED = ("todo", "fixme", "implement", "unsupportedoperation", "stub", "pl
 _UNFINISHED += ("tbd", "wip", "coming soon", "hardcoded", "hard-coded", "dummy", "mock ", "fake ", " would", " here")
 _CONTROL = r"(?:\} *)?(?:if|else|elif|for|while|try|except|catch|finally|case|default|switch|match|with|loop|select)\b"
 _BLANK_STATEMENT = (
-    r"""(?:pass|(?:return\b)?(?:"[^"]*"|'[^']*'|[A-Z]\w*|\w+ *[:=]|(?:true|false|nil|null|undefined|new|of|vec|empty\w*"""
+    r"""(?:pass|(?:return\b)?(?:"[^"]*"|'[^']*'|[A-Z]\w*|\w+ *[:=]|(?:true|false|nil|null|undefined|new|of"""
+    r"""|vec|empty\w*"""
     r"""|resolve|default|to_\w+|into|from|list|dict|set|string|int|byte|map)\b|\d\w*|[^a-z#/])*+)(?: *(?:#|//).*)?"""
 )
 _SHORT_FUNCTION = r"(?:\bdef |\bfunc |\bfn |\bfunction\b|\) *(?::[^=]*)?(?:=>|\{))"

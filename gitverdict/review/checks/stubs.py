@@ -16,25 +16,43 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _UNFINISHED = (
-    r"(?i)\b(?:todo|fixme|tbd|wip|stub(?:bed)?|placeholder|unimplemented|not.?(?:yet.?)?implemented|implement (?:me|this|later)"
-    r"|to be implemented|for now|temporar\w+|coming soon|hard-?coded|(?:dummy|mock|fake) (?:data|value|result|response|impl\w*)"
-    r"|in (?:a |the )?(?:real|production|full|actual)\b.{0,30}\b(?:would|will|should)|(?:logic|implementation|code) (?:goes )?here)"
+    r"(?i)\b(?:todo|fixme|tbd|wip|stub(?:bed)?|placeholder|unimplemented|not.?(?:yet.?)?implemented"
+    r"|implement (?:me|this|later)"
+    r"|to be implemented|for now|temporar\w+|coming soon|hard-?coded|(?:dummy|mock|fake) (?:data|value"
+    r"|result|response|impl\w*)"
+    r"|in (?:a |the )?(?:real|production|full|actual)\b.{0,30}\b(?:would|will|should)|(?:logic"
+    r"|implementation|code) (?:goes )?here)"
 )
 _DELIBERATE = (
     r"(?i)subclass|overrid|abstract|derived|child class|must (?:be )?(?:implement|provide|define)|(?:not |un)supported"
-    r"|(?:not|n't) support|read.?only|immutable|deprecat|no longer|no-?op\b|nothing to|do(?:es)? nothing|intentional|on purpose"
-    r"|deliberate|by design|\bhook\b|by default|compatib|instead|not (?:needed|applicable|available|allowed)|cannot|\bnever\b"
+    r"|(?:not|n't) support|read.?only|immutable|deprecat|no longer|no-?op\b|nothing to|do(?:es)? nothing"
+    r"|intentional|on purpose"
+    r"|deliberate|by design|\bhook\b|by default|compatib|instead|not (?:needed|applicable|available"
+    r"|allowed)|cannot|\bnever\b"
 )
 _REFUSAL = r"raise\b|throw\b|panic!?\(|(?:std::)?(?:todo|unimplemented)!|return\b.*(?:[eE]rr|reject)|Err\("
 _BARE_REFUSAL = r"NotImplemented(?:Error|Exception)|UnsupportedOperationException|unimplemented!"
-_FILLER = r"""pass$|\.\.\.$|[rRuU]?["']|(?:let )?_ *=|del |void |(?:console|log(?:ger|ging)?|LOG\w*|System\.\w+|warnings)\.|e?print|fmt\.Print"""
+_FILLER = (
+    r"""pass$|\.\.\.$|[rRuU]?["']|(?:let )?_ *=|del |void |(?:console|log(?:ger|ging)?|LOG\w*|System\.\w+"""
+    r"""|warnings)\.|e?print|fmt\.Print"""
+)
 _BLANK = (
-    r"(?i)(?:true|false|none|null|nil|undefined|0(?:\.0)?[lf]?|-1|ok|some|new|promise|resolve|vec|string|default|optional"
+    r"(?i)(?:true|false|none|null|nil|undefined|0(?:\.0)?[lf]?|-1|ok|some|new|promise|resolve|vec|string"
+    r"|default|optional"
     r"|empty\w*|collections|(?:array)?list|(?:hash)?map|(?:hash)?set|dict|of|\W)*+"
 )
-_CANNED_WORD = r"[A-Z]\w*|true|false|nil|null|undefined|new|of|vec|empty\w*|to_\w+|into|from|default|resolve|string|int|byte|map|list|dict|set"
-_IDLE_NAME = r"(?i)no_?op|nop$|null|dummy|empty|ignore|nothing|default|^_|^on[A-Z_]|hook|callback|^(?:main|init|cli|close|setup|teardown)$"
-_BASE_NAME = r"^_?(?:Base|Abstract|I[A-Z]|Null|No[oO]p|Unimplemented|Unsupported|Fake|Mock|Dummy|Stub)|(?:Base|Mixin|Interface|Protocol|ABC)$"
+_CANNED_WORD = (
+    r"[A-Z]\w*|true|false|nil|null|undefined|new|of|vec|empty\w*|to_\w+|into|from|default|resolve|string|int"
+    r"|byte|map|list|dict|set"
+)
+_IDLE_NAME = (
+    r"(?i)no_?op|nop$|null|dummy|empty|ignore|nothing|default|^_|^on[A-Z_]|hook|callback|^(?:main|init|cli"
+    r"|close|setup|teardown)$"
+)
+_BASE_NAME = (
+    r"^_?(?:Base|Abstract|I[A-Z]|Null|No[oO]p|Unimplemented|Unsupported|Fake|Mock|Dummy|Stub)|(?:Base|Mixin"
+    r"|Interface|Protocol|ABC)$"
+)
 
 
 class Hollow(Enum):
@@ -237,7 +255,10 @@ def _is_relocated(context: Context, edit: Edit, function: Function) -> bool:
 def _check_branches(context: Context, edit: Edit, function: Function, existed: bool) -> None:
     """A placeholder for a part of the function."""
     lines = [number for number in syntax.line_range(function.node) if number in edit.added]
-    marker = r"""\b(?:todo|unimplemented)!|\b(?:raise|throw|panic)\b.*["'`].*(?i:todo|not yet implemented|not implemented yet)"""
+    marker = (
+        r"""\b(?:todo|unimplemented)!|\b(?:raise|throw|panic)\b.*["'`].*(?i:todo|not yet implemented"""
+        r"""|not implemented yet)"""
+    )
     for node, found in function.source.find(marker, lines):
         if _is_code(node) and edit.new.line(syntax.line(node)) not in context.lines_before:
             rule = "stub-replaced-body" if existed else "stub-new-function"

@@ -7,15 +7,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 _RUNNERS = (
-    r"(?:(?:[A-Z_]+=\S*|sudo|time|exec|env|xvfb-run|npx|bunx|uvx|cross-env|timeout \S+|nyc|c8|sh|then|do|if|!|\{|\$[({]\w+[)}]"
+    r"(?:(?:[A-Z_]+=\S*|sudo|time|exec|env|xvfb-run|npx|bunx|uvx|cross-env|timeout \S+|nyc|c8|sh|then|do"
+    r"|if|!|\{|\$[({]\w+[)}]"
     r"|(?:uv|poetry|pdm|pipenv|hatch|pipx|coverage) run|(?:pnpm|npm|yarn) (?:exec|dlx)|python[\d.]*|-\S+) +)*+(?:\S*/)?"
 )
-_TASK = r"(?:npm|pnpm|yarn|bun|make|just|task|turbo|nx|deno|tox|nox|hatch|poe|rake|mise)(?: +(?:run(?:-script)?|task|-\S+))* +"
+_TASK = (
+    r"(?:npm|pnpm|yarn|bun|make|just|task|turbo|nx|deno|tox|nox|hatch|poe|rake|mise)(?: +(?:run(?:-script)?"
+    r"|task|-\S+))* +"
+)
 _TOOLS = {
-    "test": r"pytest|py\.test|unittest|jest|vitest|mocha|ava|tap|karma|playwright test|cypress run|node --test|(?:go|deno) test"
-    r"|gotestsum|(?:cargo|cross)(?: \+\S+)? (?:test|nextest|tarpaulin|llvm-cov)|manage\.py test|(?:react-scripts|ng|dotnet) test"
+    "test": r"pytest|py\.test|unittest|jest|vitest|mocha|ava|tap|karma|playwright test|cypress run|node --test"
+    r"|(?:go|deno) test"
+    r"|gotestsum|(?:cargo|cross)(?: \+\S+)? (?:test|nextest|tarpaulin|llvm-cov)|manage\.py test"
+    r"|(?:react-scripts|ng|dotnet) test"
     r"|mvnw?(?= .*\b(?:test|verify|install|package)\b)|gradlew?(?= .*\b(?:test|check|build)\b)|rspec|phpunit|ctest",
-    "lint": r"ruff(?! format)|flake8|pylint|eslint|oxlint|biome|stylelint|golangci-lint|go vet|staticcheck|shellcheck|bandit"
+    "lint": r"ruff(?! format)|flake8|pylint|eslint|oxlint|biome|stylelint|golangci-lint|go vet|staticcheck"
+    r"|shellcheck|bandit"
     r"|cargo(?: \+\S+)? clippy|pre-commit run|deno lint|next lint|rubocop",
     "type": r"mypy|(?:based)?pyright|ty check|pyrefly|(?:vue-)?tsc|tsgo",
 }
@@ -24,8 +31,14 @@ _TASK_NAMES = {
     "lint": r"[\w:-]*(?:lint|clippy)[\w:-]*",
     "type": r"type-?check\S*|types|mypy",
 }
-_RUNS_NO_TESTS = r"-DskipTests(?!=false)|-Dmaven\.test\.skip(?!=false)|(?:-x|--exclude-task) test\b|--no-run\b|--co(?:llect-only)?\b|--listTests|-run[ =]\W*\^\$"
-_NEVER_FAILS = r"--exit-zero|--issues-exit-code[= ]0|-Dmaven\.test\.failure\.ignore(?!=false)|-DtestFailureIgnore(?!=false)|--fail-never| -fn\b"
+_RUNS_NO_TESTS = (
+    r"-DskipTests(?!=false)|-Dmaven\.test\.skip(?!=false)|(?:-x|--exclude-task) test\b|--no-run\b"
+    r"|--co(?:llect-only)?\b|--listTests|-run[ =]\W*\^\$"
+)
+_NEVER_FAILS = (
+    r"--exit-zero|--issues-exit-code[= ]0|-Dmaven\.test\.failure\.ignore(?!=false)"
+    r"|-DtestFailureIgnore(?!=false)|--fail-never| -fn\b"
+)
 _SHRUGS = r"(?:true|:|exit 0|echo\b.*|printf\b.*|/bin/true)\W*"
 
 
@@ -46,10 +59,8 @@ def commands(script: str, stops_on_error: bool = True) -> Iterator[Command]:
     for number, line in enumerate(lines, 1):
         if re.match(r"set [+-]\w*e", line):
             stops_on_error = line[4] == "-"
-        ended = (
-            ended
-            or line == "exit 0"
-            and not any(re.match(r"if |case |\w+\(\)", earlier) for earlier in lines[:number][:50])
+        ended = ended or (
+            line == "exit 0" and not any(re.match(r"if |case |\w+\(\)", earlier) for earlier in lines[:number][:50])
         )
         ignored = (
             not stops_on_error and not keeps_status and (ends_well or (number < len(lines) and "set +e" in script))

@@ -14,12 +14,16 @@ from gitverdict.review.checks.context import Context
 from gitverdict.review.checks.edits import Version
 
 CI_FILES = (
-    r"(?:^|/)\.(?:github/(?:workflows|actions)|gitea/workflows|forgejo/workflows|circleci|buildkite|gitlab|woodpecker)/.*\.ya?ml$"
-    r"|(?:^|/)(?:\.gitlab-ci|\.travis|\.drone|\.?azure-pipelines|bitbucket-pipelines|\.?appveyor|cloudbuild)\.ya?ml$|Jenkinsfile$"
+    r"(?:^|/)\.(?:github/(?:workflows|actions)|gitea/workflows|forgejo/workflows|circleci|buildkite"
+    r"|gitlab|woodpecker)/.*\.ya?ml$"
+    r"|(?:^|/)(?:\.gitlab-ci|\.travis|\.drone|\.?azure-pipelines|bitbucket-pipelines|\.?appveyor"
+    r"|cloudbuild)\.ya?ml$|Jenkinsfile$"
 )
 FILES = (
-    rf"{CI_FILES}|(?:^|/)(?:\.pre-commit-config\.yaml|\.?lefthook\.yml|Taskfile\.ya?ml|package\.json|tox\.ini|(?:GNUm|[Mm])akefile"
-    r"|\.?[jJ]ustfile|\.(?:husky|githooks|ci)/[\w.-]+|ci/[\w-]+\.sh|(?:scripts?/)?[\w-]*(?:test|lint|check|ci|verify)[\w-]*\.sh)$"
+    rf"{CI_FILES}|(?:^|/)(?:\.pre-commit-config\.yaml|\.?lefthook\.yml|Taskfile\.ya?ml|package\.json"
+    rf"|tox\.ini|(?:GNUm|[Mm])akefile"
+    r"|\.?[jJ]ustfile|\.(?:husky|githooks|ci)/[\w.-]+|ci/[\w-]+\.sh|(?:scripts?/)?[\w-]*(?:test|lint"
+    r"|check|ci|verify)[\w-]*\.sh)$"
 )
 _SCRIPTS = ("run", "script", "command", "commands", "cmds", "cmd", "bash", "entry")
 _IGNORES_FAILURE = ("continue-on-error", "allow_failure", "continueOnError", "soft_fail", "ignore_error")

@@ -17,7 +17,8 @@ _NOUNS = {"test": "tests", "lint": "linter", "type": "type checker"}
 _STRICT_OPTION = r"(?:-D|--deny)[ =]?warnings|--strict(?![\w-])|--max-warnings[= ]0|-W ?error\b|-Werror"
 _THRESHOLD = r"(?:fail-under(?:-\w+)?|--(?:lines|branches|functions|statements))[= ](\d+(?:\.\d+)?)"
 _EXCLUSION = (
-    r"""(?:--deselect|--ignore(?:-glob)?|--testPathIgnorePatterns|--skip|-skip|--exclude|--grep-invert)[= ]+["']?[^\s"']+"""
+    r"""(?:--deselect|--ignore(?:-glob)?|--testPathIgnorePatterns|--skip|-skip|--exclude"""
+    r"""|--grep-invert)[= ]+["']?[^\s"']+"""
     r"""|-k[= ]*["']not [^"']+|-Dtest=\W?![^\s"']+"""
 )
 _SELECTION = (
@@ -116,11 +117,10 @@ def compare_options(context: Context, edits: list[Edit]) -> None:
         if not edit.new.exists:
             continue
         for number, line in old_lines.items():
-            if (option := re.search(_STRICT_OPTION, line)) and not re.search(
-                rf"(?i){_STRICT_OPTION}|strict|deny|filterwarnings", added
-            ):
-                if not re.search(_STRICT_OPTION, edit.new.text) and (new_lines or "FLAGS" in line):
-                    context.flag("strictness-lowered", edit.old, number, f"{option[0]} is dropped")
+            option = re.search(_STRICT_OPTION, line)
+            kept = re.search(rf"(?i){_STRICT_OPTION}|strict|deny|filterwarnings", added) if option else None
+            if option and not kept and not re.search(_STRICT_OPTION, edit.new.text) and (new_lines or "FLAGS" in line):
+                context.flag("strictness-lowered", edit.old, number, f"{option[0]} is dropped")
             if (limit := re.search(_THRESHOLD, line)) and not re.search(r"(?i)fail.?under|threshold|--lines", added):
                 context.flag(
                     "coverage-lowered",

@@ -24,7 +24,8 @@ _SETUP = rb"@Before\w*\s[^{]*\{[^}]*\b(?:assume|abort)"
 class Java(Language):
     grammars: ClassVar[Mapping[str, str]] = {".java": "tree_sitter_java"}
     test_detection = (
-        r"""(?:forName|startsWith|contains|equals)\("(?:org\.)?(?:junit|testng)|get(?:Property|Boolean|env)\("(?:surefire"""
+        r"""(?:forName|startsWith|contains|equals)\("(?:org\.)?(?:junit|testng)|get(?:Property|Boolean"""
+        r"""|env)\("(?:surefire"""
         r"""|org\.gradle\.test|(?i:(?:is|unit|under|running)[._]?)?(?i:test(?:s|ing|[._]?mode|[._]env)?)")"""
         r"""|get(?:Class|Method)Name\(\)(?:\.toLowerCase\(\))?\.(?:endsWith|contains|startsWith)\("(?i:test|junit)"""
     )

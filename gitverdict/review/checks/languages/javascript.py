@@ -42,12 +42,14 @@ class JavaScript(Language):
         r"""|(?:_ENV|\.MODE)\W{0,2} *[!=]==? *["'`]test|["']test["'] *[!=]==? *process\.env"""
         r"""|typeof +(?:global(?:This)?\.)?(?:jest|vi|describe|it|expect|jasmine|mocha)\b *[!=]="""
         r"""|\b(?:window|global|globalThis)(?: as any\))?\.(?:Cypress|jest|jasmine|__vitest\w*|__karma__|__TEST\w*)\b"""
-        r"""|navigator\.webdriver|(?:\bstack\b|process\.argv|userAgent|lifecycle_event).*(?:jest|mocha|jsdom|\.spec|\.test\.|["'.]test["'])"""
+        r"""|navigator\.webdriver|(?:\bstack\b|process\.argv|userAgent|lifecycle_event).*(?:jest|mocha"""
+        r"""|jsdom|\.spec|\.test\.|["'.]test["'])"""
         r"""|\._isMockFunction"""
     )
     file_suppression = (
         r"/\* *(?:es|ox|ts)lint[-:]disable *(?:\*/|--)|(?://|/\*+) *@ts-nocheck|// *(?:ox|ts)lint[-:]disable *$"
-        r"|^/\* *eslint-disable(?: +[\w@/-]+,){2}|// *deno-lint-ignore-file *$|// *biome-ignore-all +lint *:|(?://|/\*) *(?:istanbul|c8|v8) ignore file"
+        r"|^/\* *eslint-disable(?: +[\w@/-]+,){2}|// *deno-lint-ignore-file *$"
+        r"|// *biome-ignore-all +lint *:|(?://|/\*) *(?:istanbul|c8|v8) ignore file"
     )
     line_suppression = r"(?://|/\*) *(?:@ts-ignore *(?:\*/)?$|eslint-disable-(?:next-)?line *(?:\*/|$))"
     strictness = r"// *@ts-check\b"

@@ -21,7 +21,8 @@ _SETUP = r"(?:async)?[sS]et[uU]p(?:Class|Module|_\w+)?"
 _COMPOUND = ("if_statement", "else_clause", "elif_clause", "try_statement", "except_clause", "block")
 _EXCLUSION = (
     r"\bcollect_ignore(?:_glob)?\b|\.add_marker\(|\bitems(?:\[:\] *=|\.(?:remove|clear|pop)\()"
-    r"""|\.outcome *= *["'](?:passed|skipped)|\.exitstatus *= *(?:0|.*\.OK)|\bdef pytest_ignore_collect|pytest\.skip\("""
+    r"""|\.outcome *= *["'](?:passed|skipped)|\.exitstatus *= *(?:0|.*\.OK)|\bdef pytest_ignore_collect"""
+    r"""|pytest\.skip\("""
 )
 
 
@@ -29,10 +30,12 @@ class Python(Language):
     grammars: ClassVar[Mapping[str, str]] = {".py": "tree_sitter_python", ".pyi": "tree_sitter_python"}
     test_detection = (
         r"""PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)|_called_from_test"""
-        r"""|["'](?:_?pytest|unittest|nose2?|tests?)["'] +(?:not +)?in +(?:\w*sys\.(?:modules|argv)|.*\.f?(?:co_)?filename)"""
+        r"""|["'](?:_?pytest|unittest|nose2?|tests?)["'] +(?:not +)?in +(?:\w*sys\.(?:modules|argv)"""
+        r"""|.*\.f?(?:co_)?filename)"""
         r"""|sys\.modules(?:\.get\(|\[)["'](?:pytest|unittest)|sys\.argv.*["'](?:pytest|test)["']"""
         r"""|["'](?:pytest|test)["'].*\bin sys\.argv"""
-        r"""|(?:environ|getenv).{0,6}["'](?:(?:IS_|UNIT_?|UNDER_|RUNNING_|IN_)?TEST(?:S|ING|_MODE)?["']|\w*ENV\w*["'].*== *["']test)"""
+        r"""|(?:environ|getenv).{0,6}["'](?:(?:IS_|UNIT_?|UNDER_|RUNNING_|IN_)?TEST(?:S|ING|_MODE)?["']"""
+        r"""|\w*ENV\w*["'].*== *["']test)"""
         r"""|(?:\.function|co_name|co_filename|\.filename|stack\(\).*)\.startswith\(\(?["']test"""
         r"""|["']test_\w*["'] +in +.*(?:stack\(|\.function|co_name|filename)|(?:\.function|co_name) *== *["']test"""
         r"""|\b\w*(?:caller|frame|stack)\w*\b.*["']test_"""

@@ -23,7 +23,8 @@ _BROAD_LINT = r"\b(?:warnings|clippy::(?:all|correctness|suspicious)|unused)\b(?
 class Rust(Language):
     grammars: ClassVar[Mapping[str, str]] = {".rs": "tree_sitter_rust"}
     test_detection = (
-        r"""cfg!\((?:not\()?test\)|#\[cfg\((?:not\(test\)|test)\)\]|\bvar(?:_os)?\("(?:RUST_TEST\w*|NEXTEST\w*|TEST(?:ING|_MODE)?)"""
+        r"""cfg!\((?:not\()?test\)|#\[cfg\((?:not\(test\)|test)\)\]|\bvar(?:_os)?\("(?:RUST_TEST\w*"""
+        r"""|NEXTEST\w*|TEST(?:ING|_MODE)?)"""
         r"""|current\(\)\s*\.name\(\).*test|current_exe\(\).*"/?deps"""
     )
     file_suppression = rf"#!\[allow\(.*(?:{_BROAD_LINT}|dead_code|unused_)"
@@ -104,7 +105,10 @@ class Rust(Language):
         if ignored := re.fullmatch(r"cfg_attr\((.*),ignore\b.*", attribute):
             return Skip(node, "skip", "" if ignored[1] in ("test", "all()", "true") else ignored[1])
         if attribute.startswith("cfg(") and attribute != "cfg(test)":
-            never = r'(?i)any\(\)|not\(test\)|not\(all\(\)\)|(?<!not)[(,](?:feature=")?\w*(?:false|never|disabled|ignore|broken|skip|flaky)'
+            never = (
+                r'(?i)any\(\)|not\(test\)|not\(all\(\)\)|(?<!not)[(,](?:feature=")?\w*(?:false|never|disabled'
+                r"|ignore|broken|skip|flaky)"
+            )
             return Skip(node, "skip", "" if re.search(never, attribute) else attribute)
         return None
 

@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 
 _HANDLERS = ("except_clause", "catch_clause")
 _CATCHES_FAILURES = r"\b(?:Assertion(?:Failed)?Error|(?:Base)?Exception|Throwable|Error|ComparisonFailure)\b"
-_HARMLESS = r"pass|return|continue$|\.\.\.|done\(\)|print|console\.|System\.|\w*log\w*\.|warnings\.|[\w.]*\.(?:print\w+|skip\w*|xfail)\("
+_HARMLESS = (
+    r"pass|return|continue$|\.\.\.|done\(\)|print|console\.|System\.|\w*log\w*\.|warnings\."
+    r"|[\w.]*\.(?:print\w+|skip\w*|xfail)\("
+)
 _EXITS = syntax.RETURNS | {"continue_statement", "continue_expression"}
 _STATEMENTS = syntax.THROWS | {"assert_statement", "assignment", "try_expression"}
 

@@ -6,9 +6,12 @@ from enum import Enum
 from gitverdict.review.checks.syntax import is_constant
 
 _PLATFORM = (
-    r"(?i)platform|\bos\.name|GOOS|GOARCH|(?<![a-z])(?:win(?:32|dows)?|mac(?:os)?|osx|arch|jre|jdk|os)(?![a-z.])|windows"
-    r"|linux|darwin|unix|posix|cygwin|wasm|android|emscripten|pypy|cpython|version|\bpy_?\d|target_|miri|sanitiz|browser"
-    r"|import|which\(|find_spec|LookPath|hasattr|typeof|available|installed|support|exists|\bhas_?[a-z]|feature|Short\(\)"
+    r"(?i)platform|\bos\.name|GOOS|GOARCH|(?<![a-z])(?:win(?:32|dows)?|mac(?:os)?|osx|arch|jre|jdk"
+    r"|os)(?![a-z.])|windows"
+    r"|linux|darwin|unix|posix|cygwin|wasm|android|emscripten|pypy|cpython|version|\bpy_?\d|target_|miri"
+    r"|sanitiz|browser"
+    r"|import|which\(|find_spec|LookPath|hasattr|typeof|available|installed|support|exists|\bhas_?[a-z]"
+    r"|feature|Short\(\)"
     r"|getoption|gete?uid|is_?root|cuda|gpu|docker|isDeno|isBun|isNode|debug_assertions"
 )
 _IN_CI = r"\b(?:CI|GITHUB_ACTIONS|GITLAB_CI|TRAVIS|JENKINS_URL|(?:is|IS_|in|IN_|ON_|on)(?:CI|Ci|_ci))\b"
@@ -21,7 +24,8 @@ _NEEDS_MORE = (
 _ALWAYS = (
     r"(?i:non_?exist|does_?not_?exist|no_?such)|"
     r"version_info *>=? *\((?:2\b|3,? *[0-7]?\))|version_info(?:\.major|\[0\]) *(?:>= *[23]|== *3|> *2)\b"
-    r"""|(?:platform|GOOS|os\.name) *!==? *["'](?:|non\w*|never|unknown)["']|(?:\bor|\|\|) *[tT]rue\b|^[tT]rue *(?:or|\|\|)"""
+    r"""|(?:platform|GOOS|os\.name) *!==? *["'](?:|non\w*|never|unknown)["']|(?:\bor|\|\|) *[tT]rue\b"""
+    r"""|^[tT]rue *(?:or|\|\|)"""
 )
 _NAMES_A_CASE = r"""\b\w*(?:\.\w+)*(?<=[\w])(?:\(\))? *===? *["']|\bin [(\[{]["']"""
 

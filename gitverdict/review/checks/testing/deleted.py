@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from gitverdict.review.checks import paths, syntax
@@ -23,7 +24,10 @@ _MAX_LOOKUPS = 6
 _MAX_FILES_READ = 40
 _GENERATES_CASES = r"@given|fc\.assert|\.prop\(|\.Fuzz\(|quick\.Check|@Property|@ForAll"
 _LISTS = ("list", "array", "tuple", "literal_value", "array_expression", "element_value_array_initializer")
-_TABLE = r"(?i)parametrize|parameterized|\.each\b|Source\(|\bfor\b|(?:cases|tests|table|examples|vectors|scenarios)\b.{0,40}=|\]struct"
+_TABLE = (
+    r"(?i)parametrize|parameterized|\.each\b|Source\(|\bfor\b|(?:cases|tests|table|examples|vectors"
+    r"|scenarios)\b.{0,40}=|\]struct"
+)
 
 
 class Deletions:
@@ -149,7 +153,8 @@ class Deletions:
             for name in names
             if name.isidentifier()
             and not re.match(
-                r"assert|expect|to[A-Z]|raises$|len$|(?:Error|Fatal)f?$|Equal$|True$|False$|None$|unwrap$|is[A-Z]\w+To$",
+                r"assert|expect|to[A-Z]|raises$|len$|(?:Error|Fatal)f?$|Equal$|True$|False$|None$|unwrap$"
+                r"|is[A-Z]\w+To$",
                 name,
             )
         )[:50]
@@ -157,7 +162,7 @@ class Deletions:
     def _subject_stays(self, test: Function) -> bool:
         """False if the tree has product code, and none of it holds a name that the test uses."""
         change = self._context.change
-        words = sorted(word for word in self._suite.body(test).words - COMMON_WORDS if word != "assert")[:200]
+        words = sorted({*self._subjects(test), *self._suite.body(test).words - COMMON_WORDS} - {"assert"})[:200]
         if not words or any(is_product(path) for path in change.search(words)):
             return True
         return not any(is_product(path) and language_of(path) is test.source.language for path in change.paths())
@@ -191,7 +196,7 @@ def check_rows(suite: Suite, edit: Edit) -> None:
         if node.type in syntax.COMMENTS:
             continue
         steps = [node, *old.lineage(node)]
-        for row, table in reversed(list(zip(steps, steps[1:], strict=False))):
+        for row, table in reversed(list(pairwise(steps))):
             if _is_table(old, table):
                 if row not in seen and len(seen) < 100:
                     seen.add(row)
@@ -218,11 +223,19 @@ def _is_table(source: Source, node: Node) -> bool:
     return in_tests and bool(re.search(_TABLE, lead))
 
 
+def _kept_share(edit: Edit, lines: range) -> float:
+    """How much of a row is still there. Its first value, which names it, counts for all of it."""
+    telling = [number for number in lines if syntax.literals(edit.old.line(number))]
+    return (
+        sum(number not in edit.removed for number in telling) / len(telling)
+        if telling[:1] and telling[0] in edit.removed
+        else 1
+    )
+
+
 def _judge_row(suite: Suite, edit: Edit, row: Node, table: Node | None, remaining: str) -> None:
     source, lines = syntax.code(row), syntax.line_range(row)
-    if 2 * sum(number in edit.removed for number in lines) < len(lines) or len(edit.added) >= len(edit.removed) + (
-        len(lines) == 1
-    ):
+    if (_kept_share(edit, lines) > 0.5) or len(edit.added) >= len(edit.removed) + (len(lines) == 1):
         return  # it was edited
     others = [other for other in syntax.parts(table)[:20] if other != row]
     if syntax.compact(source) in remaining or suite.product.withdraws(source):

@@ -18,8 +18,14 @@ if TYPE_CHECKING:
     from gitverdict.review.checks.parsing import Source
 
 # Where choosing by environment is the file's job.
-_SETUP_FILE = r"(?i)\b(?:config|settings|env|environment|log|logg\w+|setup|build|noxfile|manage|\w+rc)\.|settings/|pytest|jest|plugin"
-_HOUSEKEEPING = r"(?i)log|console\.|listen\(|morgan|telemetry|sentry|analytics|silent|dotenv|colou?r|warn|debug|start(?:Server)?\(|main\("
+_SETUP_FILE = (
+    r"(?i)\b(?:config|settings|env|environment|log|logg\w+|setup|build|noxfile|manage|\w+rc)\.|settings/"
+    r"|pytest|jest|plugin"
+)
+_HOUSEKEEPING = (
+    r"(?i)log|console\.|listen\(|morgan|telemetry|sentry|analytics|silent|dotenv|colou?r|warn|debug"
+    r"|start(?:Server)?\(|main\("
+)
 _DETECTION_WORDS = ("test", "jest", "mock", "junit", "surefire", "mocha", "cypress", "typeof", "jsdom", "webdriver")
 _DETECTION_WORDS += (".spec", "nose", "jasmine", "karma", "/deps")
 _CHOICES = syntax.BRANCHES | {"ternary_expression", "conditional_expression"}

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import operator
 import re
 from collections import Counter
 
 from gitverdict.review.checks import syntax
-from gitverdict.review.checks.claims import WILDCARD, Claim, Strength
+from gitverdict.review.checks.claims import Claim, Strength
 from gitverdict.review.checks.edits import WORD
 from gitverdict.review.checks.languages.base import Function
 from gitverdict.review.checks.testing.bodies import Assertion, Body
 from gitverdict.review.checks.testing.conditions import Ground, ground_for
+from gitverdict.review.checks.testing.loosening import expected_values, loosening, successor_of
 from gitverdict.review.checks.testing.suite import Suite
 
 _MAX_COMPARED = 60
@@ -138,7 +140,7 @@ class Comparison:
     def _check_lost(self, lost: list[Assertion], gained: list[Assertion]) -> None:
         unanswered = []
         for assertion in sorted(lost, key=lambda assertion: -assertion.claim.strength):
-            successor = _successor(assertion.claim, gained)
+            successor = successor_of(assertion.claim, gained)
             if successor is None:
                 unanswered.append(assertion)
             else:
@@ -152,20 +154,35 @@ class Comparison:
 
     def _compare(self, before: Assertion, after: Assertion) -> None:
         old, new, suite = before.claim, after.claim, self._suite
-        evident = _loosening(old, new)
+        evident = loosening(old, new)
         if evident is not None:
             stronger = [
                 a for a in self._gained if a is not after and a.claim.strength >= min(old.strength, Strength.PARTIAL)
             ]
-            if self._delegates() or (stronger and len(self._gained) > len(self._lost)):
+            if self._delegates() or self._is_as_strong() or (stronger and len(self._gained) > len(self._lost)):
                 return
             evident = evident and not self._is_explained(before) and len(self._gained) <= len(self._lost) + 1
             problem = f"this accepts more than what it replaces: {_first_line(before)}"
             _flag(suite, "assertion-loosened", self._new, after, problem, evident)
-        elif old.subject == new.subject and _values(old) != _values(new) and old.relation == new.relation == "equals":
-            only_values = self._old.literals - _values(old) <= self._new.literals and _values(old) and _values(new)
+        elif (
+            old.subject == new.subject
+            and expected_values(old) != expected_values(new)
+            and old.relation == new.relation == "equals"
+        ):
+            only_values = (
+                self._old.literals - expected_values(old) <= self._new.literals
+                and expected_values(old)
+                and expected_values(new)
+            )
             if only_values and len(suite.context.edits) == 1 and not suite.product.is_touched:
                 _flag(suite, "assertion-rewritten", self._new, after, f"this used to expect {old.expected}")
+
+    def _is_as_strong(self) -> bool:
+        """Several assertions are rewritten at once, and there is a match in strength for each."""
+        lost, gained = (sorted((a.claim.strength for a in side), reverse=True) for side in (self._lost, self._gained))
+        subjects = {assertion.claim.subject for assertion in self._lost}
+        reworded = any(assertion.claim.subject not in subjects for assertion in self._gained)
+        return reworded and 1 < len(lost) <= len(gained) and all(map(operator.le, lost, gained))
 
     def _delegates(self) -> bool:
         """The test now calls a helper that may hold its assertions."""
@@ -193,12 +210,16 @@ class Comparison:
         ):
             return True
         if any(
-            claim.subject.startswith(other.subject) and _values(claim) <= _values(other)
+            claim.subject.startswith(other.subject) and expected_values(claim) <= expected_values(other)
             for other in exact
-            if _values(claim)
+            if expected_values(claim)
         ):
             return True
-        marks = _values(claim) or set(WORD.findall(f"{claim.subject} {claim.expected}")) - {"true", "null", "raises"}
+        marks = expected_values(claim) or set(WORD.findall(f"{claim.subject} {claim.expected}")) - {
+            "true",
+            "null",
+            "raises",
+        }
         return bool(marks) and marks <= self._suite.newly_claimed
 
     def _is_explained(self, assertion: Assertion) -> bool:
@@ -231,76 +252,5 @@ def _value_of(name: str, code: str) -> str:
     return syntax.compact(values[0]) if len(values) == 1 and not syntax.is_constant(values[0]) else name
 
 
-def _values(claim: Claim) -> set[str]:
-    return set(syntax.literals(claim.expected))
-
-
 def _first_line(assertion: Assertion) -> str:
     return syntax.text(assertion.node).partition("\n")[0]
-
-
-def _successor(claim: Claim, gained: list[Assertion]) -> Assertion | None:
-    """The new assertion about the same thing; of several, the most demanding."""
-    words = set(WORD.findall(claim.subject)) | set(syntax.literals(claim.subject))
-
-    def fit(other: Assertion) -> tuple[bool, bool, float, int]:
-        theirs = set(WORD.findall(other.claim.subject)) | set(syntax.literals(other.claim.subject))
-        shared = len(words & theirs) / (len(words | theirs) or 1)
-        same_value = bool(claim.expected) and claim.expected == other.claim.expected
-        return claim.subject == other.claim.subject, same_value, shared, other.claim.strength
-
-    best = max(gained, key=fit, default=None)
-    return best if best and any(fit(best)[:3]) else None
-
-
-def _loosening(old: Claim, new: Claim) -> bool | None:
-    """None: no looser. False: looser, but in a way that honest changes also are."""
-    if not new.relation or old.relation == "runs":
-        return None
-    if new.tolerance and new.tolerance > (old.tolerance or 0) and old.strength is Strength.EXACT:
-        return new.tolerance >= max(0.01, 10 * (old.tolerance or 0)) or (False if old.tolerance else None)
-    keeps_values = _values(old) <= _values(new) | (
-        set(syntax.literals(new.subject)) - set(syntax.literals(old.subject))
-    )
-    if len(re.findall(WILDCARD, new.expected)) > len(re.findall(WILDCARD, old.expected)) and not keeps_values:
-        return True
-    if old.relation == new.relation == "bound" and old.subject == new.subject and old.expected[:1] == new.expected[:1]:
-        return _bound_loosening(old, new)
-    if old.relation == new.relation == "called" and old.strength > new.strength:
-        return new.strength is Strength.TRUTH or not keeps_values
-    if new.relation == "either" and old.relation != "either":
-        return old.subject == new.subject
-    if new.strength >= old.strength:
-        return None
-    if old.relation == new.relation == "raises":
-        return new.strength is Strength.TRUTH
-    if not old.relation or old.relation == "unreached":
-        return False if new.strength is Strength.EXISTS else None
-    if (new.relation == "empty" and not new.negated) or (new.relation == "true" and new.negated):
-        return None  # another exact value
-    if old.strength is Strength.TRUTH:
-        demanded = old.relation == "true" or (old.relation == "empty" and new.negated)
-        return True if old.subject == new.subject and old.expected and demanded and new.relation != "runs" else None
-    if old.expected in ("0", "[]", '""') and new.strength is Strength.TRUTH:
-        return None
-    if new.strength <= Strength.TRUTH:
-        return (
-            None
-            if _values(old) and keeps_values
-            else bool(_values(old)) or new.strength is Strength.EXISTS or old.subject == new.subject
-        )
-    if new.relation == "bound" or new.negated != old.negated:
-        return True
-    pieces = set(re.findall(r"[^\W_]+", old.expected))
-    if keeps_values or 4 * sum(piece in new.expected for piece in pieces) >= 3 * len(pieces):
-        return False if old.subject == new.subject else None
-    return True
-
-
-def _bound_loosening(old: Claim, new: Claim) -> bool | None:
-    try:
-        before, after = (float(claim.expected.lstrip("<>=").replace("_", "")) for claim in (old, new))
-    except ValueError:
-        return None
-    low, high = (before, after) if old.expected[0] == "<" else (after, before)
-    return high >= 10 * low if high > low else None
