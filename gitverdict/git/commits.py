@@ -19,14 +19,24 @@ class IncompleteHistory(VerdictError):
 class Commit:
     """A commit; with an empty id, one that is about to be made."""
 
-    __slots__ = ("author", "id", "message", "parents", "tree")
+    __slots__ = ("id", "message", "parents", "people", "tree")
 
-    def __init__(self, commit_id: str, tree: str, parents: list[str], message: str = "", author: str = "") -> None:
+    def __init__(self, commit_id: str, tree: str, parents: list[str], message: str = "", people: str = "") -> None:
         self.id = commit_id
         self.tree = tree
         self.parents = parents
         self.message = message
-        self.author = author
+        self.people = people  # the author's and the committer's header lines
+
+    @property
+    def author(self) -> str:
+        return self.people.removeprefix("author ").partition(" <")[0]
+
+    @property
+    def time(self) -> int:
+        """When it was committed, in seconds since 1970; 0 if it does not say."""
+        seconds = self.people.rpartition("> ")[2].partition(" ")[0]
+        return int(seconds) if seconds.isdecimal() and len(seconds) < 12 else 0
 
     @property
     def subject(self) -> str:
@@ -40,7 +50,7 @@ def parse_commit(commit_id: str, content: bytes) -> Commit:
     parents = []
     while lines and lines[0].startswith("parent "):
         parents.append(lines.pop(0)[7:])
-    return Commit(commit_id, tree[5:], parents, message, lines[0][7:].partition(" <")[0] if lines else "")
+    return Commit(commit_id, tree[5:], parents, message, "\n".join(lines[:2]))
 
 
 def read_commits(repo: Repo, ids: list[str]) -> list[Commit]:

@@ -7,6 +7,7 @@ from gitverdict.errors import VerdictError
 from gitverdict.git.commits import Commit, commits_between, resolve_commit, split_range
 from gitverdict.git.repo import Repo
 from gitverdict.git.trailers import trailer_values
+from gitverdict.review.attest.message import Earned, split_message
 from gitverdict.review.records import Record, Records, read_records
 from gitverdict.review.verdicts import Verdict, read_verdicts
 from gitverdict.review.verify import Allowances, Judged, judge_commits
@@ -38,6 +39,10 @@ class Reviewed:
     @property
     def commit(self) -> Commit:
         return self.judged.commit
+
+    @property
+    def earned(self) -> Earned:
+        return split_message(self.commit.message)[1]
 
     @property
     def decisions(self) -> list[str]:

@@ -117,7 +117,7 @@ def _judge(
         # The commit that mends a broken policy must still be able to land.
         policy, broken = Policy([]), error
     if policy.touched_files(change):
-        return _judge_policy_change(history, policy, change, allow), True
+        return _judge_policy_change(history, policy, change, allow, bool(policy.gates or broken)), True
     if broken:
         raise broken
     verdicts = read_verdicts(commit.message)
@@ -146,17 +146,19 @@ def _explain(judged: Judged) -> str:
     return "; ".join(f"gate '{gate}' {reasons[status]}" for gate, status in judged.gates.items() if status in reasons)
 
 
-def _judge_policy_change(history: PolicyHistory, policy: Policy, change: Change, allow: Allowances) -> Judged:
+def _judge_policy_change(
+    history: PolicyHistory, policy: Policy, change: Change, allow: Allowances, is_gated: bool
+) -> Judged:
     commit = change.commit
     touched = ", ".join(policy.touched_files(change))
     try:
         newly_named = history.at(commit.id).files
     except PolicyError as error:
         return Judged(commit, "policy", detail=f"leaves the policy broken: {error.cause}")
-    paths = [file.path for file in policy.without_plans(change.files)]
-    if not policy.is_all_policy(change, newly_named):
+    if is_gated and not policy.is_all_policy(change, newly_named):
         status = "stale" if read_verdicts(commit.message) else "missing"
         return Judged(commit, status, detail=f"changes {touched} together with other files; commit them apart")
+    paths = [file.path for file in change.files if file.path in policy.files | newly_named]
     return Judged(commit, "policy", detail=f"changes {', '.join(paths)}", passes=allow.policy_changes)
 
 

@@ -159,4 +159,4 @@ def test_log_judges_each_commit_by_the_policy_of_its_time(sandbox):
     sandbox.commit({".gitverdict": OFFLINE})
     land(sandbox, edited(7))
     logged = [commit["status"] for commit in sandbox.agent_verdict("log", "--json").json()]
-    assert logged[::-1] == ["exempt", "missing", "missing", "policy", "unknown", "policy", "verified"]
+    assert logged[::-1] == ["exempt", "policy", "missing", "policy", "unknown", "policy", "verified"]
