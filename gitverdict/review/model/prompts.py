@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
+from gitverdict.errors import VerdictError
 from gitverdict.review.findings import Finding
 from gitverdict.review.model.assignment import Assignment, Criteria
 from gitverdict.review.model.shown_text import fenced, shown, shown_path
@@ -115,6 +116,11 @@ def standing_instructions(criteria: Criteria, *, audit: bool = False) -> str:
         "shape": "major=<n> " * (not criteria.advisory) + "moderate=<n> minor=<n>",
     }
     template = _DEFAULT_TEMPLATE if criteria.template is None else criteria.template
+    if not template.strip():
+        raise VerdictError(
+            f"the prompt file of gate {criteria.gate} is empty, so its reviewer would have no instructions",
+            "a maintainer fills that file, or removes the gate's `prompt` key or --override-prompt",
+        )
     # One pass, so that a placeholder inside a document stays as it is.
     return shown(re.sub(r"\{\{(\w+)\}\}", lambda match: values.get(match[1], match[0]), template))
 

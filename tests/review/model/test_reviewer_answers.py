@@ -137,6 +137,11 @@ def test_a_template_gets_every_placeholder_and_documents_stay_as_written():
     assert "git ls-files -- " in standing_instructions(criteria, audit=True)
 
 
+def test_an_empty_template_is_refused():
+    with pytest.raises(VerdictError, match="is empty"):
+        standing_instructions(replace(CRITERIA, template=" \n"))
+
+
 def test_each_standard_has_a_title_a_summary_and_says_what_is_major():
     assert " ".join(standard_names()) == (
         "agent-communication cli frontend human-communication minimal-docs programming security terse-log testing"
