@@ -11,6 +11,7 @@ verdict = LazyGroup(
             "doctor": ("setup:doctor", "Check that the gate is on and the records are sound"),
             "demo": ("setup:demo", "Take a tour in a scratch repository"),
             "config": ("keys:config", "Store a model provider's key"),
+            "completion": ("completion:completion", "Print the shell completion script"),
             "integrate": ("integrate:integrate", "Wire a coding agent to gitverdict"),
         },
         "Decide": {
@@ -81,3 +82,5 @@ agent_verdict = LazyGroup(
     "To set up gates: --repo-setup-guide. The shipped standards: --standards [NAME]. What a reviewer is told: "
     "--reviewer-prompt GATE. For a hook manager: hook commit-msg FILE.",
 )
+
+verdict.sibling, agent_verdict.sibling = agent_verdict, verdict

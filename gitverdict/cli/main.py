@@ -58,15 +58,18 @@ def _run_group(group: click.Group, args: list[str]) -> int:
     import click
 
     name = str(group.name)
+    if args[:1] == ["--complete"]:
+        from gitverdict.cli.completion import print_completions
+
+        return print_completions(group, args[1:])
     if args[:1] == ["help"]:
         args = [*args[1:], "-h"]
     elif args[:1] == ["--repo"] and len(args) > 2:
         # Accepted before the command too, as git's own -C is.
         os.chdir(args[1])
         args = args[2:]
-    completion = "_" + name.upper().replace(" ", "_").replace("-", "_") + "_COMPLETE"
     try:
-        return int(group.main(args or ["-h"], name, completion, standalone_mode=False) or 0)
+        return int(group.main(args or ["-h"], name, standalone_mode=False) or 0)
     except click.ClickException as error:
         context = getattr(error, "ctx", None)
         raise VerdictError(error.format_message(), f"{context.command_path if context else name} -h") from None

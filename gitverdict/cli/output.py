@@ -26,7 +26,7 @@ def is_fancy(stream: TextIO) -> bool:
 
 
 def _write(stream: TextIO, text: str, style: str) -> None:
-    text = printable(text)
+    text = printable(text).encode(stream.encoding, "backslashreplace").decode(stream.encoding)
     print(f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if style and is_fancy(stream) else text, file=stream, flush=True)
 
 

@@ -36,10 +36,12 @@ def run_command_gate(repo: Repo, scope: Scope, seconds: float, logs: str | None)
         for folder in gate.values("link"):
             _borrow(repo, gate, folder, snapshot)
         log = os.path.join(logs or scratch, f"gate-{gate.name}.log")
+        # From the top, since the finding goes into a record that other clones read.
+        kept_at = os.path.relpath(log, repo.root) if logs else None
         for command in gate.values("run"):
             code = _run(command, snapshot, seconds, log)
             if code:
-                return GateResult.of(scope, LOCAL, [_failure(command, code, log, bool(logs), snapshot)])
+                return GateResult.of(scope, LOCAL, [_failure(command, code, log, kept_at, snapshot)])
     return GateResult.of(scope, LOCAL, [])
 
 
@@ -64,7 +66,7 @@ def _run(command: str, snapshot: str, seconds: float, log: str) -> int:
             raise VerdictError(f"`{command}` gave {error}", "git agent-verdict attest --timeout 60m") from None
 
 
-def _failure(command: str, code: int, log: str, log_is_kept: bool, snapshot: str) -> Finding:
+def _failure(command: str, code: int, log: str, kept_at: str | None, snapshot: str) -> Finding:
     from gitverdict.review.checks.secrets import redact
     from gitverdict.system_one.triage import HARMLESS, MACHINE_FAULTS, triage_log
 
@@ -73,7 +75,7 @@ def _failure(command: str, code: int, log: str, log_is_kept: bool, snapshot: str
     evidence = redact("\n".join(triaged["evidence"])).replace(snapshot + "/", "")
     cause = "" if label in (*HARMLESS, "unknown") else f" ({label.replace('_', ' ')})"
     problem = f"`{command}` exited {code}{cause}"
-    where = f"; the full output is in {shlex.quote(log)}" if log_is_kept else ""
+    where = f"; the full output is in {shlex.quote(kept_at)}" if kept_at else ""
     if label in MACHINE_FAULTS:
         raise VerdictError(
             f"{problem}, which is this machine's fault and not the change's{where}\n{evidence}",

@@ -1,0 +1,40 @@
+"""Shell completion for `git verdict` and `git agent-verdict`."""
+
+import click
+from click.shell_completion import ShellComplete
+
+from gitverdict.cli.output import say
+
+# Git's own completion calls a function named after the subcommand. Each asks us, with the words typed so far.
+_SCRIPTS = {
+    "bash": """\
+_git_{identifier}() {{
+    __gitcomp_nl "$(git-{name} --complete "${{words[@]:__git_cmd_idx+1:cword-__git_cmd_idx-1}}" "$cur")"
+}}""",
+    "zsh": """\
+_git-{name}() {{
+    local -a found=(${{(f)"$(git-{name} --complete "${{(@)words[2,CURRENT-1]}}" "$PREFIX")"}})
+    compadd -a found || _files
+}}""",
+    "fish": "complete -c git-{name} -a '(git-{name} --complete (commandline -opc)[2..] (commandline -ct)\"\")'",
+}
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(list(_SCRIPTS)))
+def completion(shell: str) -> int:
+    """Print the completion script for SHELL, for both commands.
+
+    In the shell's start-up file, after git's own completion: eval "$(git verdict completion bash)"
+    """
+    for name in ("verdict", "agent-verdict"):
+        say(_SCRIPTS[shell].format(name=name, identifier=name.replace("-", "_")))
+    return 0
+
+
+def print_completions(group: click.Group, words: list[str]) -> int:
+    *before, typed = words or [""]
+    for item in ShellComplete(group, {}, str(group.name), "").get_completions(before, typed):
+        if item.type == "plain":
+            say(item.value)
+    return 0
