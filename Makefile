@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 INSTALLED := .venv/installed
 export PATH := $(BIN):$(PATH)
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-agents test-models lint bench
+.PHONY: demo test test-agents test-models lint bench faults reference
 
 demo: $(INSTALLED)
 	git verdict demo
@@ -25,6 +26,12 @@ lint: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m tools.bench
+
+faults: $(INSTALLED)
+	$(BIN)/python -m tools.faults $(FAULTS)
+
+reference: $(INSTALLED)
+	$(BIN)/python -m tools.reference
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -30,6 +30,7 @@ def seal(scratch: Path) -> None:
     (scratch / "gitconfig").write_text(
         "[user]\nname = Bench\nemail = bench@example.com\n[init]\ndefaultBranch = main\n[maintenance]\nauto = false\n"
     )
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled
     os.environ.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
     os.environ.update(GIT_CONFIG_GLOBAL=str(scratch / "gitconfig"), GIT_CONFIG_NOSYSTEM="1")
     os.environ.update({f"XDG_{kind}_HOME": str(scratch / kind.lower()) for kind in ("CONFIG", "DATA", "CACHE")})

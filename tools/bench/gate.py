@@ -1,0 +1,67 @@
+"""What the hook adds to a commit, what `verify` costs, and how fast the commands start."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from tools.bench.repositories import git, history, module
+from tools.bench.timing import Row, command, medians, python_start
+
+PYTHON = "`python -c pass`"
+FILES = {f"part{number % 10}/module_{number}.py": module(number) for number in range(100)}
+
+
+def _policy(gates: int) -> str:
+    """Each gate has paths of its own, the costly case, and all of them cover the change."""
+    return "".join(f'[gate "g{n}"]\ncheck = all\npath = *.py\npath = :!part{n}/vendor\n' for n in range(gates))
+
+
+def _hook(scratch: Path, gates: int) -> Row:
+    change = {f"part{number}/module_{number}.py": module(number, 1) for number in range(3)}
+    folder = history(scratch / f"hook-{gates}", _policy(gates), FILES, [change])
+    command("git", "verdict", "init", cwd=folder)()
+    reviewed = git(folder, "rev-parse", "HEAD").strip()
+    back = command("git", "reset", "--soft", "start", cwd=folder)
+
+    def commit(*options: str):
+        run = command("git", "commit", "-q", "-C", reviewed, *options, cwd=folder)
+        return lambda: (back(), run())
+
+    gated, plain, python = medians(commit(), commit("--no-verify"), python_start, rounds=61)
+    return Row(f"The hook's share of a commit, {gates} gate{'s' * (gates > 1)}", PYTHON, (gated - plain) / python, 3)
+
+
+def _hook_lines(scratch: Path) -> Row:
+    jobs = []
+    for gates in (2, 10):
+        folder = history(scratch / f"lines-{gates}", "", FILES, [])
+        git(folder, "rm", "-q", ".gitverdict")
+        git(folder, "commit", "-qm", "Declare gates in the hook")
+        lines = "".join(f'git agent-verdict "$1" g{n} --rule x --path part{n}\n' for n in range(gates))
+        (folder / "hook").write_text("set -e\n" + lines)
+        jobs.append(command("sh", "hook", ".git/COMMIT_EDITMSG", cwd=folder))
+    two, ten = medians(*jobs, rounds=7)
+    return Row("A hook of 10 gate lines", "one of 2 lines", ten / two, 5.5)
+
+
+def rows(scratch: Path) -> Iterator[Row]:
+    for gates in (1, 3, 10):
+        yield _hook(scratch, gates)
+    yield _hook_lines(scratch)
+
+    def edit(number: int, turn: int) -> tuple[str, str]:
+        return f"part{number % 10}/module_{number}.py", module(number, turn)
+
+    changes = [dict(edit((2 * n + k) % 100, 1 + n // 50) for k in range(2)) for n in range(1000)]
+    folder = history(scratch / "long", '[gate "integrity"]\ncheck = all\n', FILES, changes)
+    verify = command("git", "agent-verdict", "verify", "start..HEAD", cwd=folder)
+    ours, log = medians(verify, command("git", "log", "-p", "start..HEAD", cwd=folder), rounds=11)
+    yield Row("`verify` of 1,000 commits", "`git log -p` of them", ours / log, 5)
+
+    command("git", "verdict", "init", cwd=folder)()
+    (folder / "new.py").write_text(module(0))
+    git(folder, "add", "new.py")
+    command("git", "agent-verdict", "attest", "--intent", "Add a module", "--wait", cwd=folder)()
+    status = command("git", "agent-verdict", "status", cwd=folder)
+    usage, standing, python = medians(command("git", "verdict", "-h"), status, python_start)
+    yield Row("`git verdict -h`", PYTHON, usage / python, 5)
+    yield Row("`git agent-verdict status`", PYTHON, standing / python, 12)
