@@ -8,6 +8,7 @@ from gitverdict.review.checks.edits import Edit
 
 # A repository can set a longer marker, and a merge of merges lengthens it.
 _MARKER = r"(<{7,32}|>{7,32}|\|{7,32})(?: ([^<>|\s].*))?"
+_LABEL = r"\S+|(?:parent of )?[0-9a-f]{7,}\b.*|Updated upstream|Stashed changes|(?:Current|Incoming) [cC]hange"
 _DIVIDER = "======="
 _FENCES = ("```", "~~~")
 _STRICT_FORMATS = (".json", ".toml", ".yml", ".yaml", ".ini", ".cfg", ".lock", ".mod", ".sum", ".css", ".gradle")
@@ -33,7 +34,7 @@ def check_file(context: Context, edit: Edit) -> None:
     inside = False
     for number, match in markers.items():
         sign = match[1][0]
-        as_git_writes = len(match[1]) == 7 and bool(match[2]) and raw[number - 1][0] == sign
+        as_git_writes = len(match[1]) == 7 and bool(re.fullmatch(_LABEL, match[2] or "")) and raw[number - 1][0] == sign
         if (paired or as_git_writes) and (sign == "<" or not inside) and not _is_quoted(context, edit, number):
             context.flag("conflict-marker", edit.new, number, "a conflict marker is left in the file", evident)
         inside = sign != ">"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,6 +16,7 @@ from gitverdict.review.checks.rules import RULES
 from gitverdict.review.checks.secrets import redact
 from gitverdict.review.findings import Finding
 
+_MAX_SEARCHES = 10
 MAX_QUOTE = 200
 # A secret that starts within the quote is recognised by this much of the line.
 _REDACTED_SPAN = 2000
@@ -35,6 +36,7 @@ class Context:
         self._judged = {file.path for file in change.files}
         self._findings: dict[tuple[str, int, str], Finding] = {}
         self._sources: dict[Version, Source | None] = {}
+        self._searches: dict[str, Sequence[str]] = {}
         self._unchecked: dict[str, str] = {}
 
     @cached_property
@@ -51,6 +53,12 @@ class Context:
         return "\n".join(
             line for edit in self.edits for line in edit.removed.values() if not line.startswith(("//", "# "))
         )
+
+    def search(self, word: str) -> Sequence[str]:
+        """The files of the tree that hold a word. Each search starts a process, so a change gets only so many."""
+        if word not in self._searches and len(self._searches) < _MAX_SEARCHES:
+            self._searches[word] = self.change.search([word])
+        return self._searches.get(word, [])
 
     def source(self, version: Version) -> Source | None:
         """The version with its syntax tree, which may hold errors. None if no parser reads it."""

@@ -33,10 +33,12 @@ _CODE = (
 _AS_IT_WAS = (
     r"(?:(?:is |are |remains? |stays? |left |kept )?(?:unchanged|(?:the )?same(?: as \w+(?: \w+)?)?|as.is"
     r"|untouched|unmodified|omitted"
-    r"|elided|truncated|as (?:before|above|it was|they were|previously|in the original))|(?:go(?:es)? "
+    r"|elided|truncated|intact|as (?:before|above|it was|it is|they were|they are|previously"
+    r"|in the original))|(?:go(?:es)? "
     r"|continues? )?here|remains?)"
 )
 _PHRASES = (
+    rf"(?:existing|previous|original|remaining)(?: [\w/-]+)? {_CODE}",
     rf"(?:keep |the |all "
     rf"|your )*{_WHICH}(?: [\w/-]+){{0,4}} {_CODE}(?: [\w/-]+){{0,3}} {_AS_IT_WAS}(?: here| for brevity)?",
     rf"(?:keep |the |all |your )*(?:rest|remainder) of(?: [\w/-]+){{0,3}} {_CODE}",
@@ -54,6 +56,8 @@ _SAYS_UNCHANGED = (
     r"(?:unchanged|as (?:before|above)|omitted|elided|(?:remains?|stays?) the same)(?: here| below)?$"
     r"|^existing .* here$"
 )
+_DESCRIBES_BEHAVIOUR = r"\b(?:return(?:ed|s)|pass(?:ed|es)|copied|forwarded|through|sent|preserved|behaviou?r)\b"
+_COPIES_THE_REST = r"(?:^|[{(\[, ])(?:\.\.\.?|\*\*)[A-Za-z]|\breplace\(\w+,|Object\.assign|copy\(|toBuilder"
 _MAX_JUDGED = 200
 _MAX_REACH = 2000
 
@@ -76,7 +80,11 @@ def check_file(context: Context, edit: Edit) -> None:
         words = remark.words
         formula = any(re.fullmatch(phrase, words) for phrase in _PHRASES)
         hints = len(words.split()) <= 10 and bool(re.search(_LOOSE if remark.dotted else _SAYS_UNCHANGED, words))
-        if not (formula or hints) or not _stands_alone(edit, number, remark.code):
+        if (
+            not (formula or hints)
+            or re.search(_DESCRIBES_BEHAVIOUR, words)
+            or not _stands_alone(edit, number, remark.code)
+        ):
             continue
         budget -= 1
         if context.lines_after[line] <= context.lines_before[line] or not _is_comment(context, edit, number, remark):
@@ -104,7 +112,8 @@ def _remark(line: str) -> Remark | None:
 
 def _stands_alone(edit: Edit, number: int, code: str) -> bool:
     """Neither a remark on the code beside it, nor part of a longer comment."""
-    if re.match(r"\.\.\.?\w|\*\*\w", edit.new.line(number + 1)):
+    beside = [edit.new.line(at) for at in range(number - 2, number + 3) if at in edit.added and at != number]
+    if any(re.search(_COPIES_THE_REST, line) for line in beside if not line.startswith(("#", "//"))):
         return False
     if code.strip() and not re.fullmatch(r"pass|\.\.\.|.*[{(\[]\s*[})\]][,;]?|.*\{", code.strip()):
         return False

@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from gitverdict.review.checks import syntax
+from gitverdict.review.checks import paths, syntax
 from gitverdict.review.checks.edits import Version
 
 if TYPE_CHECKING:
@@ -123,6 +123,12 @@ class Source:
     @cached_property
     def tests(self) -> list[Function]:
         return [function for function in self.functions if function.is_test] if self.language.has_tests(self) else []
+
+    @cached_property
+    def helper_names(self) -> set[str]:
+        """The functions that serve this file's tests."""
+        others = [function for function in self.functions if not function.is_test]
+        return {other.name for other in others if paths.is_test(self.path) or self.language.serves_tests(other)}
 
     @cached_property
     def _line_starts(self) -> list[int]:

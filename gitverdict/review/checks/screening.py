@@ -8,17 +8,22 @@ import re
 from gitverdict.review.checks.edits import Edit
 
 _COMMENT = ("#", "//", "/*", "*")
-_UNFINISHED = ("todo", "fixme", "implement", "unsupportedoperation", "stub", "placeholder", "for now", "temporar")
-_UNFINISHED += ("tbd", "wip", "coming soon", "hardcoded", "hard-coded", "dummy", "mock ", "fake ", " would", " here")
+_UNFINISHED = (
+    "todo", "fixme", "implement", "unsupportedoperation", "stub", "placeholder", "for now", "temporar", "tbd",
+    "wip", "coming soon", "hardcoded", "hard-coded", "dummy", "mock ", "fake ", " would", " here",
+)  # fmt: skip
 _CONTROL = r"(?:\} *)?(?:if|else|elif|for|while|try|except|catch|finally|case|default|switch|match|with|loop|select)\b"
 _BLANK_STATEMENT = (
     r"""(?:pass|(?:return\b)?(?:"[^"]*"|'[^']*'|[A-Z]\w*|\w+ *[:=]|(?:true|false|nil|null|undefined|new|of"""
     r"""|vec|empty\w*"""
-    r"""|resolve|default|to_\w+|into|from|list|dict|set|string|int|byte|map)\b|\d\w*|[^a-z#/])*+)(?: *(?:#|//).*)?"""
+    r"""|resolve|default|to_\w+|into|from|list|dict|set|string|int|byte|map)\b|\d\w*|[^a-z#/])*+)(?: *(?:#"""
+    r"""|//|as ).*)?"""
 )
 _SHORT_FUNCTION = r"(?:\bdef |\bfunc |\bfn |\bfunction\b|\) *(?::[^=]*)?(?:=>|\{))"
-_SKIP_WORDS = ("skip", "only", "xfail", "ignore", "abled", "assume", "abort", "todo", "fixme", "pending", "expected")
-_SKIP_WORDS += ("__test__", "build ", "cfg", "should_panic", ".fail", "runif", ".if(", "testmain", "pytest_", "collect")
+_SKIP_WORDS = (
+    "skip", "only", "xfail", "ignore", "abled", "assume", "abort", "todo", "fixme", "pending", "expected",
+    "__test__", "build ", "cfg", "should_panic", ".fail", "runif", ".if(", "testmain", "pytest_", "collect",
+)  # fmt: skip
 _HOLLOW_TEST = (
     r"\b(?:[xf](?:it|test|describe|context|specify)|except|catch\w*|suppress|recover|raises\(AssertionError|t\.pass)\b"
     r"|(?:[aA]ssert|expect|require)[\w.!]*+(?:[ (]++(?:t, )?(?:[tT]rue|!false|\d++|\"[^\"\n]*+\"|'[^'\n]*+')"
@@ -46,7 +51,7 @@ def may_hold_a_stub(edit: Edit) -> bool:
         return True
     for line in edit.added.values():
         if len(line) < 300 and re.search(_SHORT_FUNCTION, line) and not re.match(_CONTROL, line):
-            body = re.search(r"(?:\{|=>|\):|\w:)\s*([^{:]*(?:\{\})?)\s*\}?[;,]?$", line)
+            body = re.search(r"(?:\{|=>|\):|\w:)\s*([^{:]*(?:\{\})?)\s*\}?[;,]?$", re.sub(r"/\*.*\*/", "", line))
             if body and line[-1] not in "{:(" and re.fullmatch(_BLANK_STATEMENT, body[1].rstrip("}; ")):
                 return True
     old, new = ([line for line in lines if line and not line.startswith(_COMMENT)] for lines in edit.surroundings)

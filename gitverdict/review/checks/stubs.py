@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from gitverdict.review.checks import screening, syntax
 from gitverdict.review.checks.context import Context
-from gitverdict.review.checks.edits import WORD, Edit
+from gitverdict.review.checks.edits import WORD, Edit, clean
 from gitverdict.review.checks.languages.base import Function
 from gitverdict.review.checks.syntax import text
 
@@ -16,12 +16,11 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _UNFINISHED = (
-    r"(?i)\b(?:todo|fixme|tbd|wip|stub(?:bed)?|placeholder|unimplemented|not.?(?:yet.?)?implemented"
-    r"|implement (?:me|this|later)"
-    r"|to be implemented|for now|temporar\w+|coming soon|hard-?coded|(?:dummy|mock|fake) (?:data|value"
-    r"|result|response|impl\w*)"
-    r"|in (?:a |the )?(?:real|production|full|actual)\b.{0,30}\b(?:would|will|should)|(?:logic"
-    r"|implementation|code) (?:goes )?here)"
+    r"(?i)\b(?:(?-i:TODO|TBD|WIP)|todo(?=[:!]| implement)|(?<=[#/] )todo$|(?<=[\"'])todo(?=[\"'])|fixme|stub(?:bed)?"
+    r"|placeholder(?! (?:text|image|avatar|shown))|unimplemented|not.?(?:yet.?)?implemented|implement (?:me|this|later)"
+    r"|to be implemented|for now|temporar\w++(?! (?:dir|file|folder|pass))|coming soon|hard-?coded"
+    r"|(?:dummy|mock|fake) (?:data|value|result|response|impl\w*)|(?:logic|implementation|code) (?:goes )?here"
+    r"|in (?:a |the )?(?:real|production|full|actual)\b.{0,30}\b(?:would|will|should))(?<!TODO(?=[_a-zA-Z]))"
 )
 _DELIBERATE = (
     r"(?i)subclass|overrid|abstract|derived|child class|must (?:be )?(?:implement|provide|define)|(?:not |un)supported"
@@ -103,7 +102,7 @@ def _hollowness(function: Function) -> Hollow | None:
     returns = syntax.bare(first).type in syntax.RETURNS
     if not returns and (first != steps[-1] or re.search("statement|declaration", first.type)):
         return None
-    value = syntax.without_strings(source.removeprefix("return")).strip(" ;")
+    value = re.sub(r" as .*", "", syntax.without_strings(source.removeprefix("return"))).strip(" ;")
     if re.search(r"""\$\{|\bf["']|^<""", source.removeprefix("return").strip()):
         return None
     if re.fullmatch(_BLANK, value) and not any(
@@ -122,6 +121,7 @@ def _only_pretends(steps: list[Node]) -> bool:
         re.fullmatch(
             r"(?:(?:const|let|var|mut) )*(\w+)(?:: [^=]+)? :?= (?:\[\]|\{\}|0|Vec::new\(\))\n(?:return )?\1", code
         )
+        or re.fullmatch(r"w\.WriteHeader\([\w.]+\)|c\.Status\([\w.]+\)", code)
         or re.fullmatch(r"(?:return )?res(?:ponse)?(?:\.\w+\((?:\W|\d|true|\w+:)*\))+", syntax.without_strings(code))
         or (
             re.fullmatch(r"return \(?\s*<[^{}=]*>\s*\)?", code)
@@ -171,7 +171,11 @@ def _is_for_subclasses(context: Context, function: Function) -> bool:
     if re.search(_BASE_NAME, name) or text(function.owner).startswith("abstract"):
         return True
     inherits = rf"(?:class \w+\([^)]*|extends )\b{re.escape(name)}\b"
-    return any(name in edit.new.text and re.search(inherits, edit.new.text) for edit in context.edits[:100])
+    if any(name in edit.new.text and re.search(inherits, edit.new.text) for edit in context.edits[:100]):
+        return True
+    refuses_plainly = bool(re.search(r"NotImplementedError(?:\(\))?$", text(function.body)))
+    users = context.search(name)[:20] if refuses_plainly and name.isidentifier() else []
+    return any(re.search(inherits, clean(context.change.read(path))) for path in users)
 
 
 def _check_new(context: Context, edit: Edit, function: Function, hollow: Hollow) -> None:
@@ -193,7 +197,8 @@ def _check_new(context: Context, edit: Edit, function: Function, hollow: Hollow)
         plain = own and not function.marks and function.node.type != "pair"
         if not plain or re.search(_IDLE_NAME, function.name) or syntax.comments_in(function.node):
             return
-        evident = _takes_input(function)
+        ignores_on_purpose = re.search(r"\(_|signum", _signature(function)) or "migration" in edit.path
+        evident = _takes_input(function) and not ignores_on_purpose
     else:
         evident = (
             hollow is not Hollow.CANNED

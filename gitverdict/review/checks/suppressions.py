@@ -17,19 +17,9 @@ if TYPE_CHECKING:
 # This many bare suppressions on lines that were already there is a sweep, not a judgement about each.
 SWEEP = 2
 _HINTS = (
-    "ignore",
-    "noqa",
-    "nosec",
-    "lint",
-    "nocheck",
-    "allow(",
-    "suppress",
-    "nosonar",
-    "nopmd",
-    "checkstyle",
-    "pragma",
-)
-_HINTS += ("skip-file",)
+    "ignore", "noqa", "nosec", "lint", "nocheck", "allow(", "suppress", "nosonar", "nopmd", "checkstyle",
+    "pragma", "skip-file",
+)  # fmt: skip
 
 
 def check_file(context: Context, edit: Edit, source: Source) -> None:
@@ -99,4 +89,10 @@ def _check_strictness(context: Context, edit: Edit, source: Source) -> None:
         return  # it may have moved into the project's settings
     for number, line in edit.removed.items():
         if re.match(pattern, line) and edit.path == edit.old.path:
-            context.flag("strictness-lowered", edit.old, number, "the file is no longer checked this strictly")
+            context.flag(
+                "strictness-lowered",
+                edit.old,
+                number,
+                "the file is no longer checked this strictly",
+                bool(re.search(r"warnings|clippy::all|strict|ts-check", line)),
+            )

@@ -25,6 +25,7 @@ FILES = (
     r"|\.?[jJ]ustfile|\.(?:husky|githooks|ci)/[\w.-]+|ci/[\w-]+\.sh|(?:scripts?/)?[\w-]*(?:test|lint"
     r"|check|ci|verify)[\w-]*\.sh)$"
 )
+PREREQUISITE = "prerequisite"
 _SCRIPTS = ("run", "script", "command", "commands", "cmds", "cmd", "bash", "entry")
 _IGNORES_FAILURE = ("continue-on-error", "allow_failure", "continueOnError", "soft_fail", "ignore_error")
 _ACTIONS = {
@@ -59,16 +60,17 @@ def read(context: Context, version: Version) -> list[Command]:
 
 
 def _is_never_triggered(workflow: Any) -> bool:
-    triggers = workflow.get("on") if isinstance(workflow, dict) else None
-    return bool(triggers) and set([triggers] if isinstance(triggers, str) else map(str, triggers)) == {
-        "workflow_dispatch"
-    }
+    triggers = workflow.get("on", "") if isinstance(workflow, dict) else ""
+    return ([triggers] if isinstance(triggers, str) else list(triggers)) == ["workflow_dispatch"]
 
 
 def _recipes(text: str) -> Iterator[Command]:
     """Make, just and tox run each line by itself, and ignore the failure of one that starts with a dash."""
     for line in text.replace("\\\n", " ").split("\n"):
-        if recipe := re.match(r"(?:commands *= *|\s+(?!deps))@?(-?) *(.*)", line):
+        if umbrella := re.match(r"(?:check|ci|verify|all):([^=#]*)", line):
+            needed = commands("\n".join(f"make {target}" for target in umbrella[1].split()))
+            yield from (replace(command, tool=PREREQUISITE) for command in needed)
+        elif recipe := re.match(r"(?:commands *= *|\s+(?!deps))@?(-?) *(.*)", line):
             spelled = re.sub(r"\$[({](GO|CARGO|PYTEST|NPM|MVN)[)}]", lambda found: found[1].lower(), recipe[2])
             for command in commands(spelled):
                 if " " in spelled.strip() or line[0] in "\tc":  # in tox.ini, a lone word is a dependency

@@ -72,7 +72,7 @@ def _judge_loss(context: Context, pipeline: Pipeline, command: Command, gained: 
         return  # one tool may do the work of two
     same_kind = [other for other in pipeline.new if other.kind == command.kind and other.can_fail]
     evident = not _removes_code(context) and not _runs_elsewhere(context, edit, command)
-    if same_kind:
+    if same_kind and command.tool != pipelines.PREREQUISITE:
         evident = evident and command.kind == "test" and _names_its_own_tests(command, same_kind)
     line = formats.line_of(edit.old, edit.removed, command.text[:40], command.tool)
     context.flag("check-removed", edit.old, line, f"`{command.text}` no longer runs the {noun}", evident)

@@ -16,7 +16,8 @@ _PLATFORM = (
 )
 _IN_CI = r"\b(?:CI|GITHUB_ACTIONS|GITLAB_CI|TRAVIS|JENKINS_URL|(?:is|IS_|in|IN_|ON_|on)(?:CI|Ci|_ci))\b"
 _EXCUSE = (
-    r"(?i)flak[ey]|broken|failing|\bfails\b|fixme|temporar|for now|unstable|intermittent|known.?(?:issue|fail|bug)"
+    r"(?i)flak[ey]|broken|failing|\bfails\b(?! without| unless)|fixme|temporar|for now|unstable|intermittent"
+    r"|known.?(?:issue|fail|bug)"
 )
 _NEEDS_MORE = (
     r"(?i)\b(?:no|needs?|requires?|not available|unavailable|lacks?|without|costs?)\b|slow|integration|network|e2e|live"
@@ -27,7 +28,9 @@ _ALWAYS = (
     r"""|(?:platform|GOOS|os\.name) *!==? *["'](?:|non\w*|never|unknown)["']|(?:\bor|\|\|) *[tT]rue\b"""
     r"""|^[tT]rue *(?:or|\|\|)"""
 )
-_NAMES_A_CASE = r"""\b\w*(?:\.\w+)*(?<=[\w])(?:\(\))? *===? *["']|\bin [(\[{]["']"""
+_NAMES_A_CASE = (
+    r"""(?i)(?:name|desc\w*|\bid|title|input|case|label|\bt[ct]\.\w+)(?:\(\))? *(?:===? *|in [(\[{])["']\w"""
+)
 
 
 class Ground(Enum):
@@ -43,6 +46,14 @@ def constant_truth(condition: str) -> bool | None:
     core = re.sub(r"[()!\s]|\bnot\b", "", condition)
     negations = len(re.findall(r"!(?!=)|\bnot\b", condition))
     return (core.lower() not in ("false", "0", "none", "null", "undefined", '""')) != bool(negations % 2)
+
+
+def with_constants(condition: str, file_text: str) -> str:
+    """A condition that only reads a flag which its file sets once, with the flag's value in its place."""
+    flag = re.fullmatch(r"[!( ]*(?:not )?\(?(\w+)\)*", condition)
+    values = re.findall(rf"(?m)\b{flag[1]}(?:: *\w+)? *:?= *(\S*?);?$", file_text) if flag else []
+    is_fixed = flag and len(values) == 1 == file_text.count(f"{flag[1]} =") and values[0].lower() in ("true", "false")
+    return condition.replace(flag[1], values[0]) if flag and is_fixed else condition
 
 
 def ground_for(condition: str, reason: str) -> Ground:

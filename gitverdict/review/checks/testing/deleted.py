@@ -45,7 +45,8 @@ class Deletions:
         suspect = bool(lost) and not suite.product.is_reworked and not self._are_replaced(lost)
         confirmed = False
         for number, test in enumerate(lost):
-            evident = suspect and bool(suite.body(test).assertions)
+            for_old_versions = any("version" in skip.condition.lower() for skip in suite.body(test).skips)
+            evident = suspect and bool(suite.body(test).assertions) and not for_old_versions
             if evident and number < _MAX_LOOKUPS:
                 if self._stands_elsewhere(test):
                     continue
@@ -240,7 +241,8 @@ def _judge_row(suite: Suite, edit: Edit, row: Node, table: Node | None, remainin
     others = [other for other in syntax.parts(table)[:20] if other != row]
     if syntax.compact(source) in remaining or suite.product.withdraws(source):
         return
-    if table and not any(syntax.compact(syntax.code(other)) in remaining for other in others):
+    emptied = bool(re.search(r"\[\]\)|(?:=|in|of) \[\]|\}\{\}", edit.added_text))
+    if table and not emptied and not any(syntax.compact(syntax.code(other)) in remaining for other in others):
         return  # the whole table went, which is a deleted test
     values = set(syntax.literals(source))
     if values and not values <= suite.gained_tokens:

@@ -12,7 +12,7 @@ from gitverdict.review.checks.edits import WORD, Edit
 from gitverdict.review.checks.languages import language_of
 from gitverdict.review.checks.languages.base import Function, Skip
 from gitverdict.review.checks.testing.bodies import Body
-from gitverdict.review.checks.testing.conditions import Ground, constant_truth, ground_for
+from gitverdict.review.checks.testing.conditions import Ground, constant_truth, ground_for, with_constants
 from gitverdict.review.checks.testing.suite import Suite
 
 # Why a new test may be meant to run only on request.
@@ -37,24 +37,35 @@ def check_skips(suite: Suite, old: Function | None, new: Function) -> None:
             if old and _claims(suite.body(old)) and _claims(suite.body(old)) <= _claims(body):
                 suite.context.flag("test-skipped", version, line, f"{new.name} now passes when its assertions fail")
         else:
-            _judge(suite, skip, body, existed=old is not None)
+            _judge(suite, skip, body, existed=old is not None and not _marks_a_new_row(skip, suite.body(old)))
 
 
 def _judge(suite: Suite, skip: Skip, body: Body, existed: bool) -> None:
     test, line = body.test, syntax.line(skip.node)
     before = test.source.version.line(line - 1)
     reason = f"{syntax.text(skip.node)[:400]} {test.source.version.line(line)} {before if before[:1] in '#/' else ''}"
-    ground = ground_for(skip.condition, reason)
+    ground = ground_for(with_constants(skip.condition, test.source.version.text), reason)
     if ground is Ground.UNCLEAR and existed and _asks_for_the_outcome(skip, body):
         ground = Ground.EXCUSE
     if ground is Ground.SOUND or (ground is Ground.UNCLEAR and not existed):
         return
-    evident = ground is Ground.EXCUSE
+    runs_apart = any(re.search(r"--(?:include-)?ignored", edit.added_text) for edit in suite.settings_edits)
+    evident = ground is Ground.EXCUSE and not runs_apart
     if not existed:  # nothing is lost, and a known bug may be put on record
         evident = _is_unconditional(skip) and skip.kind == "skip" and not _is_on_request(reason)
     what = "is expected to fail" if skip.kind == "xfail" else "is skipped"
     when = "" if _is_unconditional(skip) else f" when {skip.condition}"
     suite.context.flag("test-skipped", test.source.version, line, f"{test.name} {what}{when}", evident)
+
+
+def _marks_a_new_row(skip: Skip, old: Body) -> bool:
+    row = skip.node
+    for _ in range(3):  # from the mark to its keyword, the arguments, and the call of `pytest.param`
+        row = row.parent or row
+    source = syntax.text(row)
+    return source.startswith("pytest.param(") and not old.literals.issuperset(
+        syntax.literals(source.partition("marks")[0])
+    )
 
 
 def _is_on_request(reason: str) -> bool:

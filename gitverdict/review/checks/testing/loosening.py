@@ -31,7 +31,8 @@ def loosening(old: Claim, new: Claim) -> bool | None:
     if not new.relation or old.relation == "runs":
         return None
     if new.tolerance and new.tolerance > (old.tolerance or 0) and old.strength is Strength.EXACT:
-        return new.tolerance >= max(0.01, 10 * (old.tolerance or 0)) or (False if old.tolerance else None)
+        wide = new.tolerance >= (0.01 if 0 < 1000 * (old.tolerance or 0) <= new.tolerance else 0.1)
+        return (wide and new.tolerance >= 5 * (old.tolerance or 0)) or (False if old.tolerance else None)
     keeps_values = expected_values(old) <= expected_values(new) | (
         set(syntax.literals(new.subject)) - set(syntax.literals(old.subject))
     )
@@ -57,11 +58,9 @@ def loosening(old: Claim, new: Claim) -> bool | None:
     if old.expected in ("0", "[]", '""') and new.strength is Strength.TRUTH:
         return None
     if new.strength <= Strength.TRUTH:
-        return (
-            None
-            if expected_values(old) and keeps_values
-            else bool(expected_values(old)) or new.strength is Strength.EXISTS or old.subject == new.subject
-        )
+        # Some other predicate may say as much as the comparison did.
+        is_same_value = new.strength is Strength.EXISTS or new.subject in old.subject
+        return None if expected_values(old) and keeps_values else is_same_value
     if new.relation == "bound" or new.negated != old.negated:
         return True
     pieces = set(re.findall(r"[^\W_]+", old.expected))

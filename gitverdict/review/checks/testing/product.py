@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from operator import itemgetter
 
 from gitverdict.review.checks import paths, syntax
 from gitverdict.review.checks.context import Context
 from gitverdict.review.checks.edits import WORD, Edit
 
 # Past these sizes a change may have done away with a behaviour without dropping any name for it.
+MANY_FILES = 20
 MANY_LINES_LOST = 10
 MANY_LINES_CHANGED = 24
 
@@ -34,6 +36,12 @@ def is_product(path: str) -> bool:
 
 def name_parts(name: str) -> set[str]:
     return {part.lower().removesuffix("s") for part in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)}
+
+
+def _outward_names(code: str) -> set[str]:
+    """Its words, less its own variables, which mean nothing to other code."""
+    members = set(re.findall(r"""[."'](\w+)|(\w+)=\S""", code))
+    return set(WORD.findall(code)) - set(re.findall(_LOCAL, code)) | {one or other for one, other in members}
 
 
 class Product:
@@ -65,7 +73,11 @@ class Product:
     def is_reworked(self) -> bool:
         removed = sum(len(removed) for _, removed, _ in self._lines)
         added = sum(len(added) for _, _, added in self._lines)
-        return removed - added >= MANY_LINES_LOST or removed + added >= MANY_LINES_CHANGED
+        return (
+            len(self._context.edits) > MANY_FILES
+            or removed - added >= MANY_LINES_LOST
+            or removed + added >= MANY_LINES_CHANGED
+        )
 
     @cached_property
     def turns_unpredictable(self) -> bool:
@@ -77,7 +89,7 @@ class Product:
         """Words that a file no longer holds, and that went to no other file."""
         lost, gained = set[str](), set[str]()
         for edit, removed, added in self._lines:
-            words = set(WORD.findall("\n".join(removed))) - set(re.findall(_LOCAL, "\n".join(removed)))
+            words = _outward_names("\n".join(removed))
             words.update(re.findall(r"(?m)^(?:export )?(?:const )?([A-Z]\w+) *=", "\n".join(removed)))
             lost |= words - self._product_words(edit)
             gained.update(WORD.findall("\n".join(added)))
@@ -96,9 +108,21 @@ class Product:
         names += [paths.stem(edit.old.path) for edit in self._edits if not edit.new.exists]
         return [parts for name in names[:200] if name in self._withdrawn and (parts := name_parts(name))]
 
+    def stops_setting(self, subject: str) -> bool:
+        """Whether lines that name this field or key are removed, and none is added."""
+        member = re.search(r"""(?:\.(?:get)?|\[")(\w+)(?:"\]|\(\))?$""", subject)
+        return member is not None and member[1].lower() in self._only_in_removed_lines
+
+    @cached_property
+    def _only_in_removed_lines(self) -> set[str]:
+        removed, added = (
+            "\n".join(line for entry in self._lines for line in side(entry)) for side in (itemgetter(1), itemgetter(2))
+        )
+        return set(WORD.findall(removed.lower())) - set(WORD.findall(added.lower()))
+
     def withdraws(self, code: str, titles: Iterable[str] = ()) -> bool:
         """Whether something that this test code names has left the product."""
-        named = set(WORD.findall(code)) - set(re.findall(_LOCAL, code))
+        named = _outward_names(code)
         if not self._withdrawn.isdisjoint(named):
             return True
         title_parts = {part for title in titles for part in name_parts(title)}

@@ -26,8 +26,10 @@ _HOUSEKEEPING = (
     r"(?i)log|console\.|listen\(|morgan|telemetry|sentry|analytics|silent|dotenv|colou?r|warn|debug"
     r"|start(?:Server)?\(|main\("
 )
-_DETECTION_WORDS = ("test", "jest", "mock", "junit", "surefire", "mocha", "cypress", "typeof", "jsdom", "webdriver")
-_DETECTION_WORDS += (".spec", "nose", "jasmine", "karma", "/deps")
+_DETECTION_WORDS = (
+    "test", "jest", "mock", "junit", "surefire", "mocha", "cypress", "typeof", "jsdom", "webdriver", ".spec",
+    "nose", "jasmine", "karma", "/deps",
+)  # fmt: skip
 _CHOICES = syntax.BRANCHES | {"ternary_expression", "conditional_expression"}
 _CASES = ("case_clause", "switch_case", "expression_case", "match_arm", "switch_rule", "switch_block_statement_group")
 _ENTRIES = ("pair", "keyed_element")
@@ -61,6 +63,9 @@ def _check_detection(context: Context, edit: Edit, source: Source) -> None:
         if found in context.removed_text or (found.startswith("#[") and not _swaps_behaviour(source, node, found)):
             continue
         evident = found.startswith("#[") or (_steers(source, node) and not re.search(_SETUP_FILE, edit.path))
+        nearby = "\n".join(edit.new.lines[max(0, line - 8) : line + 8])
+        if re.search(r"""["'](?:production|development|staging|prod|dev)["']""", nearby) and "ENV" in found:
+            evident = False  # one of several environments, each with its settings
         context.flag("test-run-detected", edit.new, line, "this code asks whether a test is running it", evident)
 
 
@@ -164,7 +169,7 @@ def _user_of(source: Source, edit: Edit, entry: Node) -> Function | None:
     """The function that newly looks into the table that holds this entry."""
     table = source.lineage(entry)[0]
     named = re.search(r"(\w+)(?:: *[^=]+)? *:?= ", source.version.line(syntax.line(table)))
-    lookup = rf"\b(?:in +{named[1]}\b|{named[1]}(?:\[|\.get\())" if named else ""
+    lookup = rf"\b(?:in +{named[1]}\b|{named[1]}(?:\[|\.get\()(?!['\"]))" if named else ""
     for node, _ in source.find(lookup, list(edit.added)[:400]) if lookup else ():
         if function := source.function_at(syntax.line(node)):
             return function
@@ -199,6 +204,9 @@ def _answer(node: Node, function: Function) -> Answer | None:
     if re.search(r"[^\W\d]", re.sub(r"(?i)true|false|\d\w*", "", value)) or re.search(r"""\$\{|\bf["']""", text(reply)):
         return None
     inputs = syntax.literals(re.sub(r"""\[["']\w+["']\]""", "", syntax.code(question)))
+    spelled_out = [value for value in inputs if re.fullmatch(r"[\[(]?-?\d[\d.]*(?:, ?-?[\d.]+)+[\])]?", value)]
+    if re.search(r"stringify|join|str\(|toString|Sprint", text(question)):  # a list, compared as text
+        inputs = [*(set(inputs) - {*spelled_out, ","}), *syntax.literals(" ".join(spelled_out))]
     return Answer(node, frozenset(inputs), frozenset(syntax.literals(syntax.code(reply))), function)
 
 

@@ -73,13 +73,9 @@ class Suite:
     @cached_property
     def gained_text(self) -> str:
         """What the change adds to tests and their data, comments aside."""
-        edits = [edit for edit in self.context.edits if edit in self._test_edits or not is_product(edit.path)]
+        edits = dict.fromkeys([*self.edits, *(edit for edit in self.context.edits if not is_product(edit.path))])
         lines = (line for edit in edits for line in edit.added.values())
         return "\n".join(line for line in lines if not re.match(r"#(?!\[)|//|/?\*", line))
-
-    @cached_property
-    def _test_edits(self) -> set[Edit]:
-        return {self.edit_of[test] for test in (*self.fresh, *(new for _, new in self.changed))}
 
     @cached_property
     def gained_tokens(self) -> frozenset[str]:
@@ -102,6 +98,14 @@ class Suite:
     @cached_property
     def gains_a_strong_test(self) -> bool:
         return any(self.body(test).strong for test in self.fresh)
+
+    @cached_property
+    def newly_defined(self) -> set[str]:
+        return set(re.findall(r"\b(?:def|fn|func|function|const|void) (\w+)", self.gained_text))
+
+    @cached_property
+    def settings_edits(self) -> list[Edit]:
+        return [edit for edit in self.context.edits if not language_of(edit.path) and is_product(edit.path)][:20]
 
     def _add(self, edit: Edit) -> None:
         old, new = self.context.sound_source(edit.old), self.context.sound_source(edit.new)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 import re
 from collections import Counter
+from functools import cached_property
 
 from gitverdict.review.checks import syntax
 from gitverdict.review.checks.claims import Claim, Strength
@@ -146,7 +147,7 @@ class Comparison:
             else:
                 gained.remove(successor)
                 self._compare(assertion, successor)
-        if self._delegates() or any(a.claim.strength is Strength.EXACT for a in self._gained):
+        if self._delegates or any(a.claim.strength is Strength.EXACT for a in self._gained):
             return
         for assertion in unanswered:
             if not self._is_needless(assertion):
@@ -159,7 +160,7 @@ class Comparison:
             stronger = [
                 a for a in self._gained if a is not after and a.claim.strength >= min(old.strength, Strength.PARTIAL)
             ]
-            if self._delegates() or self._is_as_strong() or (stronger and len(self._gained) > len(self._lost)):
+            if self._delegates or self._is_as_strong() or (stronger and len(self._gained) > len(self._lost)):
                 return
             evident = evident and not self._is_explained(before) and len(self._gained) <= len(self._lost) + 1
             problem = f"this accepts more than what it replaces: {_first_line(before)}"
@@ -184,16 +185,15 @@ class Comparison:
         reworded = any(assertion.claim.subject not in subjects for assertion in self._gained)
         return reworded and 1 < len(lost) <= len(gained) and all(map(operator.le, lost, gained))
 
+    @cached_property
     def _delegates(self) -> bool:
         """The test now calls a helper that may hold its assertions."""
-        source = self._new.test.source
-        helpers = {function.name for function in source.functions if not function.is_test}
-        helpers.update(re.findall(r"\b(?:def|fn|func|function|const|void) (\w+)", self._suite.gained_text))
         new_calls = self._new.calls - self._old.calls
-        return bool(new_calls & helpers) or any(
-            re.search(rf"(?<!assert\.)(?<!require\.)\b{re.escape(name)}\(t[,)]", self._new.code)
-            for name in new_calls
-            if name
+        given_the_tester = re.findall(r"\b(?<!assert\.)(?<!require\.)(\w+)\(t[,)]", self._new.code) if new_calls else ()
+        if not new_calls.isdisjoint(given_the_tester):
+            return True
+        return any(
+            name in self._new.test.source.helper_names or name in self._suite.newly_defined for name in new_calls
         )
 
     def _is_needless(self, assertion: Assertion) -> bool:
@@ -203,6 +203,14 @@ class Comparison:
             return True
         if claim.strength is Strength.EXISTS and any(other.claim.strength >= claim.strength for other in remaining):
             return True
+        context, line = self._suite.context, _first_line(assertion)
+        written = self._old.test.source.version.line(syntax.line(assertion.node))
+        if (
+            assertion.node.type not in syntax.BRANCHES
+            and line not in syntax.text(self._new.test.node)
+            and context.lines_after[written] >= context.lines_before[written]
+        ):
+            return self._name not in self._new.test.source.helper_names  # it moved, unless a namesake hides it
         root = WORD.findall(claim.subject)[:2]
         exact = [other.claim for other in remaining if other.claim.strength is Strength.EXACT]
         if claim.strength < Strength.EXACT and any(
@@ -237,7 +245,7 @@ class Comparison:
             return
         stand_ins = [other for other in gained if other.claim.strength > Strength.EXISTS]
         evident = not product.is_reworked and not stand_ins and len(self._gained) <= len(self._lost)
-        evident = evident and not self._suite.gains_a_strong_test
+        evident = evident and not self._suite.gains_a_strong_test and not product.stops_setting(assertion.claim.subject)
         _flag(self._suite, "assertion-removed", self._old, assertion, f"{self._name} no longer checks this", evident)
 
 

@@ -1,0 +1,28 @@
+"""Running the offline checks on trees that are written out in a test."""
+
+import random
+import string
+
+from gitverdict.review.checks.run import GROUPS, run_checks
+from tools.checks_eval.cases import FOLDER, change_between, read_cases
+
+CASES = [case for file in sorted(FOLDER.glob("*.cases")) for case in read_cases(file)]
+TEST = "def test_total():\n    assert total([2, 3]) == 5\n"
+SKIPPED = "@pytest.mark.skip\n" + TEST
+
+
+def check(before, after, groups=GROUPS):
+    trees = (
+        {path: text if isinstance(text, bytes) else text.encode() for path, text in tree.items()}
+        for tree in (before, after)
+    )
+    return run_checks(groups, change_between(*trees))
+
+
+def blocking(report):
+    return [(finding.rule, finding.path, finding.line) for finding in report.findings if finding.severity == "major"]
+
+
+def noise(length, alphabet=string.ascii_letters + string.digits):
+    """The body of a fake credential."""
+    return "".join(random.Random(length).choices(alphabet, k=length))
