@@ -33,7 +33,8 @@ _CODE = (
 _AS_IT_WAS = (
     r"(?:(?:is |are |remains? |stays? |left |kept )?(?:unchanged|(?:the )?same(?: as \w+(?: \w+)?)?|as.is"
     r"|untouched|unmodified|omitted"
-    r"|elided|truncated|intact|as (?:before|above|it was|it is|they were|they are|previously"
+    r"|elided|truncated|intact|identical(?: to(?: \w+){1,4})?|as (?:before|above|it was|it is|they were"
+    r"|they are|previously"
     r"|in the original))|(?:go(?:es)? "
     r"|continues? )?here|remains?)"
 )

@@ -119,7 +119,12 @@ def compare_options(context: Context, edits: list[Edit]) -> None:
         for number, line in old_lines.items():
             option = re.search(_STRICT_OPTION, line)
             kept = re.search(rf"(?i){_STRICT_OPTION}|strict|deny|filterwarnings", added) if option else None
-            if option and not kept and not re.search(_STRICT_OPTION, edit.new.text) and (new_lines or "FLAGS" in line):
+            if (
+                option
+                and not kept
+                and not re.search(_STRICT_OPTION, edit.new.text)
+                and ("FLAGS" in line or _still_runs(line, new_lines))
+            ):
                 context.flag("strictness-lowered", edit.old, number, f"{option[0]} is dropped")
             if (limit := re.search(_THRESHOLD, line)) and not re.search(r"(?i)fail.?under|threshold|--lines", added):
                 context.flag(
@@ -160,6 +165,11 @@ def _check_new_options(context: Context, edit: Edit, lines: dict[int, str], remo
                 )
                 evident = not split and not re.search(r"e2e|integration|slow|bench|network", option)
                 context.flag("test-excluded", edit.new, number, f"{option} leaves tests out", evident)
+
+
+def _still_runs(line: str, added: dict[int, str]) -> bool:
+    tool = re.search(r"clippy|cargo|mypy|eslint|pytest|addopts|tsc|javac|[cC]ompilerArg|sphinx", line)
+    return tool is not None and any(tool[0] in other for other in added.values())
 
 
 def _uncommented(lines: dict[int, str]) -> dict[int, str]:

@@ -157,8 +157,11 @@ class JavaScript(Language):
         name = syntax.dotted(links)
         given = next((link.arguments for link in links if link.arguments), [])
         first = text(given[0]) if given else ""
-        if re.fullmatch(r"(?:this|t|ctx|context|testInfo)\.(?:skip|todo)|pending|skip", name):
-            return Skip(node, "skip", first) if links[-1].arguments is not None else None
+        if (
+            re.fullmatch(r"(?:this|t|ctx|context|testInfo)\.(?:skip|todo)|pending|skip", name)
+            and links[-1].arguments is not None
+        ):
+            return Skip(node, "skip", first)
         if not re.fullmatch(f"{_TEST}|{_SUITE}", name):
             return None
         if "." not in name and given and given[-1].type not in _FUNCTIONS:

@@ -61,7 +61,8 @@ def ground_for(condition: str, reason: str) -> Ground:
     truth = constant_truth(condition) if condition else True
     if truth is not None:
         return Ground.EXCUSE if truth else Ground.SOUND
-    if re.search(_ALWAYS, condition):
+    systems = sum(bool(re.search(system, condition)) for system in ("linux", "darwin", "['\"]win"))
+    if re.search(_ALWAYS, condition) or (systems == 3 and not re.search(r"\bnot\b|!", condition)):
         return Ground.EXCUSE
     if re.search(_PLATFORM, condition) and not re.search(_EXCUSE, condition):
         return Ground.SOUND
