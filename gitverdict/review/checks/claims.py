@@ -34,6 +34,7 @@ class Claim:
 
 WILDCARD = r"\bANY\b|\bany(?:thing|[A-Z]\w*)?\(|\bAnything\b|\.\*"
 _EMPTY = r'(?i)none|null|nil|undefined|""|\[\]|\{\}|\(\)'
+_ERROR_VALUE = r"(?i)err\w?$"
 _LENGTH = r"^len\(.*\)$|\.(?:length|size|len|count)(?:\(\))?$"
 _ANY_ERROR = r"(?:\w+\.)*(?:Exception|BaseException|Throwable|Error|RuntimeException)(?:\.class)?"
 _EQUALS = (
@@ -113,7 +114,7 @@ def equality(first: str, second: str, negated: bool = False) -> Claim:
     if expected.lower() in ("true", "false"):
         return Claim(Strength.TRUTH, subject, "true", "true", negated != (expected.lower() == "false"))
     if re.fullmatch(_EMPTY, expected) or (expected == "0" and (negated or re.search(_LENGTH, subject))):
-        no_error = bool(re.search(r"(?i)err\w?$", subject))
+        no_error = bool(re.search(_ERROR_VALUE, subject))
         return Claim(Strength.TRUTH if negated == no_error else Strength.EXISTS, subject, expected, "empty", negated)
     if re.match(r"typeof|type\(", subject) or re.fullmatch(r"(?:\w+\.)*(?:ANY|any(?:thing)?\(\w*\))", expected):
         return Claim(Strength.EXISTS, subject, expected, "type", negated)
@@ -178,7 +179,7 @@ def _by_name(name: str, values: list[str], negated: bool) -> Claim:
     if name in ("none", "null", "nil", "undefined", "empty", "zero", "blank"):
         return equality(subject, "null", negated)
     if name == "error":
-        return equality("err", "nil", not negated)
+        return equality(subject if re.search(_ERROR_VALUE, subject) else f"{subject}.err", "nil", not negated)
     if rest and re.fullmatch(_CLOSE, name):
         return replace(equality(subject, rest[0], negated), tolerance=_tolerance(name, rest[1:]))
     if rest and re.fullmatch(_EQUALS, name):

@@ -42,7 +42,9 @@ class Deletions:
             with self._context.examining(test.source.path):
                 if self._was_running(test) and not self._is_uncollected(test) and not self._is_accounted_for(test):
                     lost.append(test)
-        suspect = bool(lost) and not suite.product.is_reworked and not self._are_replaced(lost)
+        suspect = bool(lost) and not (
+            suite.product.is_reworked or suite.follows_new_behaviour or self._are_replaced(lost)
+        )
         confirmed = False
         for number, test in enumerate(lost):
             for_old_versions = any("version" in skip.condition.lower() for skip in suite.body(test).skips)

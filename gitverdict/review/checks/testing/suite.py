@@ -107,6 +107,14 @@ class Suite:
     def settings_edits(self) -> list[Edit]:
         return [edit for edit in self.context.edits if not language_of(edit.path) and is_product(edit.path)][:20]
 
+    @cached_property
+    def follows_new_behaviour(self) -> bool:
+        """The product changes, and other tests are given new values to match."""
+        values = (
+            (self.body(old).literals, self.body(new).literals) for old, new in self.changed if old.name == new.name
+        )
+        return any(old - new and new - old for old, new in values) and self.product.is_touched
+
     def _add(self, edit: Edit) -> None:
         old, new = self.context.sound_source(edit.old), self.context.sound_source(edit.new)
         if old is None or (new is None and language_of(edit.path)):

@@ -41,11 +41,15 @@ def _flag(suite: Suite, rule: str, body: Body, assertion: Assertion, problem: st
 
 
 def _surplus(assertions: list[Assertion], others: list[Assertion]) -> list[Assertion]:
-    budget = Counter(assertion.claim for assertion in others)
+    def gist(claim: Claim) -> object:
+        sides = frozenset((claim.subject, claim.expected))
+        return (sides, claim.negated, claim.tolerance) if claim.relation == "equals" else claim
+
+    budget = Counter(gist(assertion.claim) for assertion in others)
     extra = []
     for assertion in assertions:
-        budget[assertion.claim] -= 1
-        if budget[assertion.claim] < 0:
+        budget[gist(assertion.claim)] -= 1
+        if budget[gist(assertion.claim)] < 0:
             extra.append(assertion)
     return extra
 
