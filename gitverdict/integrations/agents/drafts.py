@@ -44,9 +44,9 @@ class Drafts:
                 self._drafts[path] = Draft(path, text, text, (data or b"").startswith(codecs.BOM_UTF8))
             yield self._drafts[path]
         except (ValueError, RecursionError) as error:
+            fix = "save that file as UTF-8" if isinstance(error, UnicodeError) else "correct that file"
             raise VerdictError(
-                f"cannot edit {path}, so nothing was changed: {error}",
-                "correct that file (it must be UTF-8), then run this command again",
+                f"cannot edit {path}, so nothing was changed: {error}", f"{fix}, then run this command again"
             ) from None
 
     def save(self) -> list[Draft]:
