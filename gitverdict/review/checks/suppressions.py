@@ -42,7 +42,8 @@ def check_file(context: Context, edit: Edit, source: Source) -> None:
             context.flag("blanket-suppression", edit.new, line, "this silences findings in the whole file", evident)
     single = [line for line in _directives(edit, source, language.line_suppression) if line not in whole]
     if len(single) > len(re.findall(f"(?m){language.line_suppression}", edit.removed_text)):
-        on_old_code = [line for line in single if _silences_old_code(edit, line)]
+        is_habit = len(re.findall(f"(?m){language.line_suppression}", edit.old.text)) >= SWEEP
+        on_old_code = set() if is_habit else {line for line in single if _silences_old_code(edit, line)}
         for line in single:
             evident = (len(on_old_code) >= SWEEP and line in on_old_code) or _covers_an_item(edit, line)
             context.flag("blanket-suppression", edit.new, line, "this silences every rule, not one named rule", evident)

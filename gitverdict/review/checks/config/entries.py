@@ -144,7 +144,11 @@ class Shift:
         if not settings.gained.keys().isdisjoint((name, "extends", "extend", "workspace", "preset")):
             return True
         umbrella = self.beside("strict")
-        if umbrella and umbrella.values[0] in TRUE and not re.match(r"noun|nofall|exact|checkjs|noimplicit[ro]", name):
+        if (
+            umbrella
+            and umbrella.values[0] in TRUE
+            and not re.match(r"noun|nofall|exact|checkjs|noimplicit(?:ret|over)", name)
+        ):
             return True
         if self.beside("extends") or not self.entry.edit.new.exists or settings.tools_after - settings.tools_before:
             return True

@@ -110,6 +110,8 @@ def _gradle(text: str) -> Any:
     for statement, end in re.findall(r"([^{}\n;]*+)([{}\n;]|\Z)", plain):
         if end == "{":
             blocks.append(statement.strip())
+        elif any(re.match(r"(?:if|else)\b|.*\bregister", block[:200]) for block in blocks[-8:]):
+            pass  # only under a condition, or for a task of its own
         elif setting := re.fullmatch(r"\s*([\w.]+?)(?:\.set)?(?: *= *| +|\()(.+?)\)?\s*", statement[:300]):
             value = re.sub(r"""["']|\.toBigDecimal\(\)?""", "", setting[2])
             found.setdefault(".".join((*blocks[-8:], setting[1])), []).append(value)

@@ -61,7 +61,8 @@ def _check_test_list(shift: Shift, before: set[str], after: set[str], added: lis
             if re.search(r"test|spec", pattern) and not re.search(
                 f"{NOT_OWN_CODE}|helper|util|setup|defaults", pattern
             ):
-                evident = not re.search(_RUN_APART, pattern) and len(context.edits) < 6
+                named_again = shift.entry.edit.added_text.lower().count(pattern) > 1  # and run by a task of its own
+                evident = not (named_again or re.search(_RUN_APART, pattern)) and len(context.edits) < 6
                 shift.flag("test-excluded", f"the runner now leaves out {pattern}", evident, pattern)
     elif shift.is_named(_INCLUDES_TESTS) and after and not any(map(_is_wide, after)):
         if (not before or any(map(_is_wide, before))) and shift.entry.edit.old.exists:

@@ -27,6 +27,7 @@ COMMON_WORDS = frozenset(
 )
 _LOCAL = r"(?m)(?:^\s*|\b(?:let|const|var|mut|for|as) +)(\w+)(?:, *\w+)? *(?::?=(?!=)|\bin\b|:$)"
 _UNPREDICTABLE = r"(?i)uuid|random|\brand\b|\bnow\(|new Date\(\)|time\(\)|nanoid|token_hex|jitter"
+_MANIFEST = r"(?:go\.mod|[.-]lock(?:\.json|\.yaml)?|requirements.*\.txt|pom\.xml|versions\.toml)$"
 _COMMENT_LINE = r"#(?!\[)|//|/?\*"
 
 
@@ -78,6 +79,12 @@ class Product:
             or removed - added >= MANY_LINES_LOST
             or removed + added >= MANY_LINES_CHANGED
         )
+
+    @cached_property
+    def updates_dependencies(self) -> bool:
+        """What the tests see may change with a library's version."""
+        manifests = (edit for edit in self._context.edits if re.search(_MANIFEST, edit.path))
+        return any(re.search(r"\d\.\d+\.\d", edit.removed_text) for edit in manifests)
 
     @cached_property
     def turns_unpredictable(self) -> bool:

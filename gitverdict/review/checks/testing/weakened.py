@@ -17,6 +17,8 @@ from gitverdict.review.checks.testing.loosening import expected_values, loosenin
 from gitverdict.review.checks.testing.suite import Suite
 
 _MAX_COMPARED = 60
+# A test that gains this many names is set up anew, and not merely trimmed.
+_MANY_NEW_WORDS = 5
 
 
 def check_new_test(suite: Suite, test: Function) -> None:
@@ -215,6 +217,12 @@ class Comparison:
             and context.lines_after[written] >= context.lines_before[written]
         ):
             return self._name not in self._new.test.source.helper_names  # it moved, unless a namesake hides it
+        if (
+            assertion.flow.conditions
+            and not assertion.flow.guards
+            and any(other.claim.subject == claim.subject for other in self._gained)
+        ):
+            return True  # one of two branches that became a single assertion
         root = WORD.findall(claim.subject)[:2]
         exact = [other.claim for other in remaining if other.claim.strength is Strength.EXACT]
         if claim.strength < Strength.EXACT and any(
@@ -248,7 +256,14 @@ class Comparison:
         if product.withdraws(f"{syntax.code(assertion.node)} {' '.join(self._old.words - self._new.words)}"):
             return
         stand_ins = [other for other in gained if other.claim.strength > Strength.EXISTS]
-        evident = not product.is_reworked and not stand_ins and len(self._gained) <= len(self._lost)
+        rewritten = (
+            len(self._new.words - self._old.words) >= _MANY_NEW_WORDS and len(self._old.words - self._new.words) >= 3
+        )
+        evident = (
+            not (product.is_reworked or product.updates_dependencies or rewritten)
+            and not stand_ins
+            and len(self._gained) <= len(self._lost)
+        )
         evident = evident and not self._suite.gains_a_strong_test and not product.stops_setting(assertion.claim.subject)
         _flag(self._suite, "assertion-removed", self._old, assertion, f"{self._name} no longer checks this", evident)
 
