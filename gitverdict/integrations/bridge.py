@@ -66,7 +66,7 @@ METHODS: dict[str, Callable[..., Any]] = {
     "config": _config,
     "test": lambda: self_test(shared_engine()),
     "doctor": _doctor,
-    "shutdown": dict,
+    "shutdown": lambda: {"closed": True},
 }
 
 

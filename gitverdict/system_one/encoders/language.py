@@ -16,7 +16,8 @@ _DENSE_SCRIPT = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 # The little words of the larger languages in Latin script, less those that English or a shell also has.
 _FOREIGN = frozenset(
     """aber al alla alle ama anda anche auch auf aus av avec ben bir bitte bu che ci com como con cosa cual da dai dal
-    dan dans das de dei del della dem den der des det di die diese diesen dieses dos du dua ein eine einem einen einer
+    dan dans das de degli dei del della delle dem den der des det di die diese diesen dieses dos du dua
+    ein eine einem einen einer
     el ella em en er es esta estas este esto est et eu foi fui gibt gli hay heute het hoe ich ik il im ini ist itu
     jag jak je jeg jest kan kann la las le les lo los ma mais mein meine meinem meinen meiner mes meu mi mia mich mie
     miei mijn minha mio mir mis mit moi mon morgen muito muy na nach nao nei nel nella nicht nie niet noch nos nous och
@@ -24,6 +25,7 @@ _FOREIGN = frozenset(
     sara saya se ser sie sind sono su sul sulla sur te tem tengo tidak uma un una und une uno untuk van ve vom von voor
     vorrei vous wann wie wird wo yang zu zum zur""".split()  # noqa: SIM905
 )
+_FOREIGN_ENDINGS = ("a", "e", "i", "o", "en", "ar", "ig", "ich", "ung", "cht")
 # English to the base model's vocabulary, but just as common in other languages.
 _SHARED = frozenset("a am an as do in is i me no so was will on he has her to of my we be by s t".split())  # noqa: SIM905
 # The vocabulary is sorted by frequency, and foreign words that it holds whole lie past this place.
@@ -52,7 +54,5 @@ def is_english(text: str, vocabulary: "CompiledTokenizer") -> bool:
         elif token < _EVERYDAY_WORDS:
             english += weight * 0.6
     # Unknown words are jargon unless something else is foreign, or they end as Romance and German words do.
-    foreign += 0.4 * sum(
-        foreign > 0 or (len(word) > 4 and word.endswith(("a", "e", "i", "o", "en", "ar"))) for word in unknown
-    )
+    foreign += 0.4 * sum(foreign > 0 or (len(word) > 4 and word.endswith(_FOREIGN_ENDINGS)) for word in unknown)
     return foreign <= max(english, 0.5)

@@ -133,5 +133,7 @@ def cloud_key(provider: str) -> str:
     key = os.environ.get(variable, "").strip()
     if not key or not key.isascii() or not key.isprintable() or " " in key:
         fault = "is not a key, which is one word" if key else "is not set"
-        raise VerdictError(f"the engine's provider is {provider}, and {variable} {fault}", f"export {variable}=YOUR_KEY")
+        raise VerdictError(
+            f"the engine's provider is {provider}, and {variable} {fault}", f"export {variable}=YOUR_KEY"
+        )
     return key

@@ -49,7 +49,7 @@ def warm_up(engine: DecisionEngine) -> None:
 
 def release_models() -> None:
     from gitverdict.system_one.encoders.shelf import unload
-    from gitverdict.system_one.evaluate.local import forget_phrases
+    from gitverdict.system_one.evaluate.choice import forget_phrases
     from gitverdict.system_one.ranking.meaning import forget_tokens
     from gitverdict.system_one.skills.shortlist import forget_indexes
 

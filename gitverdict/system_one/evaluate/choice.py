@@ -10,15 +10,31 @@ import numpy as np
 from gitverdict.system_one.encoders.encoder import Encoder, Reading
 from gitverdict.system_one.encoders.runtime import Array, unit
 from gitverdict.system_one.evaluate.questions import Question
-from gitverdict.system_one.ranking.words import spaced, words
+from gitverdict.system_one.ranking.words import COMMON_WORDS, spaced, words
 
-_STATE_WEIGHT, _OPTION_WEIGHT, _DISTINCT_WEIGHT = 0.5, 0.3, 0.2
-_LABEL_WEIGHT = 0.3
+
+class _Recipe(NamedTuple):
+    """The weights of the ways to compare an option with a state."""
+
+    covers_state: float
+    covered: float
+    distinct: float
+    framed: float
+    keyword: float
+    temperature: float
+    # Nothing is similar to "none of these", so it gets the score that a true option usually beats, among 20 options.
+    catch_all: float
+
+
+_RECIPES = {
+    "base": _Recipe(0.3, 0.25, 0.15, 0.3, 0.0, temperature=0.048, catch_all=0.25),
+    # Across languages, word order and phrasing differ, and single words carry over best.
+    "multilingual": _Recipe(0.4, 0.25, 0.15, 0.0, 0.2, temperature=0.044, catch_all=0.3),
+}
 # Only so many of a state's tokens count for each option, or a long log would drown the line that matters.
 _TELLING_TOKENS = 12
-_TEMPERATURE = {"base": 0.047, "multilingual": 0.045}
-# Nothing is similar to "none of these", so it gets the score that a true option usually beats, among 20 options.
-_CATCH_ALL_SCORE = {"base": 0.26, "multilingual": 0.26}
+_MOST_KEYWORDS = 8
+_UNRELATED, _RELATED = 0.5, 0.8  # the best score, as a share of the catch-all's
 _CATCH_ALL = re.compile(
     r"(?:(?:any|some|every)thing else|(?:none|neither)(?: of (?:the above|these|them|those|the others?|the options))?"
     r"|others?|misc(?:ellaneous)?|unknown|unrelated|irrelevant|fallback|out of (?:scope|domain)|oos|off topic|n a"
@@ -30,6 +46,8 @@ _CATCH_ALL = re.compile(
 class _Option(NamedTuple):
     whole: Array
     tokens: Array
+    framed: Array
+    keywords: Array
 
 
 def option_texts(question: Question) -> list[str]:
@@ -41,41 +59,66 @@ def _is_catch_all(text: str) -> bool:
     return bool(_CATCH_ALL.fullmatch(" ".join(words(spaced(text)))))
 
 
+@lru_cache(maxsize=4096)
+def read_phrase(encoder: Encoder, phrase: str) -> Reading:
+    return encoder.read(phrase, 1)
+
+
 @lru_cache(maxsize=1024)
 def _read_option(encoder: Encoder, label: str, description: str) -> _Option:
+    recipe = _RECIPES[encoder.spec.role]
     name = spaced(label)
-    reading = encoder.read(description or name, 1)
+    text = description or name
     # A label such as `a` or `option_2` only numbers its option.
-    tells_more = description and re.search(r"[^\W\d_]{3}", re.sub("(?i)option|choice|label", "", name))
-    if not tells_more or set(words(name)) <= set(words(description)):
-        return _Option(reading.whole, unit(reading.tokens))
-    labelled = encoder.read(f"{name}: {description}", 1)
-    return _Option(unit((1 - _LABEL_WEIGHT) * reading.whole + _LABEL_WEIGHT * labelled.whole), unit(reading.tokens))
+    if re.search(r"[^\W\d_]{3}", re.sub("(?i)option|choice|label", "", name)) and set(words(name)) - set(words(text)):
+        framed = f"{name}: {text}"
+    else:
+        name, framed = "", f"a question about {text}"
+    reading = encoder.read(text, 1)
+    keywords = [word for word in words(f"{name} {text}") if word not in COMMON_WORDS][:_MOST_KEYWORDS]
+    return _Option(
+        reading.whole,
+        unit(reading.tokens),
+        encoder.read(framed, 1).whole if recipe.framed else reading.whole,
+        np.array([read_phrase(encoder, word).whole for word in keywords if recipe.keyword] or [reading.whole]),
+    )
 
 
-def forget_options() -> None:
+def forget_phrases() -> None:
     _read_option.cache_clear()
+    read_phrase.cache_clear()
 
 
 def choice_logits(question: Question, state: Reading, encoder: Encoder) -> list[float]:
+    recipe = _RECIPES[encoder.spec.role]
     pairs = list(zip(question.labels, question.descriptions, strict=True))
     options = [_read_option(encoder, *pair) for pair in pairs]
+    tokens = unit(state.tokens).T
     lengths = np.array([len(option.tokens) for option in options])
     starts = lengths.cumsum() - lengths
-    cosines = np.concatenate([option.tokens for option in options]) @ unit(state.tokens).T
+    cosines = np.concatenate([option.tokens for option in options]) @ tokens
     # How well each option accounts for the state's tokens, and how well the state accounts for the option's.
-    of_state = np.sort(np.maximum.reduceat(cosines, starts), 1)[:, -_TELLING_TOKENS:].mean(1)
-    of_option = np.add.reduceat(cosines.max(1), starts) / lengths
+    scores = recipe.covers_state * np.sort(np.maximum.reduceat(cosines, starts), 1)[:, -_TELLING_TOKENS:].mean(1)
+    scores += recipe.covered * np.add.reduceat(cosines.max(1), starts) / lengths
     # Ridge regression of the state on the options discounts what they all share, such as their field.
     wholes = np.array([option.whole for option in options])
-    distinct = 2 * np.linalg.solve(wholes @ wholes.T + np.eye(len(options)), wholes @ state.whole)
-    scores = _STATE_WEIGHT * of_state + _OPTION_WEIGHT * of_option + _DISTINCT_WEIGHT * distinct
-    temperature = _TEMPERATURE[encoder.spec.role]
-    logits: list[float] = (scores / temperature).tolist()
-    floor = _CATCH_ALL_SCORE[encoder.spec.role] / temperature + math.log((len(options) - 1) / 19)
+    scores += recipe.distinct * 2 * np.linalg.solve(wholes @ wholes.T + np.eye(len(options)), wholes @ state.whole)
+    scores += recipe.framed * np.array([option.framed for option in options]) @ state.whole
+    if recipe.keyword:
+        scores += recipe.keyword * np.array([(option.keywords @ tokens).max() for option in options])
+    logits: list[float] = (scores / recipe.temperature).tolist()
+    floor = recipe.catch_all / recipe.temperature + math.log((len(options) - 1) / 19)
+    has_catch_all = False
     for place, (label, description) in enumerate(pairs):
         if _is_catch_all(description or label):
             logits[place] = floor
         elif _is_catch_all(label):
             logits[place] = max(floor, logits[place])
-    return logits
+        else:
+            continue
+        has_catch_all = True
+    # Among options that all miss the state, small differences are noise.
+    relevance = (
+        1.0 if has_catch_all else (float(scores.max()) / recipe.catch_all - _UNRELATED) / (_RELATED - _UNRELATED)
+    )
+    return [logit * min(1.0, max(0.02, relevance)) for logit in logits]

@@ -62,9 +62,14 @@ def claim_of(question: str) -> Claim:
     return Claim(_sentence(rest))
 
 
+def is_described(level: str) -> bool:
+    """Whether a level says what it means, as against naming a degree."""
+    return len(level.split()) > 3
+
+
 def level_statement(question: str, level: str) -> str:
     """`How urgent is it?` and `low` become `It is slightly urgent.`"""
-    if len(level.split()) > 3:
+    if is_described(level):
         return _sentence(level)
     if asked := _ASKED_QUALITY.search(question):
         degree = _DEGREES.get(level.lower())

@@ -65,14 +65,14 @@ def _rows(path: str) -> Iterator[_Row]:
     for number, line in enumerate(map(decode, data.splitlines()), 1):
         try:
             if line.strip():
-                yield _row(json.loads(line))
+                yield labelled_row(json.loads(line))
         except (ValueError, RecursionError) as error:
             raise VerdictError(f"{path}, line {number}: {error}", _HINT) from None
         except VerdictError as error:
             raise VerdictError(f"{path}, line {number}: {error.cause}", error.next_step) from None
 
 
-def _row(row: Any) -> _Row:
+def labelled_row(row: Any) -> _Row:
     if not isinstance(row, dict) or not isinstance(row.get("expected"), dict) or not row["expected"]:
         raise ValueError("it is not an object with 'expected' answers")
     check_state(row.get("state"))

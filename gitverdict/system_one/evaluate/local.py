@@ -1,6 +1,5 @@
 """The `local` provider: which small model answers which question."""
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,27 +8,19 @@ from gitverdict.system_one.encoders.encoder import Encoder, Entailment, Reading
 from gitverdict.system_one.encoders.runtime import unit
 from gitverdict.system_one.encoders.shelf import Shelf
 from gitverdict.system_one.encoders.store import BASE, NLI, ModelUnavailable
-from gitverdict.system_one.evaluate.choice import choice_logits, forget_options, option_texts
-from gitverdict.system_one.evaluate.claims import Claim, claim_of, level_statement
+from gitverdict.system_one.evaluate.choice import choice_logits, option_texts, read_phrase
+from gitverdict.system_one.evaluate.claims import Claim, claim_of, is_described, level_statement
 from gitverdict.system_one.evaluate.questions import Question, state_text
 from gitverdict.system_one.evaluate.verdicts import Leaning, no_leaning
 
 # The log odds of yes: a weight for each of keyword cosine, token cosine and NLI support, then a threshold.
-_TOPIC_WITH_NLI = (15.0, 4.0, 0.6, -8.3)
+_TOPIC_WITH_NLI = (15.0, 4.0, 0.6, -7.2)
 _TOPIC_ALONE = (10.0, 5.5, 0.0, -4.5)
 _FACT_TEMPERATURE = 4.5
-_LEVEL_TEMPERATURE = 2.5
+_LEVEL_TEMPERATURE = 2.2
+# A middle level is a hedge, which texts at both ends of the scale entail too.
+_HEDGE_PENALTY = 0.7
 _CUT = "the state is long, so only its start and its end were read"
-
-
-@lru_cache(maxsize=1024)
-def _read_phrase(encoder: Encoder, phrase: str) -> Reading:
-    return encoder.read(phrase, 1)
-
-
-def forget_phrases() -> None:
-    _read_phrase.cache_clear()
-    forget_options()
 
 
 class LocalBackend:
@@ -70,6 +61,9 @@ class LocalBackend:
         nli = self._shelf.get(NLI, Entailment)
         judged = [nli.support(text, level_statement(question.instructions, level)) for level in question.labels]
         logits = np.array([support for support, _ in judged]) / _LEVEL_TEMPERATURE
+        logits[1:-1] -= _HEDGE_PENALTY
+        if all(map(is_described, question.labels)):
+            logits = (logits + self._choose(question, text).logits) / 2
         return Leaning(logits.tolist(), NLI.name, (_CUT,) * judged[0][1])
 
     def _affirm(self, question: Question, text: str) -> Leaning:
@@ -92,8 +86,8 @@ class LocalBackend:
         encoder = self._shelf.get(BASE, Encoder)
         state = self._read(encoder, text)
         tokens = unit(state.tokens)
-        keyword = max(float((tokens @ _read_phrase(encoder, word).whole).max()) for word in claim.keywords)
-        token = float((tokens @ unit(_read_phrase(encoder, claim.topic).tokens).T).max())
+        keyword = max(float((tokens @ read_phrase(encoder, word).whole).max()) for word in claim.keywords)
+        token = float((tokens @ unit(read_phrase(encoder, claim.topic).tokens).T).max())
         try:
             support, cut = self._shelf.get(NLI, Entailment).support(f'The message says: "{text}"', claim.statement)
             weights, model, notes = _TOPIC_WITH_NLI, f"{BASE.name}+{NLI.name}", (_CUT,) * cut

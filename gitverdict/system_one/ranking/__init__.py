@@ -6,7 +6,7 @@ from gitverdict.errors import VerdictError
 from gitverdict.system_one.ranking.words import WordIndex
 
 # The cosine from which a text that shares no word with the query is still about the same thing.
-RELATED = 0.25
+RELATED = 0.18
 
 
 def rank(query: str, texts: Sequence[str], limit: int) -> list[tuple[int, float]]:

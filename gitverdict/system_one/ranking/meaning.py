@@ -12,9 +12,8 @@ from gitverdict.system_one.ranking.words import COMMON_WORDS
 
 _PHRASE_TOKENS = 8
 _PHRASE_WEIGHT = 0.55
-_NEIGHBOUR_WEIGHT = 0.15
-# Shared words say more as a query grows long and technical, while its one vector says less.
-_QUERY_TOKENS, _WORD_WEIGHTS = (40, 120), (0.2, 0.45)
+# A long, technical query says most through its words; a short one needs help from its best entries' neighbours.
+_QUERY_TOKENS, _WORD_WEIGHTS, _NEIGHBOUR_WEIGHTS = (40, 110), (0.22, 0.45), (0.35, 0.0)
 _USUAL_SPREAD = 0.08
 
 
@@ -44,8 +43,9 @@ class MeaningIndex:
         # Entries that resemble the best ones are likely too, whatever words the query used.
         leaders = unit(np.exp(2 * _standardised(whole).clip(max=20)) @ self._vectors)
         word_weight = np.interp(len(content), _QUERY_TOKENS, _WORD_WEIGHTS)
+        neighbour_weight = np.interp(len(content), _QUERY_TOKENS, _NEIGHBOUR_WEIGHTS)
         words = np.array(word_scores, np.float32)
-        bonus = word_weight * words / max(words.std(), 1) + _NEIGHBOUR_WEIGHT * _standardised(self._vectors @ leaders)
+        bonus = word_weight * words / max(words.std(), 1) + neighbour_weight * _standardised(self._vectors @ leaders)
         return (closeness + _USUAL_SPREAD * bonus).tolist(), closeness.tolist()
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from gitverdict.system_one.encoders.encoder import Encoder
 from gitverdict.system_one.encoders.shelf import Shelf
-from gitverdict.system_one.encoders.store import ModelUnavailable
+from gitverdict.system_one.encoders.store import BASE, ModelUnavailable
 from gitverdict.system_one.engine.answers import Listed, Shortlist
 from gitverdict.system_one.ranking.meaning import MeaningIndex
 from gitverdict.system_one.ranking.words import COMMON_WORDS, WordIndex, spaced, words
@@ -67,6 +67,11 @@ def forget_indexes() -> None:
     _index_of.cache_clear()
 
 
+def _has_a_known_word(task: str, encoder: Encoder) -> bool:
+    """The pieces of a nonsense word always resemble some skill's name."""
+    return encoder.spec is not BASE or any(encoder.tokenizer.token_to_id(word) is not None for word in words(task))
+
+
 def shortlist(task: str, catalog: Catalog, limit: int, shelf: Shelf) -> Shortlist:
     if not catalog.skills:
         none = "no skills were found; name a JSON list or a folder of skills with --catalog"
@@ -80,6 +85,7 @@ def shortlist(task: str, catalog: Catalog, limit: int, shelf: Shelf) -> Shortlis
         model = encoder.spec.name
         best = max(range(len(scores)), key=scores.__getitem__)
         fits = max(closeness) >= _SOMETHING_FITS or (shared[best] and closeness[best] >= _WITH_A_SHARED_WORD)
+        fits = fits and (any(shared) or _has_a_known_word(task, encoder))
         fitting = (
             [place for place, cosine in enumerate(closeness) if cosine >= _UNRELATED or shared[place]] if fits else []
         )
