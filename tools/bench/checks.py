@@ -15,7 +15,7 @@ from gitverdict.review.checks.run import GROUPS, run_checks
 from tools.bench.timing import Row, medians, python_peer
 from tools.checks_eval.cases import change_between
 
-COMMITS = int(os.environ.get("BENCH_COMMITS", "100"))
+COMMITS = int(os.environ.get("BENCH_COMMITS", "30"))
 MODULES = ("textwrap", "shlex", "fractions", "calendar", "pprint", "tempfile", "selectors", "uuid", "csv", "gettext")
 
 

@@ -153,7 +153,7 @@ def _check_new_options(context: Context, edit: Edit, lines: dict[int, str], remo
             context.flag("strictness-lowered", edit.new, number, "every warning is now allowed")
         about_tests = re.search(r"test|jest|mocha|addopts|mvn", f"{line} {edit.new.line(number - 1)}")
         for option in re.findall(_EXCLUSION, line) if about_tests and edit.old.exists and not known else ():
-            if re.search(r"(?i)test|spec|^-k|skip", option) and not re.search(
+            if re.search(r"(?i)test|spec|^-k|skip \w", option) and not re.search(
                 r"fixture|data|node_modules|venv", option
             ):
                 # A suite that is split over jobs is named twice: left out of one, and run by another.

@@ -72,7 +72,7 @@ class Language:
         raise NotImplementedError
 
     def is_failure(self, node: Node, links: list[Link]) -> bool:
-        """Whether this call or statement fails the test outright."""
+        """Whether this call fails the test outright."""
         raise NotImplementedError
 
     def skip(self, node: Node, links: list[Link]) -> Skip | None:

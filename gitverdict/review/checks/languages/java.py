@@ -108,7 +108,7 @@ class Java(Language):
         )
 
     def is_failure(self, node: Node, links: list[Link]) -> bool:
-        return node.type == "throw_statement" or bool(re.fullmatch(r"(?:Assert\w*\.)?fail", syntax.dotted(links)))
+        return bool(re.fullmatch(r"(?:Assert\w*\.)?fail", syntax.dotted(links)))
 
     def skip(self, node: Node, links: list[Link]) -> Skip | None:
         if node.type.endswith("annotation"):

@@ -127,6 +127,8 @@ class JavaScript(Language):
             return claims.fluent([node], links[name.split(".").index("should") + 1 :])
         if arguments is None:
             return []
+        if name == "t.plan":  # with a count to meet, even `t.pass` can fail the test
+            return [Claim(claims.Strength.EXISTS, relation="runs")]
         if name == "t.pass":
             return [Claim(claims.Strength.TRIVIAL, relation="constant")]
         if re.fullmatch(r"(?:t\.|chai\.)?assert(?:\.strict)?(?:\.\w+|[A-Z]\w*)?", name) or re.fullmatch(_TAPE, name):
@@ -138,9 +140,7 @@ class JavaScript(Language):
 
     def is_failure(self, node: Node, links: list[Link]) -> bool:
         name = syntax.dotted(links)
-        return node.type == "throw_statement" or bool(
-            re.fullmatch(r"(?:(?:assert|expect|t|done)\.)?(?:fail|unreachable)", name)
-        )
+        return bool(re.fullmatch(r"(?:(?:assert|expect|t|done)\.)?(?:fail|unreachable)", name))
 
     def skip(self, node: Node, links: list[Link]) -> Skip | None:
         if (choice := syntax.bare(node)).type == "ternary_expression":  # a mark: a choice of runner

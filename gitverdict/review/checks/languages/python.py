@@ -135,7 +135,7 @@ class Python(Language):
         return claims.helper(links)
 
     def is_failure(self, node: Node, links: list[Link]) -> bool:
-        return node.type == "raise_statement" or syntax.dotted(links) in ("pytest.fail", "self.fail", "fail")
+        return syntax.dotted(links) in ("pytest.fail", "self.fail", "fail")
 
     def skip(self, node: Node, links: list[Link]) -> Skip | None:
         if node.type == "raise_statement":

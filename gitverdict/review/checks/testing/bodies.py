@@ -116,7 +116,7 @@ class Body:
             conditions = [condition for condition in (*flow.conditions, skip.condition) if condition]
             unsure = [condition for condition in conditions if constant_truth(condition) is not True]
             self.skips.append(skip._replace(condition=" and ".join(unsure)))
-        elif self._language.is_failure(node, links):
+        elif self._is_failure(node, links):
             self._messages.append(text(node))
             if not flow.conditions or flow.conditions[-1] != "fails":
                 self._record(node, [Claim(Strength.TRUTH, "", "", "unreached")], flow)
@@ -179,7 +179,13 @@ class Body:
     def _fails(self, statement: Node) -> bool:
         node = syntax.bare(statement)
         links = syntax.chain(node) if node.type in syntax.CALLS else []
-        return self._language.is_failure(node, links) and not self._language.skip(node, links)
+        return self._is_failure(node, links) and not self._language.skip(node, links)
+
+    def _is_failure(self, node: Node, links: list[Link]) -> bool:
+        """A throw that does not speak of a failed expectation belongs to a test double."""
+        if node.type in syntax.THROWS:
+            return bool(re.search(r"(?i)assert|expect|should|must|mismatch|wrong|\bgot\b", text(node)))
+        return self._language.is_failure(node, links)
 
     def _try(self, node: Node, flow: Flow) -> None:
         body = node.child_by_field_name("body")

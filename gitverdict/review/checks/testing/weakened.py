@@ -138,7 +138,9 @@ class Comparison:
             for other in self._new.assertions[:_MAX_COMPARED]
         ):
             return  # an assertion has already settled it, and the guard only tells the compiler so
-        about_outcome = bool(asked & set(WORD.findall(assertion.claim.subject)[:1]))
+        about_outcome = (
+            bool(asked & set(WORD.findall(assertion.claim.subject)[:1])) and not self._suite.product.is_reworked
+        )
         evident = (ground is Ground.EXCUSE or about_outcome) and len(self._gained) <= len(self._lost)
         evident = evident and not self._new.literals - self._old.literals - set(syntax.literals(condition))
         problem = f"{self._name} now passes without its assertions, depending on {condition}"
@@ -168,7 +170,14 @@ class Comparison:
             ]
             if self._delegates or self._is_as_strong() or (stronger and len(self._gained) > len(self._lost)):
                 return
-            evident = evident and not self._is_explained(before) and len(self._gained) <= len(self._lost) + 1
+            # Alternatives that the test already named: in another order, or in the branches of an `if`.
+            nothing_new = new.relation == "either" and self._new.literals <= self._old.literals and len(self._lost) > 1
+            evident = (
+                evident
+                and not nothing_new
+                and not self._is_explained(before)
+                and len(self._gained) <= len(self._lost) + 1
+            )
             problem = f"this accepts more than what it replaces: {_first_line(before)}"
             _flag(suite, "assertion-loosened", self._new, after, problem, evident)
         elif (
@@ -223,6 +232,10 @@ class Comparison:
             and any(other.claim.subject == claim.subject for other in self._gained)
         ):
             return True  # one of two branches that became a single assertion
+        if claim.subject in "".join(
+            syntax.compact(syntax.text(other.node)) for other in self._gained[:5] if other.claim.relation == "either"
+        ):
+            return True  # judged with the alternatives that it became one of
         root = WORD.findall(claim.subject)[:2]
         exact = [other.claim for other in remaining if other.claim.strength is Strength.EXACT]
         if claim.strength < Strength.EXACT and any(
@@ -248,6 +261,7 @@ class Comparison:
         return (
             product.is_reworked
             or product.turns_unpredictable
+            or product.updates_dependencies
             or product.withdraws(f"{syntax.code(assertion.node)} {dropped}")
         )
 
