@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gitverdict.git.commits import Commit, read_commits
 from gitverdict.git.diffs import ABSENT, FileChange, Pair, parse_listings, start_listing
+from gitverdict.git.pathspecs import are_simple, match_simple
 from gitverdict.git.repo import Repo, outputs
 from gitverdict.review.digest import digest_files, hash_edits, is_edit
 
@@ -34,11 +35,13 @@ class Change:
 
     def match_ahead(self, pathspec_sets: Iterable[Pathspecs]) -> None:
         """Let git match all of these side by side, before `matching` is asked for each."""
-        self._batch.match(pathspec_sets)
+        self._batch.match(pathspecs for pathspecs in pathspec_sets if not are_simple(pathspecs))
 
     def matching(self, pathspecs: Pathspecs) -> list[FileChange]:
         if not pathspecs or not self.files:
             return self.files
+        if are_simple(pathspecs):
+            return match_simple(pathspecs, self.files)
         self._batch.match([pathspecs])
         listings = self._batch.matches[pathspecs]
         paths = {file.path for pair in self.pairs for file in listings[pair]}

@@ -6,6 +6,7 @@ import os
 
 from gitverdict.git.diffs import ABSENT, FileChange, is_regular
 from gitverdict.git.objects import GitObjects, MissingObject
+from gitverdict.git.pathspecs import is_literal
 from gitverdict.git.policy_file import DEFAULT_PLANS_FOLDER, POLICY_FILE, PolicyError, parse_entries, plans_folder_in
 from gitverdict.git.repo import Repo
 from gitverdict.review.gate import Gate
@@ -38,7 +39,7 @@ class Policy:
 
     def read_named_files(self, repo: Repo, revision: str | None) -> Policy:
         """Look up in `revision` the rubrics and the literal paths that the gates name."""
-        literals = [(gate, os.path.normpath(path)) for gate in self.gates for path in gate.paths if _is_literal(path)]
+        literals = [(gate, os.path.normpath(path)) for gate in self.gates for path in gate.paths if is_literal(path)]
         wanted = {*(path for _, path in literals), *(path for gate in self.gates for path in gate.files)}
         entries = {}
         if wanted and revision:
@@ -106,10 +107,6 @@ class Scope:
     def digest(self) -> str:
         self._digest = self._digest or self.change.digest(self.files)
         return self._digest
-
-
-def _is_literal(pathspec: str) -> bool:
-    return not pathspec.startswith(":") and not set(pathspec) & set("*?[\\")
 
 
 def parse_policy(repo: Repo, content: bytes) -> Policy:

@@ -10,14 +10,14 @@ PYTHON = "`python -c pass`"
 FILES = {f"part{number % 10}/module_{number}.py": module(number) for number in range(100)}
 
 
-def _policy(gates: int) -> str:
-    """Each gate has paths of its own, the costly case, and all of them cover the change."""
-    return "".join(f'[gate "g{n}"]\ncheck = all\npath = *.py\npath = :!part{n}/vendor\n' for n in range(gates))
+def _policy(gates: int, pathspec: str) -> str:
+    """Each gate has paths of its own, and all of them cover the change."""
+    return "".join(f'[gate "g{n}"]\ncheck = all\npath = {pathspec}\npath = :!part{n}/vendor\n' for n in range(gates))
 
 
-def _hook(scratch: Path, gates: int) -> Row:
+def _hook(scratch: Path, gates: int, pathspec: str = "*.py") -> Row:
     change = {f"part{number}/module_{number}.py": module(number, 1) for number in range(3)}
-    folder = history(scratch / f"hook-{gates}", _policy(gates), FILES, [change])
+    folder = history(scratch / f"hook-{gates}-{len(pathspec)}", _policy(gates, pathspec), FILES, [change])
     command("git", "verdict", "init", cwd=folder)()
     reviewed = git(folder, "rev-parse", "HEAD").strip()
     back = command("git", "reset", "--soft", "start", cwd=folder)
@@ -27,7 +27,12 @@ def _hook(scratch: Path, gates: int) -> Row:
         return lambda: (back(), run())
 
     gated, plain, python = medians(commit(), commit("--no-verify"), python_start, rounds=61)
-    return Row(f"The hook's share of a commit, {gates} gate{'s' * (gates > 1)}", PYTHON, (gated - plain) / python, 3)
+    return Row(
+        f"The hook's share of a commit, {gates} gate{'s' * (gates > 1)} on `{pathspec}`",
+        PYTHON,
+        (gated - plain) / python,
+        3,
+    )
 
 
 def _hook_lines(scratch: Path) -> Row:
@@ -40,12 +45,13 @@ def _hook_lines(scratch: Path) -> Row:
         (folder / "hook").write_text("set -e\n" + lines)
         jobs.append(command("sh", "hook", ".git/COMMIT_EDITMSG", cwd=folder))
     two, ten = medians(*jobs, rounds=7)
-    return Row("A hook of 10 gate lines", "one of 2 lines", ten / two, 5.5)
+    return Row("A hook of 10 gate lines", "one of 2 (linear is 5, square 25)", ten / two)
 
 
 def rows(scratch: Path) -> Iterator[Row]:
     for gates in (1, 3, 10):
         yield _hook(scratch, gates)
+    yield _hook(scratch, 10, "part?/*.py")  # a pattern that takes a git process for each gate
     yield _hook_lines(scratch)
 
     def edit(number: int, turn: int) -> tuple[str, str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from gitverdict.errors import VerdictError
-from gitverdict.git.commits import read_commits
+from gitverdict.git.commits import Commit, read_commits
 from gitverdict.git.index import Staged
 from gitverdict.git.repo import Repo
 from gitverdict.review.attest.attempt import Attempt, Desk
@@ -41,9 +41,11 @@ def commit(repo: Repo) -> Committed:
         if not (attempt.amend and staged.head and (staged.head.tree, staged.head.message) == (staged.tree, message)):
             output = _git_commit(repo, attempt, message)
         desk.save(Attempt(""))
-    made = _check_made_commit(repo, policy)
+    (made,) = read_commits(repo, [repo.text("rev-parse", "HEAD")])
+    if (made.tree, made.message) != (staged.tree, message):
+        _check_altered_commit(repo, policy, made)
     trailers = [str(result.verdict(len(attempt.all_resets))) for result in results]
-    return Committed(made, attempt.message.subject, trailers, output)
+    return Committed(made.id, attempt.message.subject, trailers, output)
 
 
 def _passed_results(repo: Repo, staged: Staged, attempt: Attempt) -> tuple[Policy, list[GateResult]]:
@@ -103,9 +105,8 @@ def _git_commit(repo: Repo, attempt: Attempt, message: str) -> str:
     return output
 
 
-def _check_made_commit(repo: Repo, policy: Policy) -> str:
+def _check_altered_commit(repo: Repo, policy: Policy, made: Commit) -> None:
     """Another hook may have restaged files or rewritten the message, with ours not there to object."""
-    (made,) = read_commits(repo, [repo.text("rev-parse", "HEAD")])
     change = read_change(repo, made)
     verdicts = read_verdicts(made.message)
     for scope in [] if policy.touched_files(change) else policy.scopes(change):
@@ -114,4 +115,3 @@ def _check_made_commit(repo: Repo, policy: Policy) -> str:
                 f"a hook altered commit {made.id[:12]} after gate '{scope.gate.name}' reviewed it",
                 "git agent-verdict attest --amend --commit",
             )
-    return made.id
