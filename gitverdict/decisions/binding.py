@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gitverdict.decisions.documents import Decision, epoch_seconds
+from gitverdict.decisions.documents import Decision
 from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.plan_commit import not_ignored, stage
 from gitverdict.decisions.plan_files import editing_plans
@@ -17,12 +17,10 @@ class Binding:
     summary: str
     forbid: tuple[str, ...]  # pathspecs, from the top of the repository
     brief: str  # what a reviewer needs: verdict, scope, exclusions
-    frozen_at: int  # epoch seconds
 
 
 def _binding(decision_id: str, decision: Decision) -> Binding:
-    frozen_at = epoch_seconds(decision["timestamp"])
-    return Binding(decision_id, decision["verdict_summary"], tuple(decision["forbid"]), brief_of(decision), frozen_at)
+    return Binding(decision_id, decision["verdict_summary"], tuple(decision["forbid"]), brief_of(decision))
 
 
 def in_force(repo: Repo) -> list[Binding]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from gitverdict.git.repo import Call, Repo
+from gitverdict.git.objects import MissingObject
+from gitverdict.git.repo import Call, Repo, outputs
 
 ABSENT = "000000"
 
@@ -58,8 +59,6 @@ def parse_listings(pairs: list[Pair], output: bytes) -> dict[Pair, list[FileChan
         header = f"{pair[0]} {pair[1]}\n"
         # Git skips a tree that it cannot read and still exits 0.
         if not text.startswith(header, position):
-            from gitverdict.git.objects import MissingObject
-
             raise MissingObject(f"tree {pair[0]} or {pair[1]}")
         position += len(header)
         listings[pair] = files = []
@@ -69,6 +68,11 @@ def parse_listings(pairs: list[Pair], output: bytes) -> dict[Pair, list[FileChan
             files.append(FileChange(text[middle + 1 : end], *text[position + 1 : middle].split()[:4]))
             position = end + 1
     return listings
+
+
+def changed_files(repo: Repo, old_tree: str, new_tree: str, pathspecs: tuple[str, ...] = ()) -> list[FileChange]:
+    pair = (old_tree, new_tree)
+    return parse_listings([pair], outputs(start_listing(repo, [pair], pathspecs))[0])[pair]
 
 
 def start_patches(repo: Repo, pairs: list[Pair]) -> Call:

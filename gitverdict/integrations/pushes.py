@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from gitverdict.errors import Refusal
 from gitverdict.git.commits import commits_between
-from gitverdict.git.diffs import ABSENT, parse_listings, start_listing
+from gitverdict.git.diffs import ABSENT, changed_files
 from gitverdict.git.notes import DECISION_NOTES, REVIEW_NOTES, Notes
 from gitverdict.git.policy_file import POLICY_FILE, PolicyError
-from gitverdict.git.repo import Repo, outputs
+from gitverdict.git.repo import Repo
 from gitverdict.git.sync import DECISION_TAGS, proves_its_name
 from gitverdict.review.policy import policy_at
 from gitverdict.review.verify import Allowances, Judged, judge_commits, next_step
@@ -142,7 +142,6 @@ def _refuse_lost_notes(repo: Repo, update: Update) -> Refusal | None:
     if new is None or repo.attempt("merge-base", "--is-ancestor", old, new).code:
         return refusal
     trees = (repo.text("rev-parse", f"{old}^{{tree}}"), repo.text("rev-parse", f"{new}^{{tree}}"))
-    listing = parse_listings([trees], outputs(start_listing(repo, [trees]))[0])[trees]
-    altered = [file.path for file in listing if file.old_mode != ABSENT]
+    altered = [file.path for file in changed_files(repo, *trees) if file.old_mode != ABSENT]
     before, after = (Notes(repo, update.ref).read(altered, at=commit) for commit in (old, new))
     return None if all(set(lines) <= set(after.get(path, [])) for path, lines in before.items()) else refusal

@@ -7,10 +7,9 @@ from typing import Any, Generic, Protocol, TypeVar
 from pydantic import BaseModel
 
 from gitverdict.errors import VerdictError
+from gitverdict.posix.processes import DEFAULT_SECONDS
 
 Shape = TypeVar("Shape", bound=BaseModel)
-
-DEFAULT_SECONDS = 30 * 60.0
 
 
 class ModelError(VerdictError):

@@ -9,6 +9,8 @@ from typing import IO
 
 from gitverdict.posix.spawn import Done
 
+DEFAULT_SECONDS = 30 * 60.0  # for a command or a model call
+
 _running: set[int] = set()
 
 

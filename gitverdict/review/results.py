@@ -1,11 +1,16 @@
 """What running a gate came to."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from gitverdict.review.findings import Finding, Severity, tally
 from gitverdict.review.policy import Scope
 from gitverdict.review.verdicts import WAIVED, Verdict
+
+
+def known_fields(kind: Any, data: dict[str, Any]) -> dict[str, Any]:
+    """A server that has run since before an upgrade reads what the newer worker wrote."""
+    return {each.name: data[each.name] for each in fields(kind) if each.name in data}
 
 
 @dataclass(frozen=True)
@@ -44,8 +49,8 @@ class GateResult:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "GateResult":
-        findings = [Finding(**finding) for finding in data["findings"]]
-        return replace(cls(**data), findings=findings, counts=tuple(data["counts"]))
+        findings = [Finding(**known_fields(Finding, finding)) for finding in data["findings"]]
+        return replace(cls(**known_fields(cls, data)), findings=findings, counts=tuple(data["counts"]))
 
     @property
     def blocks(self) -> bool:

@@ -1,5 +1,4 @@
 import json
-import time
 
 import pytest
 
@@ -19,7 +18,7 @@ def test_a_decision_binds_until_it_is_superseded_or_abandoned(sandbox, tmp_path)
     old = record(sandbox, "No vendoring", "--forbid", "vendor/", "--exclude", "Copied code")
     (held,) = binding.in_force(sandbox.repo)
     assert (held.id, held.summary, held.forbid) == (old, "No vendoring", ("vendor/",))
-    assert "Excluded: Copied code" in held.brief and abs(held.frozen_at - time.time()) < 300
+    assert "Excluded: Copied code" in held.brief
 
     new = record(sandbox, "Vendor only zlib", "--supersedes", old[:6])
     without_notes = sandbox.clone(tmp_path / "clone")

@@ -1,9 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitverdict.git.diffs import parse_listings, start_listing
+from gitverdict.git.diffs import changed_files
 from gitverdict.git.pathspecs import are_simple, match_simple
-from gitverdict.git.repo import outputs
 from gitverdict.git.trees import empty_tree
 
 PATHS = ["a.py", "A.PY", ".py", "src/a.py", "src/b.txt", "src2/a.py", "src/deep/c.py", "d.py/e.txt", "*.py/f", "é x"]
@@ -32,7 +31,7 @@ def test_simple_pathspecs_match_what_git_matches(sandbox):
     pair = (empty_tree(repo), sandbox.git("write-tree"))
 
     def listed(pathspecs):
-        return parse_listings([pair], outputs(start_listing(repo, [pair], pathspecs))[0])[pair]
+        return changed_files(repo, *pair, pathspecs)
 
     everything = listed(())
 

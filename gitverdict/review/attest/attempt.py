@@ -18,7 +18,7 @@ from gitverdict.git.repo import Repo
 from gitverdict.posix.locks import locked_if_free
 from gitverdict.review.attest.message import Message
 from gitverdict.review.hashing import hash_fields
-from gitverdict.review.results import GateResult, Unreviewed
+from gitverdict.review.results import GateResult, Unreviewed, known_fields
 
 _VERSION = 1
 
@@ -35,7 +35,7 @@ class Round:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Round":
         unreviewed = [Unreviewed(**each) for each in data["unreviewed"]]
-        return replace(cls(**data), results=_results(data["results"]), unreviewed=unreviewed)
+        return replace(cls(**known_fields(cls, data)), results=_results(data["results"]), unreviewed=unreviewed)
 
 
 @dataclass
@@ -67,7 +67,7 @@ class Attempt:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Attempt":
         return replace(
-            cls(**data),
+            cls(**known_fields(cls, data)),
             message=Message(**data["message"]),
             waivers=_results(data["waivers"]),
             rounds=[Round.from_json(each) for each in data["rounds"]],

@@ -10,7 +10,7 @@ from gitverdict.git.commits import Commit
 from gitverdict.git.index import Staged, git_file, unstaged_paths
 from gitverdict.git.repo import Repo
 from gitverdict.git.trailers import kept_lines
-from gitverdict.posix.processes import detach
+from gitverdict.posix.processes import DEFAULT_SECONDS, detach
 from gitverdict.review.attest.attempt import Attempt, Desk, Round
 from gitverdict.review.attest.message import Earned, split_message
 from gitverdict.review.attest.proposal import Proposal, head_id, propose, require_policy
@@ -22,7 +22,6 @@ from gitverdict.review.runners.command import refuse_unstaged_edits
 from gitverdict.review.verdicts import WAIVED, verdicts_of
 from gitverdict.text import one_line
 
-DEFAULT_SECONDS = 30 * 60.0
 MAX_BLOCKED_ROUNDS = 5
 MAX_INTENT_CHARACTERS = 300
 CONFIRM_STAGED = "--confirm-attesting-the-staged-version-not-the-working-tree"

@@ -2,13 +2,13 @@
 
 import glob
 import os
-import shutil
 import sys
 import tempfile
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from gitverdict.errors import VerdictError
+from gitverdict.folders import remove_read_only
 from gitverdict.git.commits import Commit
 from gitverdict.git.repo import Repo
 from gitverdict.posix.processes import exit_on_terminate
@@ -33,11 +33,7 @@ def scratch_prefix(desk: Desk) -> str:
 def clear_scratch(prefix: str) -> None:
     """Remove this worktree's snapshots, a killed worker's included."""
     for folder in glob.glob(glob.escape(prefix) + "*"):
-        for parent, folders, _ in os.walk(folder):
-            for path in (os.path.join(parent, name) for name in folders):
-                if not os.path.islink(path):
-                    os.chmod(path, 0o700)  # a reviewer's snapshot is read-only
-        shutil.rmtree(folder, ignore_errors=True)
+        remove_read_only(folder)
 
 
 def _run_round(desk: Desk, attempt: Attempt, current: Round) -> None:

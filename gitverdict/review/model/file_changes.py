@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from gitverdict.git.diffs import ABSENT, changed_files
 from gitverdict.git.objects import GitObjects, object_sizes
 from gitverdict.git.repo import GitError, Repo
 from gitverdict.git.trees import SUBMODULE, SYMLINK, Entry, list_files
@@ -103,16 +104,12 @@ class FileChange:
         )
 
 
-def changed_entries(repo: Repo, base: str, tree: str, pathspecs: Sequence[str] = ()) -> dict[str, Sides]:
-    fields = repo.fields(*_RAW_DIFF, "--no-renames", base, tree, "--", *pathspecs)
-    changed = {}
-    for facts, path in zip(fields[::2], fields[1::2], strict=True):
-        old_mode, new_mode, old_id, new_id, _ = facts[1:].split()
-        changed[path] = (
-            Entry(old_mode, old_id) if int(old_mode) else None,
-            Entry(new_mode, new_id) if int(new_mode) else None,
-        )
-    return changed
+def changed_entries(repo: Repo, base: str, tree: str, pathspecs: tuple[str, ...] = ()) -> dict[str, Sides]:
+    def entry(mode: str, object_id: str) -> Entry | None:
+        return None if mode == ABSENT else Entry(mode, object_id)
+
+    files = changed_files(repo, base, tree, pathspecs)
+    return {file.path: (entry(file.old_mode, file.old_id), entry(file.new_mode, file.new_id)) for file in files}
 
 
 def read_changes(

@@ -3,13 +3,13 @@
 import errno
 import glob
 import os
-import shutil
 import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
+from gitverdict.folders import remove_read_only
 from gitverdict.posix.locks import is_held, locked
 from gitverdict.review.model.tree_view import TreeView
 
@@ -59,7 +59,7 @@ def remove_abandoned_snapshots() -> None:
             ours = os.lstat(holder).st_uid == user and not os.path.islink(holder)
             # `tree` is made once the lock is held.
             if ours and os.path.isdir(os.path.join(holder, "tree")) and not is_held(os.path.join(holder, "lock")):
-                _remove(holder)
+                remove_read_only(holder)
         except OSError:  # another review is removing it
             continue
 
@@ -77,7 +77,7 @@ def _written(view: TreeView) -> Iterator[str]:
                 os.chmod(folder, 0o500)
             yield top
         finally:
-            _remove(holder)
+            remove_read_only(holder)
 
 
 def _write_files(view: TreeView, top: str) -> None:
@@ -93,9 +93,3 @@ def _write_files(view: TreeView, top: str) -> None:
         except OSError as error:
             if error.errno not in _BAD_NAME:
                 raise
-
-
-def _remove(holder: str) -> None:
-    for folder, _, _ in os.walk(holder):
-        os.chmod(folder, 0o700)
-    shutil.rmtree(holder, ignore_errors=True)

@@ -4,11 +4,8 @@ import os
 
 from gitverdict.errors import VerdictError
 from gitverdict.folders import shipped_folder
+from gitverdict.review.gate import standard_names
 from gitverdict.text import decode
-
-
-def standard_names() -> list[str]:
-    return sorted(name.removesuffix(".md") for name in os.listdir(shipped_folder("rubrics")) if name.endswith(".md"))
 
 
 def standard_text(name: str) -> str:

@@ -10,19 +10,18 @@ from typing import TYPE_CHECKING
 
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
-from gitverdict.posix.processes import kill_running
+from gitverdict.posix.processes import DEFAULT_SECONDS, kill_running
 from gitverdict.review.policy import Policy, Scope
 from gitverdict.review.records import PaidReviews
 from gitverdict.review.results import GateResult, Unreviewed
 from gitverdict.review.runners.check import evident_secrets, run_check_gate
 from gitverdict.review.runners.command import refuse_unstaged_edits, run_command_gate
-from gitverdict.review.verdicts import WAIVED
+from gitverdict.review.verdicts import LOCAL, WAIVED
 
 if TYPE_CHECKING:
     from gitverdict.models.interface import Backend
     from gitverdict.review.runners.model import ModelGate
 
-DEFAULT_SECONDS = 30 * 60.0
 DEFAULT_JOBS = 4
 
 
@@ -79,7 +78,7 @@ class Review:
     def _run_commands(self, scope: Scope) -> GateResult:
         key = [scope.gate.criteria, scope.change.tree]
         if self.paid and self.paid.recall(key):
-            return GateResult.of(scope, "local", [], reused=True)
+            return GateResult.of(scope, LOCAL, [], reused=True)
         is_staged = not scope.change.commit.id
         if is_staged:
             refuse_unstaged_edits(self.repo, self.policy, scope.gate)

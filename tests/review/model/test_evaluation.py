@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from gitverdict.review.model.standards import standard_names
+from gitverdict.review.gate import standard_names
 from tests.support.fake_model import FakeModel
 from tools.review_eval.changes import load_changes, write_files
 from tools.review_eval.scoring import rate, table

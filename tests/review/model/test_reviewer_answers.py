@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from gitverdict.errors import VerdictError
 from gitverdict.models.interface import ModelError, Usage
 from gitverdict.review.findings import Finding, tally
+from gitverdict.review.gate import standard_names
 from gitverdict.review.model.answers import read_verdict_line
 from gitverdict.review.model.assignment import Criteria
 from gitverdict.review.model.prompts import standing_instructions
-from gitverdict.review.model.standards import standard_names, standard_text
+from gitverdict.review.model.standards import standard_text
 from tests.support.fake_model import finding
 from tests.support.model_review import CRITERIA, Scripted, review, verdict
 
