@@ -1,5 +1,7 @@
 """What `evaluate` and `skills` share to run without click, whose import costs more than the daemon's answer."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable, Collection
@@ -32,6 +34,8 @@ def simple_arguments(args: list[str], valued: Collection[str] = ()) -> tuple[dic
 def command_engine(*, allow_cloud: bool = False, **settings: object) -> DecisionEngine:
     # Our matrices are tiny, and starting a thread for each core would only slow numpy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Searching the libraries' objects for garbage, only to exit, would take longer than an answer.
+    atexit.register(gc.freeze)
     return DecisionEngine(allow_cloud=allow_cloud, use_daemon=True, **settings)
 
 

@@ -152,8 +152,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.seen.append(self.path)
         body = self.server.repositories.get(repository, {}).get(name)
         if body is None:
-            return self._send(404, b"", {"X-Error-Code": "EntryNotFound"})
-        self._send(200, body, {"ETag": f'"{hashlib.sha1(body).hexdigest()}"', "X-Repo-Commit": "a" * 40})
+            self._send(404, b"", {"X-Error-Code": "EntryNotFound"})
+        else:
+            self._send(200, body, {"ETag": f'"{hashlib.sha1(body).hexdigest()}"', "X-Repo-Commit": "a" * 40})
 
     do_HEAD = do_GET
 

@@ -26,7 +26,10 @@ PEAK = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL); "
     "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == 'darwin' else 2**10))"
 )
-PEER_SHORTLIST = "import json, sys; from decisors.referee import skill_shortlist as s; print(s(sys.argv[1], json.load(open(sys.argv[2]))))"
+PEER_SHORTLIST = (
+    "import json; from decisors.referee import skill_shortlist; "
+    "print(skill_shortlist(sys.argv[1], json.load(open(sys.argv[2]))))"
+)
 
 
 def rows(scratch: Path) -> Iterator[Row]:

@@ -11,8 +11,9 @@ if TYPE_CHECKING:
 _SAMPLE = 2000
 # A word that stands alone: not part of a path, an option or an identifier.
 _PLAIN_WORD = re.compile(r"(?<![\w/.\\$=<-])[^\W\d_]+(?![\w/(=>-]|\.\w)")
-_OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
-_DENSE_SCRIPT = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+# These two are slow to compile, so that is left until a text needs them.
+_OTHER_SCRIPT = r"[^\W\d_\x00-\u024f\u1e00-\u1eff]"
+_DENSE_SCRIPT = r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 # The little words of the larger languages in Latin script, less those that English or a shell also has.
 _FOREIGN = frozenset(
     """aber al alla alle ama anda anche auch auf aus av avec ben bir bitte bu che ci com como con cosa cual da dai dal
@@ -36,7 +37,7 @@ def is_english(text: str, vocabulary: "CompiledTokenizer") -> bool:
     text = text[:_SAMPLE]
     english = foreign = 0.0
     if not text.isascii():
-        foreign = len(_OTHER_SCRIPT.findall(text)) / 5 + len(_DENSE_SCRIPT.findall(text))
+        foreign = len(re.findall(_OTHER_SCRIPT, text)) / 5 + len(re.findall(_DENSE_SCRIPT, text))
     unknown = []
     names_stand_out = not text.isupper() and not text.istitle()
     for place, written in enumerate(_PLAIN_WORD.findall(text)):

@@ -2,13 +2,14 @@
 
 import math
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from gitverdict.system_one.encoders.encoder import Encoder, Reading
 from gitverdict.system_one.encoders.runtime import Array, unit
+from gitverdict.system_one.encoders.vectors import Entry, kept_vectors
 from gitverdict.system_one.evaluate.questions import Question
 from gitverdict.system_one.ranking.words import COMMON_WORDS, spaced, words
 
@@ -34,6 +35,7 @@ _RECIPES = {
 # Only so many of a state's tokens count for each option, or a long log would drown the line that matters.
 _TELLING_TOKENS = 12
 _MOST_KEYWORDS = 8
+_MOST_IN_MEMORY = 1024
 _UNRELATED, _RELATED = 0.5, 0.8  # the best score, as a share of the catch-all's
 _CATCH_ALL = re.compile(
     r"(?:(?:any|some|every)thing else|(?:none|neither)(?: of (?:the above|these|them|those|the others?|the options))?"
@@ -64,8 +66,9 @@ def read_phrase(encoder: Encoder, phrase: str) -> Reading:
     return encoder.read(phrase, 1)
 
 
-@lru_cache(maxsize=1024)
-def _read_option(encoder: Encoder, label: str, description: str) -> _Option:
+def _read_option(encoder: Encoder, entry: Entry) -> Array:
+    """The fields of an _Option in one array, after the counts that part them."""
+    label, description = entry
     recipe = _RECIPES[encoder.spec.role]
     name = spaced(label)
     text = description or name
@@ -76,23 +79,36 @@ def _read_option(encoder: Encoder, label: str, description: str) -> _Option:
         name, framed = "", f"a question about {text}"
     reading = encoder.read(text, 1)
     keywords = [word for word in words(f"{name} {text}") if word not in COMMON_WORDS][:_MOST_KEYWORDS]
-    return _Option(
-        reading.whole,
-        unit(reading.tokens),
-        encoder.read(framed, 1).whole if recipe.framed else reading.whole,
-        np.array([read_phrase(encoder, word).whole for word in keywords if recipe.keyword] or [reading.whole]),
-    )
+    rows = [reading.whole, encoder.read(framed, 1).whole if recipe.framed else reading.whole, *unit(reading.tokens)]
+    rows += [read_phrase(encoder, word).whole for word in keywords if recipe.keyword] or [reading.whole]
+    return np.concatenate([[len(rows), len(reading.tokens)], *rows])
+
+
+_options: dict[tuple[Encoder, Entry], _Option] = {}
+
+
+def _options_of(encoder: Encoder, entries: list[Entry]) -> list[_Option]:
+    """From memory, else from disk: the same options tend to be asked about again and again."""
+    found = {entry: option for entry in entries if (option := _options.get((encoder, entry)))}
+    if missing := [entry for entry in entries if entry not in found]:
+        if len(_options) > _MOST_IN_MEMORY:
+            _options.clear()
+        kept = kept_vectors("option-1", missing, encoder, partial(_read_option, encoder))
+        for entry, flat in zip(missing, kept, strict=True):
+            rows, end = flat[2:].reshape(int(flat[0]), -1), 2 + int(flat[1])
+            found[entry] = _options[encoder, entry] = _Option(rows[0], rows[2:end], rows[1], rows[end:])
+    return [found[entry] for entry in entries]
 
 
 def forget_phrases() -> None:
-    _read_option.cache_clear()
+    _options.clear()
     read_phrase.cache_clear()
 
 
 def choice_logits(question: Question, state: Reading, encoder: Encoder) -> list[float]:
     recipe = _RECIPES[encoder.spec.role]
     pairs = list(zip(question.labels, question.descriptions, strict=True))
-    options = [_read_option(encoder, *pair) for pair in pairs]
+    options = _options_of(encoder, pairs)
     tokens = unit(state.tokens).T
     lengths = np.array([len(option.tokens) for option in options])
     starts = lengths.cumsum() - lengths

@@ -7,9 +7,10 @@ import numpy as np
 
 from gitverdict.system_one.encoders.encoder import Encoder
 from gitverdict.system_one.encoders.runtime import Array, unit
-from gitverdict.system_one.ranking.vectors import Entry, vectors_of
+from gitverdict.system_one.encoders.vectors import Entry, kept_vectors
 from gitverdict.system_one.ranking.words import COMMON_WORDS
 
+_NAME_WEIGHT = 0.2
 _PHRASE_TOKENS = 8
 _PHRASE_WEIGHT = 0.55
 # A long, technical query says most through its words; a short one needs help from its best entries' neighbours.
@@ -26,7 +27,12 @@ def _is_content(encoder: Encoder, token: int) -> bool:
 class MeaningIndex:
     def __init__(self, entries: Sequence[Entry], encoder: Encoder) -> None:
         self._encoder = encoder
-        self._vectors = vectors_of(entries, encoder)
+        self._vectors = np.array(kept_vectors("ranking-1", entries, encoder, self._vector))
+
+    def _vector(self, entry: Entry) -> Array:
+        name, text = entry
+        vector = self._encoder.read(text or name, most_pieces=2).whole
+        return unit(vector + _NAME_WEIGHT * self._encoder.read(name, 1).whole) if name else vector
 
     def scores(self, query: str, word_scores: Sequence[float]) -> tuple[list[float], list[float]]:
         """For each entry: the score to rank by, and its plain closeness in meaning, which is a cosine."""

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -11,24 +11,22 @@ import numpy as np
 
 from gitverdict.folders import cache_folder
 from gitverdict.system_one.encoders.encoder import Encoder
-from gitverdict.system_one.encoders.runtime import Array, encodable, unit
+from gitverdict.system_one.encoders.runtime import Array
 
-_TITLE_WEIGHT = 0.2
-_PIECES = 2
 _WORTH_THREADS = 50
+_MOST_KEPT = 60_000
 
-Entry = tuple[str, str]  # a title, which may be empty, and a text
+Entry = tuple[str, str]  # a name, which may be empty, and a text
 
 
-def vectors_of(entries: Sequence[Entry], encoder: Encoder) -> Array:
-    keys = [hashlib.sha256(encodable(repr((encoder.identity, entry))).encode()).digest()[:16] for entry in entries]
+def kept_vectors(use: str, entries: Sequence[Entry], encoder: Encoder, make: Callable[[Entry], Array]) -> list[Array]:
+    """What `make` gives for each entry, as a flat array. `use` names it, and must change when it does."""
+    keys = [hashlib.sha256(ascii((use, encoder.identity, entry)).encode()).digest()[:16] for entry in entries]
     known = _load(keys)
     missing = {key: entry for key, entry in zip(keys, entries, strict=True) if key not in known}
 
     def embed(entry: Entry) -> bytes:
-        title, text = entry
-        vector = encoder.read(text or title, _PIECES).whole
-        return unit(vector + _TITLE_WEIGHT * encoder.read(title, 1).whole if title else vector).astype("<f4").tobytes()
+        return make(entry).astype("<f4").tobytes()
 
     if len(missing) < _WORTH_THREADS:
         made = dict(zip(missing, map(embed, missing.values()), strict=True))
@@ -40,8 +38,9 @@ def vectors_of(entries: Sequence[Entry], encoder: Encoder) -> Array:
     if made:
         with suppress(OSError, sqlite3.Error), closing(_connect()) as store, store:
             store.executemany("insert or replace into vectors values (?, ?)", made.items())
+            store.execute("delete from vectors where rowid <= (select max(rowid) from vectors) - ?", (_MOST_KEPT,))
     known |= made
-    return np.frombuffer(b"".join(known[key] for key in keys), "<f4").reshape(len(keys), -1)
+    return [np.frombuffer(known[key], "<f4") for key in keys]
 
 
 def _path() -> Path:
@@ -51,6 +50,7 @@ def _path() -> Path:
 def _connect() -> sqlite3.Connection:
     _path().parent.mkdir(parents=True, exist_ok=True)
     store = sqlite3.connect(_path())
+    store.execute("pragma synchronous = off")
     store.execute("create table if not exists vectors (key blob primary key, vector blob)")
     return store
 
