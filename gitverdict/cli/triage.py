@@ -26,7 +26,7 @@ def _request_on_stdin(fields: Collection[str], otherwise: str) -> dict[str, Any]
     if sys.stdin.isatty():
         raise VerdictError("there is no request on stdin", otherwise)
     try:
-        return parse_request(sys.stdin.buffer.read(), fields)
+        return parse_request(sys.stdin.buffer.read(), fields, any_will_do=True)
     except VerdictError as error:
         raise VerdictError(error.cause, f"{error.next_step}, or: {otherwise}") from None
 
@@ -63,7 +63,7 @@ def triage(log: str | None, command_line: str | None, exit_code: int | None, as_
     from gitverdict.system_one import triage as judge
 
     if jsonl:
-        return answer_lines(judge.triage, _TRIAGE_FIELDS)
+        return answer_lines(judge.triage, _TRIAGE_FIELDS, any_will_do=True)
     if log is None and command_line is None and exit_code is None:
         answer = judge.triage(**_request_on_stdin(_TRIAGE_FIELDS, "git verdict triage LOG (- for plain text on stdin)"))
     else:
@@ -83,7 +83,8 @@ def run(command: tuple[str, ...], as_json: bool) -> int:
     """Run COMMAND and show only what matters: the outcome, the first real error and the last lines.
 
     Exits with COMMAND's own exit code and names the full log, which is kept for a week. COMMAND is a program and its
-    arguments, or one quoted line for the shell. A destructive command is refused, with exit code 1.
+    arguments, or one quoted line for the shell. A destructive command is refused with exit code 1, and one
+    that the shield cannot parse with 2.
     """
     from gitverdict.system_one.run import run as run_command
 
@@ -114,7 +115,7 @@ def subagent(as_json: bool, jsonl: bool, **given: str | None) -> int:
     from gitverdict.system_one.subagent import subagent as judge
 
     if jsonl:
-        return answer_lines(judge, _SUBAGENT_FIELDS)
+        return answer_lines(judge, _SUBAGENT_FIELDS, any_will_do=True)
     request = {name: value for name, value in given.items() if value is not None}
     answer = judge(**request or _request_on_stdin(_SUBAGENT_FIELDS, "git verdict subagent --status WORD --output TEXT"))
     if as_json:

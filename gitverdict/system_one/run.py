@@ -8,7 +8,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 
-from gitverdict.errors import Refusal
+from gitverdict.errors import Refusal, VerdictError
 from gitverdict.folders import cache_folder
 from gitverdict.posix.foreground import run_in_foreground
 from gitverdict.system_one.shield import shield
@@ -29,7 +29,7 @@ class Run(Triage):
 
 def run(words: Sequence[str]) -> Run:
     """Several words are a program and its arguments. One word is a line for the shell."""
-    if len(words) == 1 and not os.path.isfile(words[0]):
+    if len(words) == 1 and not ("/" in words[0] and os.path.isfile(words[0])):
         line, argv = words[0], [shutil.which("bash") or "sh", "-c", words[0]]
     else:
         line, argv = shlex.join(words), list(words)
@@ -51,6 +51,8 @@ def _refuse_if_destructive(line: str) -> None:
             f"the command was not run ({answer['rule']}): {answer['reason']}",
             answer["safer"] or "ask a person to run it, if it is really meant",
         )
+    if not answer["parsed"]:
+        raise VerdictError(f"the command was not run: {answer['reason']}", "fix its quoting, or spell out what it runs")
 
 
 def _log_folder() -> str:

@@ -9,23 +9,25 @@ _JOINERS = {"|", "|&", "||", "&&", ";", "\n"}
 _SHELLS = {"sh", "bash", "zsh", "dash"}
 _LAUNCHERS = {"sudo", "env", "time", "nice", "nohup", "timeout", "xargs", "npx", "bunx", "uvx", "exec", "stdbuf", "{"}
 _TWO_WORD_LAUNCHERS = re.compile(r"(?:uv|poetry|pipenv|pdm|hatch) run|(?:pnpm|npm|yarn|bundle) exec|python[\d.]* -m")
+_QUIET = re.compile(r" (?:-[a-zA-Z]*q[a-zA-Z]*|--quiet|--noout|-exec|-delete|>\S*)(?: |$)|^sed -i")
 _LINE_LIMIT = re.compile(r"(?:head|tail)(?: -n ?| --lines[= ]| -)(\d{1,9})\b|(?:head|tail)$")
 
 # The first that matches the start of "program arguments" wins.
 _PURPOSES = {
     "search": r"[efz]?grep|rg|ag|ack|ugrep|pgrep|pidof|git (?:-C \S+ )?grep|hg grep|look",
-    "compare": r"z?diff|z?cmp|colordiff|sdiff|diff3|difft|(?:git|hg|svn) diff\S*|\S+diff",
+    "compare": r"z?diff|z?cmp|colordiff|sdiff|diff3|difft|(?:git|hg|svn) diff\S*|\S+diff|comm|\w+sum (?:-c|--check)",
     "find": r"find|fd|fdfind|locate|lsof|fuser|which|whereis|apropos|getent"
     r"|command -v|git (?:ls-\S+|config)|\S+ search",
     "test": r"py\.?test|jest|vitest|mocha|ava|jasmine|rspec|phpunit|[cg]?test|unittest|doctest|nose2|tox|bats|prove"
     r"|tape?|behave|\S+ (?:run |-\S+ )*(?:--)?(?:test|spec|nextest)\S*",
-    "lint": r"\S*lint\S*|\S*fmt|ruff|flake8|black|isort|prettier|shellcheck|rubocop|biome|py(?:code|doc)style|pyflakes"
+    "lint": r"(?!xmllint)\S*lint\S*|\S*fmt|ruff|flake8|black|isort|prettier|shellcheck|rubocop|biome|py(?:code|doc)style"
+    r"|pyflakes"
     r"|bandit|codespell|typos|cppcheck|clang-(?:format|tidy)|staticcheck|phpcs|perlcritic|luacheck|jshint|sqlfluff"
     r"|standard|pre-commit|\S+ (?:run |-\S+ )*(?:lint|fmt|format|clippy|vet)\S*",
     "compile": r"mypy|pyright|tsc|ty|pyrefly|[gc]\+\+|g?cc|clang\S*|gfortran|rustc|javac|kotlinc|swiftc|ghc|ld"
     r"|(?:go|cargo|dotnet|zig|swift|deno) (?:build\S*|check)",
     "fetch": r"curl|wget|https?|xh|httpx",
-    "query": r"psql|mysql|mariadb|sqlite3|duckdb|redis-cli|mongosh|[jy]q|xmllint",
+    "query": r"psql|mysql|mariadb|sqlite3|duckdb|redis-cli|mongosh|[jy]q|xmllint|mlr|csv\w+",
     "show": r"z?cat|bat|head|tail|less|more|sed|[gm]?awk|cut|sort|uniq|wc|tr|tee|nl|ls|tree|echo|printf|strings|column"
     r"|journalctl|dmesg|ps|man|(?:git|hg|svn) (?:--no-pager )?(?:log|show|blame|status|branch|tag|stash list)|\S+ logs",
     "setup": r"cd|export|set|ulimit|true|:|source|\.|sleep|\}",
@@ -71,6 +73,11 @@ class Command:
         """A pipe, `||` or `;` after the real work gives the line another program's exit code."""
         working = [number for number, step in enumerate(self.steps) if step.purpose not in _RELAYS]
         return bool(working) and any(step.joiner != "&&" for step in self.steps[working[0] + 1 :])
+
+    @property
+    def is_quiet(self) -> bool:
+        """It was told to print nothing, so silence is no empty result."""
+        return bool(_QUIET.search(self.main.text))
 
     @property
     def line_limit(self) -> int | None:

@@ -30,9 +30,11 @@ _STEMS = (
 _ASIDE = re.compile(
     r"""
     (?P<passed> ^\s*(?:[✓✔√]|ok\s|PASS\b|---\ PASS|===\ RUN|\#\ Subtest|\(pass\)) | \b(?:PASSED|XFAIL|SKIPPED)\b
-        | \.\.\.\ (?:ok|skipped|ignored)\b | \sPassed\s+\d )
+        | \.\.\.\ (?:ok|skipped|ignored)\b | \sPassed\s+\d | ^\s*Scenario:
+        | ^\[[\w/\ ()-]+\ [0-9a-f]{7,}\]\s | ^(?:HEAD\ is\ now|Saved\ working) )
     | (?P<frame> ^\s+(?:at\ \S.*(?:\)|:\d+)(?:\ \{)?$|File\ ".*",\ line|from\ \S+:\d+) | ^\s*\#?\d+:?\ +0x )
     | (?P<source> ^\s*>?\s*\d+\s*[|│] | ^\s*(?:raise|throw|except|def|class|import|return|if|const|let|assert)\ \S )
+    | (?P<data> ^\s+"[\w-]+":\ (?:\d+|null|true|false|\[\]),?$ )
     | (?P<warning> (?:^|[\s\[])(?:\w*[Ww]arning|WARNING|WARN|warn|NOTICE|notice|INFO|DEBUG|[Nn]ote|hint)(?:[:\]]|\ ) )
     | (?P<manual> ^\s+(?:--?\w|\[-) )
     """,
@@ -45,7 +47,7 @@ class Line:
     text: str
     words: str
     phrases: dict[str, int]
-    aside: str  # passed, frame, source, warning, manual, or empty for a line that speaks for itself
+    aside: str  # a group of _ASIDE, or empty for a line that speaks for itself
     on_stderr: bool
 
     @property
@@ -65,7 +67,13 @@ def _read_line(text: str, on_stderr: bool, previous: str = "") -> Line:
     aside = _ASIDE.search(text)
     quoted_by_traceback = previous.lstrip().startswith('File "') and text.startswith("    ")
     kind = "source" if quoted_by_traceback else str(aside.lastgroup) if aside else ""
-    return Line(text, words, find_phrases(words), kind, on_stderr)
+    phrases = find_phrases(words)
+    if "none_failed" in phrases:
+        phrases.pop("alarm", None)
+        phrases.pop("syntax", None)
+        if phrases.get("test_failure", 0) < 3:
+            phrases.pop("test_failure", None)
+    return Line(text, words, phrases, kind, on_stderr)
 
 
 def _clip(line: str) -> str:

@@ -33,7 +33,13 @@ class Outcome:
             own += ("fatal: ",) if self.command.main.program == "git" else ()
             merged = self.exit_code != 0 or any("2>&1" in step.text for step in self.command.steps)
             lines = [line for line in lines if line.on_stderr or (merged and line.text.startswith(own))]
-        return [line for line in lines if not line.aside]
+            answers_with_1 = self.command.last.purpose in ("search", "compare")
+            if not lines and (self.exit_code or 0) > answers_with_1:
+                lines = self.lines
+        plain = [line for line in lines if not line.aside]
+        if self.exit_code and not any(line.cause and line.phrases[line.cause] > 1 for line in plain):
+            return [line for line in lines if line.aside in ("", "warning")]  # some programs only warn, then exit
+        return plain
 
     @cached_property
     def strengths(self) -> dict[str, int]:
@@ -51,6 +57,17 @@ class Outcome:
         """Tests ran and a runner counted a failure."""
         counted = any(line.phrases.get("test_failure") == 3 for line in self.reports)
         return counted and "not_run" not in self.strengths
+
+    @property
+    def tests_ran_out_of_time(self) -> bool:
+        """The runner's own clock, as opposed to a check whose message speaks of a timeout."""
+        return "test_timeout" in self.strengths and not any(" assertion error " in line.words for line in self.reports)
+
+    @property
+    def ends_well(self) -> bool:
+        """Whatever went wrong on the way, a stream closes by reporting success."""
+        closing = [line for stream in (self.stdout, self.stderr) for line in stream.lines[-5:]]
+        return any(("success" in line.phrases or "none_failed" in line.phrases) and not line.aside for line in closing)
 
     @cached_property
     def standing(self) -> str:

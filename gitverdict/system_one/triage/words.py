@@ -28,7 +28,7 @@ _SPELLINGS = {
 
 @lru_cache(maxsize=1 << 13)
 def _spell(piece: str) -> str:
-    piece = piece.rstrip(".").replace("’", "'")
+    piece = re.sub(r"^(?:/usr)?/bin/", "", piece.rstrip(".").replace("’", "'"))
     lower = piece.lower()
     if lower in _SPELLINGS:
         return _SPELLINGS[lower]
@@ -38,12 +38,14 @@ def _spell(piece: str) -> str:
         return "URL"
     if lower.startswith("http/"):
         return "http"
-    if re.match(r"--?[A-Za-z]", piece) and not lower.startswith(("-w", "-l")):
-        return "OPTION"
+    if re.match(r"--?[A-Za-z]", piece) and not piece.startswith("-W"):
+        return "LIBRARY" if re.match(r"-l\w\w", piece) else "OPTION"
     if lower.endswith((".h", ".hpp", ".hh")):
         return "HEADER"
     if re.search(r"\.(?:so|dylib)\b", lower):
         return "LIBRARY"
+    if re.fullmatch(r"[0-9]+/[0-9/]+", piece):
+        return "N"
     if "/" in piece or _FILE.search(piece):
         return "NAME" if piece.startswith("@") else "PATH"
     if code := _CODE.fullmatch(piece):
@@ -57,5 +59,6 @@ def _spell(piece: str) -> str:
 
 def to_words(line: str) -> str:
     """The words with one space around each, between `^` and `$`."""
-    pieces = _PIECE.findall(_QUOTED_NAME.sub("@/", line))
-    return _FAILED_TO.sub(" cannot ", f" ^ {' '.join(filter(None, map(_spell, pieces)))} $ ")
+    pieces = _PIECE.findall(_QUOTED_NAME.sub("@/", line.replace("(s)", "").replace("file://", "")))
+    words = _FAILED_TO.sub(" cannot ", f" ^ {' '.join(filter(None, map(_spell, pieces)))} $ ")
+    return words.replace(" cannot be found ", " not found ")
