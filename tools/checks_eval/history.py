@@ -38,6 +38,8 @@ def main() -> None:
         print(
             f"{repository}: {len(blocked)} of {len(reviews)} blocked, {warned} more with a moderate finding", flush=True
         )
+        if unreviewed := sum(not review["reviewed"] for review in reviews):
+            print(f"    {unreviewed} could not be reviewed")
         for review in blocked:
             for finding in [finding for finding in review["findings"] if finding["severity"] == "major"][:3]:
                 place = f"{finding['path']}:{finding['line']}"

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
+from functools import cached_property
 from typing import NamedTuple
 
 from gitverdict.review.checks import paths, syntax
@@ -166,12 +168,13 @@ class Gaps:
         old_start, new_start = self._anchor(range(number - 1, 0, -1)) or (0, 0)
         end = self._anchor(range(number + 1, len(edit.new.lines) + 1))
         old_end, new_end = end or (len(edit.old.lines) + 1, len(edit.new.lines) + 1)
-        lost = _count_code(edit.removed, range(old_start, old_end))
-        return lost, _count_code(edit.added, range(new_start, new_end)) - (edit.new.line(number)[0] == "{")
+        removed, added = self._code_lines
+        lost = max(0, bisect_left(removed, old_end) - bisect_left(removed, old_start))
+        return lost, bisect_left(added, new_end) - bisect_left(added, new_start)
 
-
-def _count_code(lines: dict[int, str], numbers: range) -> int:
-    return sum(
-        bool(re.search(r"\w", line)) and not re.match(r"#(?!\[)|//|/?\*|<!--", line)
-        for line in map(lines.get, numbers, [""] * len(numbers))
-    )
+    @cached_property
+    def _code_lines(self) -> list[list[int]]:
+        sides = (self._edit.removed, self._edit.added)
+        return [
+            [at for at, line in side.items() if re.match(r"(?!#(?!\[)|//|\{?/?\*|<!--).*?\w", line)] for side in sides
+        ]

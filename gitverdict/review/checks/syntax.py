@@ -21,7 +21,7 @@ _WRAPPERS = frozenset(
     {"parenthesized_expression", "expression_statement", "await", "await_expression", "non_null_expression"}
     | {"expression_list", "literal_element", "reference_expression"}
 )
-STRING = r""""(?:[^"\\\n]|\\.)*+"|(?<![\w&<])[bfru]?'(?:[^'\\\n]|\\.)*+'|`[^`]*+`"""
+STRING = r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|(?<![\w&<\\])[bfru]?'(?:[^'\\\n]|\\.)*+'|`[^`]*+`"""
 _LITERAL = re.compile(rf"{STRING}|(?<![\w.])-?\d[\w.]*+")
 _CONSTANT_WORD = r"(?i)\b(?:true|false|none|null|nil|undefined|not)\b"
 

@@ -147,7 +147,7 @@ def flatten(data: Any) -> Iterator[Setting]:
         elif isinstance(value, list):
             pending += [(keys, inner) for inner in reversed(value)]
         else:
-            yield Setting(keys, str(value).lower())
+            yield Setting(keys, str(value).lower().strip("\"'"))
         if len(keys) > 100:
             break
     raise Unreadable

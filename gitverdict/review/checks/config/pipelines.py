@@ -54,7 +54,10 @@ def read(context: Context, version: Version) -> list[Command]:
             for _, script in re.findall(r"""(?s)\bsh\W{1,12}?('''|\"\"\"|'|")(.*?)\1""", text)
             for command in commands(script)
         ]
-    if name == "tox.ini" or name.lower().endswith(("makefile", "justfile")):
+    if name == "tox.ini":
+        blocks = re.findall(r"(?m)^commands\w* *=(.*(?:\n[ \t].*)*)", text)
+        return list(_recipes("\n".join(f" {block}" for block in blocks)))
+    if name.lower().endswith(("makefile", "justfile")):
         return list(_recipes(text))
     return list(commands(text, stops_on_error=bool(re.search(r"set -\w*e|sh -\w*e", text))))
 
@@ -70,11 +73,10 @@ def _recipes(text: str) -> Iterator[Command]:
         if umbrella := re.match(r"(?:check|ci|verify|all):([^=#]*)", line):
             needed = commands("\n".join(f"make {target}" for target in umbrella[1].split()))
             yield from (replace(command, tool=PREREQUISITE) for command in needed)
-        elif recipe := re.match(r"(?:commands *= *|\s+(?!deps))@?(-?) *(.*)", line):
+        elif recipe := re.match(r"\s+(?:[\w,-]+: )?@?(-?) *(.*)", line):
             spelled = re.sub(r"\$[({](GO|CARGO|PYTEST|NPM|MVN)[)}]", lambda found: found[1].lower(), recipe[2])
             for command in commands(spelled):
-                if " " in spelled.strip() or line[0] in "\tc":  # in tox.ini, a lone word is a dependency
-                    yield replace(command, can_fail=command.can_fail and not recipe[1])
+                yield replace(command, can_fail=command.can_fail and not recipe[1])
 
 
 def _steps(node: Any, can_fail: bool) -> Iterator[Command]:

@@ -76,7 +76,7 @@ def _check_threshold(shift: Shift) -> None:
     before, after, edits = _numbers(shift.old), _numbers(shift.new), shift.settings.context.edits
     if lowered := [(was, now) for was, now in zip(before, after, strict=False) if now < was]:
         shift.flag("coverage-lowered", "the threshold goes from {:g} to {:g}".format(*lowered[0]))
-    elif before and not shift.new and (shift.entry.edit.new.exists or len(edits) < 4):
+    elif before and not shift.after and (shift.entry.edit.new.exists or len(edits) < 4):
         set_again = rf"(?i)(?:under|threshold|minimum|{shift.key.name})\D{{0,9}}(\d+(?:\.\d+)?)"
         values = [float(value) for edit in edits for value in re.findall(set_again, edit.added_text)]
         if not values:
@@ -93,7 +93,7 @@ def _check_strict_switch(shift: Shift) -> None:
         if (was_on or (implied and not shift.old)) and not (umbrella and umbrella.values[0] in TRUE):
             evident = shift.is_for_own_code and (was_on or shift.entry.edit.old.exists)
             shift.flag("strictness-lowered", f"{shift.label} is switched off", evident)
-    elif was_on and not shift.new and not shift.is_handed_on():
+    elif was_on and not shift.after and not shift.is_handed_on():
         evident = shift.is_for_own_code and "for " not in shift.key.scope
         shift.flag("strictness-lowered", f"{shift.label} is no longer set", evident)
 

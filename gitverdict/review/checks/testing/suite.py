@@ -110,10 +110,12 @@ class Suite:
     @cached_property
     def follows_new_behaviour(self) -> bool:
         """The product changes, and other tests are given new values to match."""
-        values = (
-            (self.body(old).literals, self.body(new).literals) for old, new in self.changed if old.name == new.name
-        )
-        return any(old - new and new - old for old, new in values) and self.product.is_touched
+
+        def values(test: Function) -> Counter[str]:
+            return Counter(syntax.literals(self.body(test).code))
+
+        pairs = ((values(old), values(new)) for old, new in self.changed if old.name == new.name)
+        return any(old - new and new - old for old, new in pairs) and self.product.is_touched
 
     def _add(self, edit: Edit) -> None:
         old, new = self.context.sound_source(edit.old), self.context.sound_source(edit.new)
