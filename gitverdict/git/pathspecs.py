@@ -1,6 +1,9 @@
-"""The two commonest kinds of pathspec, matched without starting a git process for each gate."""
+"""Pathspecs. The two commonest kinds are matched here, which saves a git process for each gate."""
+
+import os
 
 from gitverdict.git.diffs import FileChange
+from gitverdict.git.repo import Repo
 
 _EXCLUDING = (":!", ":^", ":(exclude)")
 _SPECIAL = frozenset("*?[\\")
@@ -40,3 +43,11 @@ def match_simple(pathspecs: tuple[str, ...], files: list[FileChange]) -> list[Fi
         if any(matches(pattern, file.path) for pattern in included)
         and not any(matches(pattern, file.path) for pattern in excluded)
     ]
+
+
+def typed_paths(repo: Repo, paths: list[str]) -> str:
+    """Paths from the top, as arguments to git that work in the folder where the user stands."""
+    import shlex
+
+    at_top = os.path.samefile(".", repo.root) and not os.environ.get("GIT_PREFIX")
+    return shlex.join(path if at_top and is_literal(path) else f":(top,literal){path}" for path in paths)

@@ -7,6 +7,7 @@ import os
 from gitverdict.errors import Refusal
 from gitverdict.git.commits import IncompleteHistory
 from gitverdict.git.index import Staged
+from gitverdict.git.pathspecs import typed_paths
 from gitverdict.git.repo import Repo
 from gitverdict.git.trailers import kept_lines
 from gitverdict.review.change import Change, read_change
@@ -27,13 +28,11 @@ def head_policy(repo: Repo, staged: Staged) -> Policy | None:
     return parse_policy(repo, staged.policy).read_named_files(repo, staged.head.id)
 
 
-def refuse_policy_changes(policy: Policy, change: Change) -> None:
+def refuse_policy_changes(repo: Repo, policy: Policy, change: Change) -> None:
     if touched := policy.touched_files(change):
-        import shlex
-
         raise Refusal(
             f"this change touches the review policy ({', '.join(touched)}), which no change may do to its own review",
-            f"git restore --staged -- {shlex.join(touched)}  (a maintainer commits them alone, with --no-verify)",
+            f"git restore --staged -- {typed_paths(repo, touched)}  (a maintainer commits them with --no-verify)",
         )
 
 
@@ -49,7 +48,7 @@ def check_message(repo: Repo, staged: Staged, policy: Policy, message: str) -> s
     change = read_change(repo, staged.commit(amend=is_amend), staged.head)
     if is_amend and is_reworded_policy_commit(staged, policy, change):
         return None
-    refuse_policy_changes(policy, change)
+    refuse_policy_changes(repo, policy, change)
     verdicts = read_verdicts(message)
     failed = _failures(policy, change, verdicts)
     if (failed or not change.files) and (comment := _comment_string(repo)) != "#":
@@ -69,7 +68,7 @@ def check_message(repo: Repo, staged: Staged, policy: Policy, message: str) -> s
                 return None
             failed = failed or _failures(policy, amended, verdicts)
     if failed:
-        raise _refusal(repo, staged, message, failed)
+        raise _refusal(repo, staged, change, message, failed)
     return None
 
 
@@ -92,7 +91,7 @@ def _dropped_trailers_warning(policy: Policy, head_message: str) -> str | None:
     )
 
 
-def _refusal(repo: Repo, staged: Staged, message: str, failed: list[str]) -> Refusal:
+def _refusal(repo: Repo, staged: Staged, change: Change, message: str, failed: list[str]) -> Refusal:
     import shlex
 
     typed = "\n".join(kept_lines(message, _comment_string(repo))).strip() or message.strip()
@@ -103,12 +102,13 @@ def _refusal(repo: Repo, staged: Staged, message: str, failed: list[str]) -> Ref
     source = f"--file {shlex.quote(saved)}" if "\n" in typed else f"--intent {shlex.quote(typed or 'what it does')}"
     notes = [f"Your message is kept in {saved}."]
     # `commit -a` and `commit PATH` stage into a temporary index, which is gone when git gives up.
-    if os.environ.get("GIT_INDEX_FILE", "").endswith(".lock"):
-        notes.append("Stage the files with git add first: this commit's own staging is not kept.")
+    index = os.path.basename(os.environ.get("GIT_INDEX_FILE", ""))
+    named = f"git add -- {typed_paths(repo, [file.path for file in change.files])} && "
+    staging = "git add -u && " if index == "index.lock" else named if index.endswith(".lock") and change.files else ""
     rewording = staged.head is not None and staged.head.tree == staged.tree and not staged.merging
     if staged.head and not staged.merging and not rewording:
         notes.append("To amend HEAD instead of adding a commit, also pass --amend.")
     return Refusal(
         "\n  ".join(["this commit has not passed review:", *failed]) + "\n" + "\n".join(notes),
-        f"git agent-verdict attest {'--amend ' * rewording}{source} --commit",
+        f"{staging}git agent-verdict attest {'--amend ' * rewording}{source} --commit",
     )

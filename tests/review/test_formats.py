@@ -60,6 +60,7 @@ def test_shallow_partial_and_crlf_clones(sandbox, tmp_path, options):
 def test_an_unborn_branch_says_what_is_missing(sandbox):
     sandbox.verdict("init")
     assert "git add .gitverdict" in attest(sandbox, {"a.py": "a = 1\n"}, code=2).err
+    assert sandbox.agent_verdict("status", "--json").json()["state"] == "off"
     assert "until .gitverdict is committed" in sandbox.verdict("doctor", code=1).out
     sandbox.git("add", ".gitverdict")
     sandbox.git("commit", "-m", "Start")

@@ -41,6 +41,14 @@ def test_the_index_that_git_names_is_the_one_judged(sandbox, options):
     sandbox.git("commit", "-m", "Change", "-m", trailers)
 
 
+@pytest.mark.parametrize(("options", "committed"), [(["-a"], "app.py lib/b.py"), (["b.py"], "lib/b.py")])
+def test_the_printed_command_stages_what_the_refused_commit_would_have(sandbox, options, committed):
+    gate(sandbox, files={"lib/b.py": "b = 1\n"}).write(edited(5) | {"lib/b.py": "b = 2\n"})
+    below = type(sandbox)(sandbox.path / "lib")
+    below.run("sh", "-c", below.run("git", "commit", "-m", "Change", *options, code=1).err.rpartition("next: ")[2])
+    assert sandbox.git("diff", "--name-only", "start", "HEAD").split() == committed.split()
+
+
 @pytest.mark.parametrize("path", [".gitverdict", "style.md"])
 def test_a_commit_may_not_touch_the_policy_or_its_rubrics(sandbox, path):
     gate(sandbox, MODEL + "    doc = style.md\n    path = *.py\n", {"style.md": "Be plain.\n"})

@@ -12,6 +12,10 @@ from gitverdict.review.hook_lines import policy_from_hook
 from gitverdict.review.policy import Policy
 
 
+class NoPolicy(VerdictError):
+    pass
+
+
 @dataclass(frozen=True)
 class Proposal:
     staged: Staged
@@ -34,7 +38,7 @@ def find_policy(repo: Repo, staged: Staged) -> Policy | None:
 def require_policy(repo: Repo, staged: Staged) -> Policy:
     policy = find_policy(repo, staged)
     if policy is None:
-        raise VerdictError(
+        raise NoPolicy(
             f"HEAD has no {POLICY_FILE}, and no commit-msg hook declares gates, so there is nothing to review against",
             f"git verdict init && git add {POLICY_FILE} && git commit -m 'Add the review policy' {POLICY_FILE}",
         )

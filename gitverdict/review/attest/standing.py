@@ -5,13 +5,14 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from gitverdict.errors import VerdictError
+from gitverdict.git.diffs import changed_files
 from gitverdict.git.index import Staged
+from gitverdict.git.policy_file import plans_folder
 from gitverdict.git.repo import Repo
 from gitverdict.posix.locks import is_held, wait_until_free
 from gitverdict.review.attest.attempt import Attempt, Desk, Round
-from gitverdict.review.attest.proposal import head_id, propose
+from gitverdict.review.attest.proposal import NoPolicy, head_id, propose
 from gitverdict.review.attest.start import cap_refusal
-from gitverdict.review.change import read_change
 from gitverdict.review.findings import Finding
 from gitverdict.review.policy import Policy
 from gitverdict.review.results import GateResult, Unreviewed
@@ -98,7 +99,10 @@ def status(repo: Repo) -> Standing:
     attempt = desk.load(head_id(staged))
     if attempt.latest and (running or attempt.audit or holds_reviewed_change(repo, staged, attempt)):
         return _of_round(desk, attempt, attempt.latest, running)
-    proposal = propose(repo, staged, amend=attempt.amend and not staged.merging)
+    try:
+        proposal = propose(repo, staged, amend=attempt.amend and not staged.merging)
+    except NoPolicy as error:
+        return Standing("off", error.next_step, unreviewed=[Unreviewed("", error.cause, error.next_step)])
     scopes = proposal.policy.scopes(proposal.change)
     standing = Standing(NOT_REVIEWED, _attest_command(attempt), outdated=bool(attempt.rounds))
     for scope in scopes:
@@ -119,12 +123,9 @@ def holds_reviewed_change(repo: Repo, staged: Staged, attempt: Attempt) -> bool:
         return False
     if staged.tree == last.tree:
         return True
-    from gitverdict.git.commits import Commit
-    from gitverdict.git.policy_file import plans_folder
-
-    reviewed = Commit("reviewed", last.tree, [])
-    since = read_change(repo, Commit("", staged.tree, [reviewed.id]), reviewed)
-    return not Policy([], plans_folder(repo)).without_plans(since.files)
+    if not repo.resolve(f"{last.tree}^{{tree}}"):  # git gc took it
+        return False
+    return not Policy([], plans_folder(repo)).without_plans(changed_files(repo, last.tree, staged.tree))
 
 
 def _attest_command(attempt: Attempt) -> str:

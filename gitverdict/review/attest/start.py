@@ -1,13 +1,13 @@
 """`attest` and `audit`: check all that is free to check, then start the review detached."""
 
 import os
-import shlex
 import sys
 from dataclasses import dataclass, replace
 
 from gitverdict.errors import Refusal, VerdictError
 from gitverdict.git.commits import Commit
 from gitverdict.git.index import Staged, git_file, unstaged_paths
+from gitverdict.git.pathspecs import typed_paths
 from gitverdict.git.repo import Repo
 from gitverdict.git.trailers import kept_lines
 from gitverdict.posix.processes import DEFAULT_SECONDS, detach
@@ -47,7 +47,7 @@ def attest(repo: Repo, request: Request) -> list[str]:
         staged = Staged(repo)
         attempt = desk.load(head_id(staged))
         proposal = propose(repo, staged, amend=request.amend)
-        scopes = _scopes(proposal, request)
+        scopes = _scopes(repo, proposal, request)
         if not request.staged_version_confirmed:
             _refuse_edited_since_staging(repo, scopes)
         attempt = _continued(attempt, proposal, request)
@@ -87,11 +87,11 @@ def audit(repo: Repo, seconds: float, *, confirmed: bool) -> list[str]:
         return attempt.audit.gates
 
 
-def _scopes(proposal: Proposal, request: Request) -> list[Scope]:
+def _scopes(repo: Repo, proposal: Proposal, request: Request) -> list[Scope]:
     staged, policy, change = proposal.staged, proposal.policy, proposal.change
     if request.amend and is_reworded_policy_commit(staged, policy, change):
         return []
-    refuse_policy_changes(policy, change)
+    refuse_policy_changes(repo, policy, change)
     scopes = policy.scopes(change)
     if not (change.files or request.amend or staged.merging or request.tasks):
         raise VerdictError("nothing is staged, so there is nothing to review", "git add FILES, then attest again")
@@ -105,7 +105,7 @@ def _refuse_edited_since_staging(repo: Repo, scopes: list[Scope]) -> None:
     if edited := [path for path in unstaged_paths(repo) if path in covered]:
         raise Refusal(
             f"edited since they were staged, so the review would not see what you see: {', '.join(edited[:20])}",
-            f"git add -- {shlex.join(edited[:20])}  (to review the staged version, pass {CONFIRM_STAGED})",
+            f"git add -- {typed_paths(repo, edited[:20])}  (to review the staged version, pass {CONFIRM_STAGED})",
         )
 
 

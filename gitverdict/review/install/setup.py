@@ -1,10 +1,10 @@
 """`git verdict init` in one repository: the hook, the policy file and the fetch refspecs."""
 
-import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
 from gitverdict.errors import VerdictError
+from gitverdict.git.pathspecs import typed_paths
 from gitverdict.git.policy_file import POLICY_FILE
 from gitverdict.git.repo import Repo
 from gitverdict.git.sync import add_fetch_refspecs, remove_fetch_refspecs
@@ -76,6 +76,6 @@ def _next_step(repo: Repo) -> str:
     pending = [path for path in paths if repo.git("status", "--porcelain", "--untracked-files=normal", "--", path)]
     if not pending:
         return 'git add FILES && git agent-verdict attest --intent "what it does" --commit'
-    named = shlex.join(pending if Path.cwd() == Path(repo.root) else [f":/{path}" for path in pending])
+    named = typed_paths(repo, pending)
     skip_hook = " --no-verify" if repo.resolve(f"HEAD:{POLICY_FILE}") or declares_gates(repo) else ""
     return f"git add {named} && git commit{skip_hook} -m 'Add the review policy' {named}  (the gate is on from then)"
