@@ -4,8 +4,6 @@ import json
 import re
 from typing import Any
 
-from pydantic import ValidationError
-
 from gitverdict.models.interface import Request, Shape
 
 MAX_CHARACTERS = 8_000_000
@@ -18,6 +16,8 @@ def read_answer(text: str, request: Request[Shape]) -> Shape:
 
     JSON is never picked out of prose: a model that declines may be quoting the change under review.
     """
+    from pydantic import ValidationError
+
     text = text.strip()
     if not text:
         raise ValueError("it is empty")

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol, TypeVar
-
-from pydantic import BaseModel
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from gitverdict.errors import VerdictError
 from gitverdict.posix.processes import DEFAULT_SECONDS
 
-Shape = TypeVar("Shape", bound=BaseModel)
+# `attest` chooses a backend before it starts the review, and should not wait for pydantic to do so.
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+Shape = TypeVar("Shape", bound="BaseModel")
 
 
 class ModelError(VerdictError):

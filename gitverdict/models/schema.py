@@ -1,9 +1,10 @@
 """A pydantic shape as the JSON schema that every provider's strict mode accepts."""
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel
+if TYPE_CHECKING:
+    from pydantic import BaseModel
 
 Schema = dict[str, Any]
 
@@ -21,7 +22,7 @@ _TOLD = (
 )
 
 
-def strict_schema(shape: type[BaseModel]) -> Schema:
+def strict_schema(shape: "type[BaseModel]") -> Schema:
     """Every field required, no other fields, no references and no bounds."""
     schema = shape.model_json_schema()
     return _strict(schema, schema.get("$defs", {}))

@@ -123,6 +123,8 @@ def parse_policy(repo: Repo, content: bytes) -> Policy:
         elif full_key not in ("plans.dir", "policy.version"):
             raise PolicyError(f"unknown key '{full_key}'; gates go under [gate \"name\"]")
     _check_what_git_drops(os.fsdecode(content).removeprefix("\ufeff"), sections)
+    if not entries:
+        raise PolicyError("it declares nothing; give it a gate, or delete it to switch review off")
     return Policy([Gate(name, keys) for name, keys in sections.items()], plans_folder_in(entries))
 
 

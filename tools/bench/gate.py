@@ -38,7 +38,7 @@ def _hook(scratch: Path, gates: int, pathspec: str = "*.py") -> Row:
 def _hook_lines(scratch: Path) -> Row:
     jobs = []
     for gates in (2, 10):
-        folder = history(scratch / f"lines-{gates}", "", FILES, [])
+        folder = history(scratch / f"lines-{gates}", _policy(1, "."), FILES, [])
         git(folder, "rm", "-q", ".gitverdict")
         git(folder, "commit", "-qm", "Declare gates in the hook")
         lines = "".join(f'git agent-verdict "$1" g{n} --rule x --path part{n}\n' for n in range(gates))

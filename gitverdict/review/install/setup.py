@@ -54,8 +54,10 @@ def uninstall(repo: Repo) -> Installed:
 
 
 def _append_gates(repo: Repo, policy_file: Path, gates: list[Gate]) -> list[str]:
-    content = policy_file.read_bytes() if policy_file.exists() else _HEADER.encode()
-    present = {gate.name.lower() for gate in parse_policy(repo, content).gates}
+    content, present = _HEADER.encode(), set()
+    if policy_file.exists():
+        content = policy_file.read_bytes()
+        present = {gate.name.lower() for gate in parse_policy(repo, content).gates}
     added = [gate for gate in gates if gate.name.lower() not in present]
     if not added:
         return []

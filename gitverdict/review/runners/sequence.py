@@ -111,7 +111,10 @@ class Review:
 
         with ThreadPoolExecutor(jobs) as pool:
             try:
-                list(pool.map(ask, unpaid))
+                answers = pool.map(ask, unpaid)
+                if self.paid:
+                    _ = self.repo.objects  # loads while the models think, to keep their answers at once
+                list(answers)
             except KeyboardInterrupt:
                 kill_running()
                 raise
