@@ -92,7 +92,7 @@ def fetch(spec: Spec, *, retry: bool = False) -> Files:
         try:
             return _download(spec)
         except Exception as error:  # the hub's client, its HTTP library and the disk each have errors of their own
-            cause = f"{spec.repository} could not be downloaded: {one_line(str(error))[:200]}"
+            cause = f"{spec.repository} could not be downloaded: {one_line(str(error)).partition('. ')[0][:200]}"
             _failures[place] = (time.monotonic(), cause)
     raise ModelUnavailable(cause, f"check the way to huggingface.co, then: git verdict engine init {spec.role}")
 

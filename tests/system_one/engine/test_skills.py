@@ -53,7 +53,7 @@ def test_only_edited_skills_are_read_again(monkeypatch):
     gitverdict.skills("merge files", CATALOG)
     forget_indexes()
     read, original = [], Encoder.read
-    monkeypatch.setattr(Encoder, "read", lambda self, text, *more: read.append(text) or original(self, text, *more))
+    monkeypatch.setattr(Encoder, "read", lambda self, text, *_, **__: read.append(text) or original(self, text))
     gitverdict.skills("merge files", [*CATALOG[1:], {"name": "pdf", "description": "Split PDF files"}])
     assert sorted(read) == ["Split PDF files", "merge files", "pdf"]
 
