@@ -50,7 +50,7 @@ _BUSY = re.compile(
 _STOPPED = re.compile(r" (?:cancell?ed|aborted|interrupted|stopped|terminated|killed) ")
 _RUNNING = re.compile(r" (?:running|pending|queued|in progress|started|working) ")
 _PARTIAL = re.compile(r" (?:incomplete|partial|truncated|tool use|tool calls|pause turn) ")
-_FINISHED = re.compile(r" \^ (?:(?:ok|done|success\w*|succeeded|completed?|finished|end turn|stop|0) )*\$")
+_FINISHED = re.compile(r" \^ (?:(?:ok|done|success\w*|succeeded|completed?|finished|end turn|stop|0) )* ?\$")
 
 
 class Subagent(TypedDict):

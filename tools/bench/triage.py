@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,7 @@ from tools.triage.corpus import REQUEST, read_corpus
 # Started afresh, so that the peak of this one child is all that is counted.
 PEAK = """
 import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
+subprocess.run(sys.argv[1:], check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
@@ -30,8 +31,13 @@ def build_log(path: Path, megabytes: int) -> list[str]:
     return ["git-verdict", "triage", "--json", "--command", "make", "--exit-code", "2", str(path)]
 
 
-def peak_memory(argv: list[str]) -> int:
-    return int(subprocess.run([sys.executable, "-c", PEAK, *argv], check=True, capture_output=True).stdout)
+def peak_and_seconds(argv: list[str]) -> tuple[int, float]:
+    start = time.perf_counter()
+    done = subprocess.run([sys.executable, "-c", PEAK, *argv], check=True, capture_output=True)
+    answer, peak = done.stdout.splitlines()
+    if json.loads(answer)["label"] != "resource":
+        raise RuntimeError(f"triage missed the cause in the log: {answer!r}")
+    return int(peak), time.perf_counter() - start
 
 
 def rows(scratch: Path) -> Iterator[Row]:
@@ -45,9 +51,7 @@ def rows(scratch: Path) -> Iterator[Row]:
     yield Row("`git verdict triage`, whole process", "`python -c pass`", whole / start)
 
     small, large = build_log(scratch / "small.log", 1), build_log(scratch / "large.log", 100)
-    if json.loads(subprocess.run(large, capture_output=True).stdout)["label"] != "resource":
-        raise RuntimeError("triage missed the cause in the large log")
-    yield Row("triage of a 100 MB log: peak memory", "a 1 MB log", peak_memory(large) / peak_memory(small), 1.5)
-    read_lines = command(sys.executable, "-c", f"for line in open({large[-1]!r}): line.lower()")
-    taken, reading = medians(command(*large), read_lines, rounds=1)
+    (large_peak, taken), (small_peak, _) = peak_and_seconds(large), peak_and_seconds(small)
+    yield Row("triage of a 100 MB log: peak memory", "a 1 MB log", large_peak / small_peak, 1.5)
+    (reading,) = medians(command(sys.executable, "-c", f"for line in open({large[-1]!r}): line.lower()"), rounds=3)
     yield Row("triage of a 100 MB log: time", "a Python loop over its lines", taken / reading)

@@ -19,6 +19,7 @@ _SURE_OF_NO_HARM = 0.5
 def _session() -> Any:
     import onnxruntime
 
+    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     return onnxruntime.InferenceSession(str(MODEL), options, providers=["CPUExecutionProvider"])
@@ -31,7 +32,8 @@ def decide(outcome: Outcome, probabilities: Sequence[float]) -> tuple[str, float
     label = max((*harmless, *FAILURES), key=chance.__getitem__)
     if label in harmless and sum(chance[label] for label in harmless) < _SURE_OF_NO_HARM:
         label = max(FAILURES, key=chance.__getitem__)
-    return label if chance[label] >= _SURE_ENOUGH else UNKNOWN, chance[label]
+    nothing_to_go_on = label in FAILURES and not outcome.lines and outcome.command.main.purpose == "other"
+    return label if chance[label] >= _SURE_ENOUGH and not nothing_to_go_on else UNKNOWN, chance[label]
 
 
 def classify(outcome: Outcome) -> tuple[str, float]:

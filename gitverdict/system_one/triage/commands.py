@@ -20,9 +20,8 @@ _PURPOSES = {
     r"|command -v|git (?:ls-\S+|config)|\S+ search",
     "test": r"py\.?test|jest|vitest|mocha|ava|jasmine|rspec|phpunit|[cg]?test|unittest|doctest|nose2|tox|bats|prove"
     r"|tape?|behave|\S+ (?:run |-\S+ )*(?:--)?(?:test|spec|nextest)\S*",
-    "lint": r"(?!xmllint)\S*lint\S*|\S*fmt|ruff|flake8|black|isort|prettier|shellcheck|rubocop|biome|py(?:code|doc)style"
-    r"|pyflakes"
-    r"|bandit|codespell|typos|cppcheck|clang-(?:format|tidy)|staticcheck|phpcs|perlcritic|luacheck|jshint|sqlfluff"
+    "lint": r"(?!xmllint)\S*lint\S*|\S*fmt|ruff|flake8|black|isort|prettier|shellcheck|rubocop|biome"
+    r"|py(?:code|doc)style|pyflakes|bandit|codespell|typos|cppcheck|clang-(?:format|tidy)|staticcheck|phpcs|perlcritic|luacheck|jshint|sqlfluff"
     r"|standard|pre-commit|\S+ (?:run |-\S+ )*(?:lint|fmt|format|clippy|vet)\S*",
     "compile": r"mypy|pyright|tsc|ty|pyrefly|[gc]\+\+|g?cc|clang\S*|gfortran|rustc|javac|kotlinc|swiftc|ghc|ld"
     r"|(?:go|cargo|dotnet|zig|swift|deno) (?:build\S*|check)",

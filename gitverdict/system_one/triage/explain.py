@@ -34,4 +34,6 @@ def retry_can_help(outcome: Outcome, label: str) -> bool:
 
 def is_truncated(outcome: Outcome) -> bool:
     limit = outcome.command.line_limit
-    return any("cut" in line.phrases for line in outcome.lines) or bool(limit and outcome.stdout.line_count >= limit)
+    # A compiler's warning may end in "truncated" too.
+    marked = any(line.phrases.get("cut", 0) > bool(line.aside) for line in outcome.lines)
+    return marked or bool(limit and outcome.stdout.line_count >= limit)

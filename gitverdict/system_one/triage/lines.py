@@ -5,6 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from gitverdict.system_one.triage.labels import FAILURES
 from gitverdict.system_one.triage.phrases import find_phrases
@@ -15,7 +16,7 @@ CHUNK = 1 << 18
 _HEAD, _TAIL = 40, 80
 _WIDTH = 600
 _KEPT_PER_KIND = 4
-_READ_PER_STEM = 60
+_READ_PER_STEM = 15  # from each end of a chunk
 _REMEMBERED = 20_000
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)|\([A-Z])|\ufeff")
@@ -114,9 +115,9 @@ class _Middle:
         for stem in _STEMS:
             if stem in together:
                 hits = [shape for shape in fresh if stem in shape]
-                if len(hits) > _READ_PER_STEM:
-                    hits = [shape for shape in hits if not _ASIDE.search(lines[first_at[shape]][:_WIDTH])]
-                chosen.update(hits[: _READ_PER_STEM // 2], hits[-_READ_PER_STEM // 2 :])
+                for end in (hits, reversed(hits)):
+                    plain = (shape for shape in end if not _ASIDE.search(lines[first_at[shape]][:_WIDTH]))
+                    chosen.update(islice(plain, _READ_PER_STEM))
         for number in sorted(first_at[shape] for shape in chosen):
             self._seen.add(shapes[number][:_WIDTH])
             self._keep(self._offset + number, _read_line(_clip(lines[number]), self._on_stderr))
