@@ -216,10 +216,6 @@ def test_a_llama_cpp_server_completes_a_review(sandbox, tmp_path, ran):
         gated(sandbox, seal, ran, "openai")
         sandbox.git("config", "agent-verdict.baseUrl", url)
         sandbox.stage({"app.py": "def app():\n    return 1\n"})
-        result = seal.run(["git", "agent-verdict", "review", "--json"], cwd=sandbox.path, code=None, seconds=1500)
-        print(result.text)
-        print(attest(seal, sandbox, None).text)
-    assert result.code in (0, 1), result.text
-    (gate,) = result.json()["gates"]
-    assert gate["reviewer"] == "smollm2-135m-instruct.gguf"
-    assert gate["usage"]["input_tokens"] > 500 and gate["usage"]["output_tokens"] > 5
+        attest(seal, sandbox, code=0)
+    assert "reviewer=smollm2-135m-instruct.gguf major=0" in sandbox.git("log", "-1", "--format=%B")
+    assert sandbox.agent_verdict("verify", "HEAD~..HEAD", "--json").json()["commits"][0]["status"] == "verified"

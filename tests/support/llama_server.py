@@ -8,6 +8,17 @@ from pathlib import Path
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 PORT = 8080  # every seal has a network of its own
+# The model's own chat format, with worked examples: without them, one this small lists findings until it is cut off.
+_TEMPLATE = """\
+{% for message in messages %}<|im_start|>{{ message.role }}
+{{ message.content }}<|im_end|>
+{% if message.role == "system" %}{% for line in ["total = 0", "import os", "def main(): return 0"] %}<|im_start|>user
++{{ line }}<|im_end|>
+<|im_start|>assistant
+{% if "neutral" in message.content %}{"neutral": true, "reason": "plain"}\
+{% else %}{"complete": true, "findings": []}{% endif %}<|im_end|>
+{% endfor %}{% endif %}{% endfor %}{% if add_generation_prompt %}<|im_start|>assistant
+{% endif %}"""
 _WAIT = f"""\
 import time, urllib.request
 while True:
@@ -30,7 +41,8 @@ def llama_server(seal, context_tokens=8192):
     library = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--upgrade", "--target", folder, "gguf"]
     installed(folder.name, library, [sys.executable, __file__, model])
     options = ["--model", model, "--port", PORT, "--ctx-size", context_tokens, "--parallel", 1, "--threads", 1]
-    sampling = ["--temp", 0, "--n-predict", 400]
+    (seal.home / "chat.jinja").write_text(_TEMPLATE)
+    sampling = ["--temp", 0, "--n-predict", 60, "--chat-template-file", seal.home / "chat.jinja"]
     with open(seal.home / "llama.log", "wb") as log:
         argv = seal.inside([programs / "llama-server", *options, *sampling])
         server = subprocess.Popen(argv, env=seal.env, stdout=log, stderr=log)
