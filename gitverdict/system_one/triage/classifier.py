@@ -10,7 +10,7 @@ from gitverdict.system_one.triage.labels import FAILURES, HARMLESS, LABELS, UNKN
 from gitverdict.system_one.triage.outcome import Outcome
 
 MODEL = Path(__file__).with_name("model.onnx")
-_SURE_ENOUGH = 0.2
+_SURE_ENOUGH = 0.35
 # Calling a failure harmless is the worst error, so that takes more than being the likeliest label.
 _SURE_OF_NO_HARM = 0.5
 
