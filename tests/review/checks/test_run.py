@@ -63,6 +63,7 @@ def test_what_is_only_suspicious_is_moderate():
         ("a.py", "def broken(:\n", "does not parse"),
         ("test_a.py", SKIPPED * 200 + "def broken(:\n", "does not parse"),
         ("tsconfig.json", "{", "does not parse"),
+        ("tox.ini", "[a]\nlone\n  more\n", "does not parse"),
         ("a.png", b"\x89PNG\0\0", "binary"),
         ("a.csv", b"a" * (MAX_FILE_BYTES + 1), "larger than 8 MiB"),
         ("a.js", ("a();" * 100 + "\n") * 6000, "larger than the 2 MiB"),

@@ -76,9 +76,7 @@ def _yaml(text: str) -> Any:
 def _ini(text: str) -> Any:
     import configparser
 
-    parser = configparser.ConfigParser(
-        interpolation=None, strict=False, inline_comment_prefixes=("#",), allow_no_value=True
-    )
+    parser = configparser.ConfigParser(interpolation=None, strict=False, inline_comment_prefixes=("#",))
     try:
         parser.read_string(f"[top]\n{text}")
     except configparser.Error as error:
