@@ -6,6 +6,7 @@ from gitverdict.cli.options import json_option, repo_option
 from gitverdict.cli.output import counting, say, say_json, tell
 from gitverdict.git.repo import Repo
 from gitverdict.review import verify as verification
+from gitverdict.review.repair import repair_step
 from gitverdict.review.verify import Allowances, Judged
 from gitverdict.text import counted, one_line
 
@@ -50,7 +51,8 @@ def verify(
     if annotate:
         _annotate(annotate, failed, as_json)
     if failed:
-        tell(f"next: {verification.next_step(base, failed)}")
+        branch = None if tip == repo.resolve("HEAD") else (revisions or "").rpartition("..")[2]
+        tell(f"next: {repair_step(base, judged, branch)}")
     return 1 if failed else 0
 
 

@@ -9,6 +9,7 @@ from gitverdict.git.commits import Commit, parse_commit
 from gitverdict.git.objects import batch_request, parse_batch
 from gitverdict.git.policy_file import POLICY_FILE
 from gitverdict.git.repo import GitError, Repo, outputs
+from gitverdict.git.trailers import comment_string, kept_lines
 
 
 class Staged:
@@ -31,7 +32,9 @@ class Staged:
         self.tree = tree.decode().strip()
         self.head = parse_commit(found["HEAD"][0], found["HEAD"][2]) if "HEAD" in found else None
         self.policy = found[names[1]][2] if names[1] in found else None
-        self.merging = git_file(repo, "MERGE_HEAD").split() if "MERGE_HEAD" in found else []
+        merged = git_file(repo, "MERGE_HEAD").split() if "MERGE_HEAD" in found else []
+        # For an annotated tag, the file holds the tag's own id.
+        self.merging = [repo.text("rev-parse", f"{each}^{{commit}}") for each in merged]
 
     def commit(self, *, amend: bool = False) -> Commit:
         if self.head is None:
@@ -46,6 +49,21 @@ def git_file(repo: Repo, name: str) -> str:
             return os.fsdecode(file.read())
     except FileNotFoundError:
         return ""
+
+
+def prepared_message(repo: Repo) -> str:
+    """What git offers as the message during a merge, a cherry-pick, a revert or a stopped rebase."""
+    subject, _, rest = git_file(repo, "MERGE_MSG").partition("\n")
+    return "\n".join([subject, *kept_lines(rest, comment_string(repo.settings))]) if subject else ""
+
+
+def rebased_author(repo: Repo) -> dict[str, str]:
+    """Variables that keep the author of the commit at which a rebase stopped with a conflict."""
+    stopped = git_file(repo, "rebase-merge/stopped-sha").strip()
+    if not stopped or not git_file(repo, "MERGE_MSG"):
+        return {}
+    facts = repo.text("rev-list", "-1", "--no-commit-header", "--format=%an%n%ae%n%aI", stopped).split("\n")
+    return dict(zip(("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"), facts, strict=True))
 
 
 def unstaged_paths(repo: Repo) -> list[str]:

@@ -1,6 +1,13 @@
 """The trailers of a commit message, read the same way by the hook and by `verify`."""
 
+from gitverdict.git.settings import Settings
+
 _SCISSORS = " ------------------------ >8 ------------------------"
+
+
+def comment_string(settings: Settings) -> str:
+    comment = settings.get("core.commentString") or settings.get("core.commentChar")
+    return "#" if comment in (None, "auto") else str(comment)
 
 
 def kept_lines(message: str, comment: str = "#") -> list[str]:

@@ -11,7 +11,8 @@ from gitverdict.git.policy_file import POLICY_FILE, PolicyError
 from gitverdict.git.repo import Repo
 from gitverdict.git.sync import DECISION_TAGS, proves_its_name
 from gitverdict.review.policy import policy_at
-from gitverdict.review.verify import Allowances, Judged, judge_commits, next_step
+from gitverdict.review.repair import needs_maintainer, repair_step
+from gitverdict.review.verify import Allowances, Judged, judge_commits
 
 MAINTAINERS = "agent-verdict.maintainers"
 _BRANCHES = "refs/heads/"
@@ -52,7 +53,9 @@ def rule_before_push(repo: Repo, remote: str, lines: list[str]) -> list[Ruling]:
         updates.append(Update.of(ref, "0" if is_unknown else old, new))
     tracking = f"refs/remotes/{remote}/"
     named = os.fsdecode(repo.attempt("symbolic-ref", "--quiet", tracking + "HEAD").out).strip()
-    name = named.removeprefix(tracking) or ("master" if repo.resolve(tracking + "master") else "main")
+    # Only a clone records the default branch; after `git remote add`, the remote must say.
+    told = "" if named else repo.text("ls-remote", "--symref", "--", remote, "HEAD").partition("\t")[0]
+    name = named.removeprefix(tracking) or told.partition(_BRANCHES)[2] or "HEAD"
     pushed_over = next((update.old for update in updates if update.ref == _BRANCHES + name), None)
     return _rule(repo, updates, _BRANCHES + name, pushed_over or repo.resolve(tracking + name))
 
@@ -94,9 +97,9 @@ def _verify_branch(repo: Repo, ruling: Ruling, old: str | None, new: str, defaul
     if old and old != default and not all(each.passes for each in ruling.judged) and _has_policy(repo, old):
         own = list(judge_commits(repo, old, [commit for commit in commits if commit.id in unseen], allow))
         ruling.judged = own if all(each.passes for each in own) else ruling.judged
-    if failed := [each for each in ruling.judged if not each.passes]:
-        step = next_step(default, failed)
-        if not step.startswith("git "):
+    if not all(each.passes for each in ruling.judged):
+        step = f"on the branch that you pushed: {repair_step(default, ruling.judged)}"
+        if needs_maintainer(ruling.judged):
             step = (
                 "a maintainer signs each with a trailer (git commit --amend --no-verify -S --trailer 'Override: why'), "
                 f"using a key in the file that {MAINTAINERS} names"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gitverdict.git.commits import Commit, read_commits
-from gitverdict.git.diffs import ABSENT, FileChange, Pair, parse_listings, start_listing
+from gitverdict.git.diffs import ABSENT, FileChange, Pair, changed_files, parse_listings, start_listing
 from gitverdict.git.pathspecs import are_simple, match_simple
 from gitverdict.git.repo import Repo, outputs
 from gitverdict.review.digest import digest_files, hash_edits, is_edit
@@ -30,6 +30,9 @@ class Change:
         self.base = base
         self.tree = commit.tree
         self.files: list[FileChange] = []
+        # Where git's own merge took one side's edits to a file that the other side renamed, and from where.
+        self.carried: list[FileChange] = []
+        self.carried_from: list[FileChange] = []
         # Pairs of trees whose differences name every path in `files`; git matches pathspecs on these.
         self.pairs: list[Pair] = [(base, commit.tree)]
 
@@ -37,15 +40,16 @@ class Change:
         """Let git match all of these side by side, before `matching` is asked for each."""
         self._batch.match(pathspecs for pathspecs in pathspec_sets if not are_simple(pathspecs))
 
-    def matching(self, pathspecs: Pathspecs) -> list[FileChange]:
-        if not pathspecs or not self.files:
-            return self.files
+    def matching(self, pathspecs: Pathspecs, files: list[FileChange]) -> list[FileChange]:
+        """Those of `files`, which are this change's, that the pathspecs cover."""
+        if not pathspecs or not files:
+            return files
         if are_simple(pathspecs):
-            return match_simple(pathspecs, self.files)
+            return match_simple(pathspecs, files)
         self._batch.match([pathspecs])
         listings = self._batch.matches[pathspecs]
         paths = {file.path for pair in self.pairs for file in listings[pair]}
-        return [file for file in self.files if file.path in paths]
+        return [file for file in files if file.path in paths]
 
     def digest(self, files: list[FileChange]) -> str:
         return digest_files(files, self._batch.edits() if any(map(is_edit, files)) else {})
@@ -78,8 +82,8 @@ class _Batch:
         change = Change(self, commit, automatic[0].tree if len(others) == 1 else self._trees[first])
         if len(others) > 1:
             change.pairs += [(self._trees[first], merge.tree) for merge in automatic]
-        elif others and automatic[0].conflicts:
-            change.pairs += [(self._trees[first], self._trees[others[0]]), (self._trees[first], change.base)]
+        elif others:
+            change.pairs += [(self._trees[parent], change.base) for parent in commit.parents]
         return change
 
     def _list_files(self, change: Change, listings: dict[Pair, list[FileChange]]) -> None:
@@ -89,6 +93,7 @@ class _Batch:
         parents = change.commit.parents
         if len(parents) == 2:
             contested = self._merges[parents[0], parents[1]].conflicts
+            self._find_carried_edits(change, listings)
         else:
             # Against its first parent alone, an octopus could drop another parent's work unseen.
             differing = {file.path for file in change.files}
@@ -99,6 +104,25 @@ class _Batch:
         change.files = [file for file in change.files if file.path not in contested]
         change.files += self._resolutions(change, contested)
         change.files.sort(key=lambda file: file.path)
+
+    def _find_carried_edits(self, change: Change, listings: dict[Pair, list[FileChange]]) -> None:
+        first, second = ({file.path: file for file in listings[pair]} for pair in change.pairs[1:])
+        parents = change.commit.parents
+        conflicts = self._merges[parents[0], parents[1]].conflicts
+        for editor, own, renamer in ((parents[0], first, second), (parents[1], second, first)):
+            new = (renamer[path] for path, file in own.items() if file.old_mode == ABSENT and path in renamer)
+            stages = {
+                file.path: {"2": (file.old_mode, file.old_id), "3": (file.new_mode, file.new_id)}
+                for file in new
+                if file.path not in conflicts
+            }
+            if stages:
+                change.carried += self._resolutions(change, stages)
+                # A file that one side edited can only leave a merge without conflict by a rename.
+                bases = read_commits(self._repo, self._repo.text("merge-base", "--all", *parents).split())
+                edits = (file for base in bases for file in changed_files(self._repo, base.tree, self._trees[editor]))
+                edited = {file.path for file in edits}
+                change.carried_from += (own[path] for path in edited & own.keys() if own[path].new_mode == ABSENT)
 
     def _resolutions(self, change: Change, contested: dict[str, dict[str, tuple[str, str]]]) -> Iterator[FileChange]:
         """Each contested path, from the first parent's side to the commit's result."""

@@ -9,12 +9,11 @@ from gitverdict.git.commits import IncompleteHistory
 from gitverdict.git.index import Staged
 from gitverdict.git.pathspecs import typed_paths
 from gitverdict.git.repo import Repo
-from gitverdict.git.trailers import kept_lines
+from gitverdict.git.trailers import comment_string
 from gitverdict.review.change import Change, read_change
 from gitverdict.review.policy import Policy, parse_policy, require_no_policy
 from gitverdict.review.verdicts import FAILURES, Verdict, gate_status, read_verdicts, verdicts_of
 
-REFUSED_MESSAGE = os.path.join("gitverdict", "refused-message")
 # Git does not tell a hook about --amend. Our own `commit` does, with the id of the commit that it replaces.
 AMEND_VARIABLE = "GIT_AGENT_VERDICT_AMENDS"
 
@@ -28,12 +27,18 @@ def head_policy(repo: Repo, staged: Staged) -> Policy | None:
     return parse_policy(repo, staged.policy).read_named_files(repo, staged.head.id)
 
 
-def refuse_policy_changes(repo: Repo, policy: Policy, change: Change) -> None:
-    if touched := policy.touched_files(change):
-        raise Refusal(
-            f"this change touches the review policy ({', '.join(touched)}), which no change may do to its own review",
-            f"git restore --staged -- {typed_paths(repo, touched)}  (a maintainer commits them with --no-verify)",
-        )
+def refuse_policy_changes(repo: Repo, staged: Staged, policy: Policy, change: Change) -> None:
+    touched = policy.touched_files(change)
+    if not touched:
+        return
+    step = f"git restore --staged -- {typed_paths(repo, touched)}  (a maintainer commits them with --no-verify)"
+    if len(change.commit.parents) > 1:
+        step = "a maintainer commits this merge with --no-verify; to leave it to them: git merge --abort"
+    elif staged.head and staged.head.tree == staged.tree:
+        step = f"HEAD itself does, so take it apart: git reset --soft HEAD^ && {step}"
+    raise Refusal(
+        f"this change touches the review policy ({', '.join(touched)}), which no change may do to its own review", step
+    )
 
 
 def is_reworded_policy_commit(staged: Staged, policy: Policy, amended: Change) -> bool:
@@ -48,10 +53,10 @@ def check_message(repo: Repo, staged: Staged, policy: Policy, message: str) -> s
     change = read_change(repo, staged.commit(amend=is_amend), staged.head)
     if is_amend and is_reworded_policy_commit(staged, policy, change):
         return None
-    refuse_policy_changes(repo, policy, change)
+    refuse_policy_changes(repo, staged, policy, change)
     verdicts = read_verdicts(message)
     failed = _failures(policy, change, verdicts)
-    if (failed or not change.files) and (comment := _comment_string(repo)) != "#":
+    if (failed or not change.files) and (comment := comment_string(repo.settings)) != "#":
         verdicts = read_verdicts(message, comment)
         failed = _failures(policy, change, verdicts)
     if staged.head and not staged.merging and not is_amend and (failed or not change.files):
@@ -68,7 +73,9 @@ def check_message(repo: Repo, staged: Staged, policy: Policy, message: str) -> s
                 return None
             failed = failed or _failures(policy, amended, verdicts)
     if failed:
-        raise _refusal(repo, staged, change, message, failed)
+        from gitverdict.review.refusal import unreviewed_commit
+
+        raise unreviewed_commit(repo, staged, change, message, failed)
     return None
 
 
@@ -77,38 +84,10 @@ def _failures(policy: Policy, change: Change, verdicts: list[Verdict]) -> list[s
     return [f"gate '{name}' {FAILURES[status]}" for name, status in statuses if status in FAILURES]
 
 
-def _comment_string(repo: Repo) -> str:
-    comment = repo.settings.get("core.commentString") or repo.settings.get("core.commentChar")
-    return "#" if comment in (None, "auto") else str(comment)
-
-
 def _dropped_trailers_warning(policy: Policy, head_message: str) -> str | None:
     if not any(verdicts_of(gate.name, read_verdicts(head_message)) for gate in policy.gates):
         return None
     return (
         "warning: if this is an amend, the new message drops HEAD's review trailers and verify will reject it\n"
         "next: git agent-verdict attest --amend --commit"
-    )
-
-
-def _refusal(repo: Repo, staged: Staged, change: Change, message: str, failed: list[str]) -> Refusal:
-    import shlex
-
-    typed = "\n".join(kept_lines(message, _comment_string(repo))).strip() or message.strip()
-    saved = os.path.join(repo.git_dir, REFUSED_MESSAGE)
-    os.makedirs(os.path.dirname(saved), exist_ok=True)
-    with open(saved, "wb") as file:
-        file.write(os.fsencode(typed + "\n"))
-    source = f"--file {shlex.quote(saved)}" if "\n" in typed else f"--intent {shlex.quote(typed or 'what it does')}"
-    notes = [f"Your message is kept in {saved}."]
-    # `commit -a` and `commit PATH` stage into a temporary index, which is gone when git gives up.
-    index = os.path.basename(os.environ.get("GIT_INDEX_FILE", ""))
-    named = f"git add -- {typed_paths(repo, [file.path for file in change.files])} && "
-    staging = "git add -u && " if index == "index.lock" else named if index.endswith(".lock") and change.files else ""
-    rewording = staged.head is not None and staged.head.tree == staged.tree and not staged.merging
-    if staged.head and not staged.merging and not rewording:
-        notes.append("To amend HEAD instead of adding a commit, also pass --amend.")
-    return Refusal(
-        "\n  ".join(["this commit has not passed review:", *failed]) + "\n" + "\n".join(notes),
-        f"{staging}git agent-verdict attest {'--amend ' * rewording}{source} --commit",
     )

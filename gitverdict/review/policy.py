@@ -29,6 +29,8 @@ class Policy:
         self.plans_folder = plans_folder
         self.files = {POLICY_FILE, f"{SHARED_HOOKS}/commit-msg", *(path for gate in gates for path in gate.files)}
         self.from_hook_lines = False
+        named = ((gate, os.path.normpath(path)) for gate in gates for path in gate.paths if is_literal(path))
+        self._literals = [(gate, path) for gate, path in named if path != "."]
         self._unmatched: list[tuple[Gate, str]] = []
         names = [gate.name.lower() for gate in gates]
         if len(gates) > _MAX_GATES:
@@ -39,8 +41,7 @@ class Policy:
 
     def read_named_files(self, repo: Repo, revision: str | None) -> Policy:
         """Look up in `revision` the rubrics and the literal paths that the gates name."""
-        literals = [(gate, os.path.normpath(path)) for gate in self.gates for path in gate.paths if is_literal(path)]
-        wanted = {*(path for _, path in literals), *(path for gate in self.gates for path in gate.files)}
+        wanted = {*(path for _, path in self._literals), *(path for gate in self.gates for path in gate.files)}
         entries = {}
         if wanted and revision:
             for line in repo.fields("--literal-pathspecs", "ls-tree", "-t", "-z", revision, "--", *wanted):
@@ -52,13 +53,20 @@ class Policy:
                     what = "is a link or a folder; name the file itself" if path in entries else "is not committed"
                     raise gate.error(f"names {path}, which {what}")
                 gate.blobs[path] = entries[path][2]
-        self._unmatched = [(gate, path) for gate, path in literals if path not in entries and path != "."]
+        self._unmatched = [(gate, path) for gate, path in self._literals if path not in entries]
         return self
+
+    def note_deletions(self, repo: Repo, change: Change) -> None:
+        """A change that empties a literal path leaves the same slip to the commits after it."""
+        gone = [file for file in change.files if file.new_mode == ABSENT]
+        for gate, path in self._literals if gone else ():
+            if _is_any_under(path, gone) and not repo.git("--literal-pathspecs", "ls-tree", change.tree, "--", path):
+                self._unmatched.append((gate, path))
 
     def check_paths(self, files: list[FileChange]) -> None:
         """A literal path that matches nothing, even with these files added, is a slip that switches its gate off."""
         for gate, path in self._unmatched:
-            if not any(f"{file.path}/".startswith(f"{path}/") for file in files):
+            if not _is_any_under(path, files):
                 raise gate.error(f"has path = {path}, which matches no tracked file")
         self._unmatched = []  # later commits of a range build on these files
 
@@ -74,15 +82,21 @@ class Policy:
         return [file for file in files if not is_plan(file)]
 
     def touched_files(self, change: Change) -> list[str]:
-        return [file.path for file in change.files if file.path in self.files]
+        return sorted({file.path for file in change.files + change.carried} & self.files)
 
     def is_all_policy(self, change: Change, also: Collection[str] = ()) -> bool:
         """Whether the change touches only policy files, those in `also`, shared hooks and plans."""
-        paths = (file.path for file in self.without_plans(change.files))
+        paths = (file.path for file in self.without_plans(change.files + change.carried))
         return all(path in self.files or path in also or path.startswith(f"{SHARED_HOOKS}/") for path in paths)
 
     def covered(self, gate: Gate, change: Change) -> list[FileChange]:
-        return self.without_plans(change.matching(gate.paths))
+        def within(files: list[FileChange]) -> list[FileChange]:
+            return self.without_plans(change.matching(gate.paths, files))
+
+        if len(within(change.carried_from)) == len(change.carried_from):
+            return within(change.files)
+        # The merge brought in edits that were made where this gate did not look.
+        return list({file.path: file for file in within(change.files + change.carried)}.values())
 
     def scopes(self, change: Change) -> list[Scope]:
         """The gates that apply to the change."""
@@ -107,6 +121,10 @@ class Scope:
     def digest(self) -> str:
         self._digest = self._digest or self.change.digest(self.files)
         return self._digest
+
+
+def _is_any_under(path: str, files: list[FileChange]) -> bool:
+    return any(f"{file.path}/".startswith(f"{path}/") for file in files)
 
 
 def parse_policy(repo: Repo, content: bytes) -> Policy:

@@ -34,6 +34,7 @@ class Judged:
     gates: dict[str, str] = field(default_factory=dict)
     detail: str = ""
     passes: bool = False
+    has_own_change: bool = False
     findings: list[Finding] = field(default_factory=list)  # what --recheck found
 
     def to_json(self) -> dict[str, Any]:
@@ -101,6 +102,7 @@ def judge_commits(repo: Repo, base: str | None, commits: list[Commit], allow: Al
         if not judged.passes and allow.maintainers and _is_override(repo, commit, allow.maintainers):
             judged.status, judged.passes = "maintainer", True
             judged.detail = f"Override: {trailer_values(commit.message, 'Override')[0]}"
+        judged.has_own_change = bool(change.files)
         accepted = (judged.passes or not base) and (changes_policy or len(set(inherited)) > 1)
         sources[commit.id] = commit.id if accepted else inherited[0]
         yield judged
@@ -136,6 +138,7 @@ def _judge(
     judged.status = next((status for status in _WORST_FIRST if status in judged.gates.values()), "exempt")
     judged.passes = allow.waivers if judged.status == "waived" else judged.status not in FAILURES
     judged.detail = _explain(judged)
+    policy.note_deletions(repo, change)
     return judged, False
 
 
@@ -158,12 +161,14 @@ def _judge_policy_change(
     if is_gated and not policy.is_all_policy(change, newly_named):
         status = "stale" if read_verdicts(commit.message) else "missing"
         return Judged(commit, status, detail=f"changes {touched} together with other files; commit them apart")
-    paths = [file.path for file in change.files if file.path in policy.files | newly_named]
+    paths = [file.path for file in change.files + change.carried if file.path in policy.files | newly_named]
     return Judged(commit, "policy", detail=f"changes {', '.join(paths)}", passes=allow.policy_changes)
 
 
 def _status_under_earlier_criteria(history: PolicyHistory, source: str, scope: Scope, verdicts: list[Verdict]) -> str:
     for policy, gate in history.earlier_gates(source, scope.gate.name):
+        if gate.kind != scope.gate.kind or (gate.advisory and not scope.gate.advisory):
+            continue  # that gate could not have blocked what this one does
         files = policy.covered(gate, scope.change)
         # A gate that has since been widened never saw the paths that it gained.
         if {file.path for file in files} >= {file.path for file in scope.files}:
@@ -186,12 +191,3 @@ def _is_override(repo: Repo, commit: Commit, maintainers: str) -> bool:
     }
     options = [word for key, value in settings.items() for word in ("-c", f"{key}={value}")]
     return not repo.attempt(*options, "verify-commit", commit.id).code
-
-
-def next_step(base: str, failed: list[Judged]) -> str:
-    if any(judged.status in FAILURES for judged in failed):
-        merges = " --rebase-merges" * any(len(judged.commit.parents) > 1 for judged in failed)
-        return f"git rebase{merges} {base[:12]} --exec 'git agent-verdict attest --amend --commit'"
-    flags = {"policy": "--allow-policy-changes", "waived": "--allow-waivers"}
-    needed = " ".join(sorted({flags[judged.status] for judged in failed}))
-    return f"a maintainer reads those commits, then verifies with {needed}, or signs each with an 'Override:' trailer"

@@ -101,3 +101,11 @@ def test_the_pre_push_hook_checks_early_and_keeps_the_earlier_one(sandbox, serve
     sandbox.commit(edited(6))
     assert "missing" in push(sandbox, "main:new", code=1).text
     push(sandbox, "--no-verify", "main")
+
+
+def test_the_pre_push_hook_asks_which_branch_is_the_default(sandbox, tmp_path):
+    sandbox.git("remote", "add", "origin", Sandbox.create(tmp_path / "remote.git", "--bare", "-b", "trunk").path)
+    push(gate(sandbox), "main:trunk")
+    sandbox.verdict("init", "--pre-push")
+    sandbox.commit(edited(5))
+    push(sandbox, "main:trunk", code=1)

@@ -275,3 +275,17 @@ def test_a_task_is_ticked_in_the_commit_and_why_traces_it(sandbox):
     sandbox.verdict("record", "Vendor freely", "--supersedes", recorded["id"])
     attest(sandbox, {"vendor/a.py": "a = 1\n"}, "--decision", recorded["id"], code=2)
     attest(sandbox)
+
+
+def test_a_commit_can_be_waived_afterwards(sandbox):
+    gate(sandbox).commit({"b.py": CONFLICTED})
+    step = sandbox.agent_verdict("waive", "integrity", "--amend", "--reason", "a fixture").err.rpartition("next: ")[2]
+    sandbox.run(*shlex.split(step))
+    assert statuses(sandbox) == ["waived"]
+
+
+def test_status_outlives_the_pruning_of_a_reviewed_tree(sandbox):
+    attest(gate(sandbox), {"b.py": CONFLICTED}, code=1)
+    sandbox.stage({"b.py": "b = 1\n"})
+    sandbox.git("gc", "-q", "--prune=now")
+    assert sandbox.agent_verdict("status", "--json").json()["outdated"]

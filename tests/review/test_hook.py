@@ -122,3 +122,24 @@ def test_the_check_loads_no_heavy_library(sandbox):
     code, *modules = sandbox.run(sys.executable, "-c", script, "hook", "commit-msg", "message").out.split()
     assert code == "0"
     assert not {"click", "pygit2", "pydantic", "subprocess", "json", "dataclasses"} & set(modules)
+
+
+@pytest.mark.parametrize(
+    ("options", "log"),
+    [
+        (["--amend", "--no-edit"], "Ada Tester: First"),
+        (["--author", "Bo O'Neil <bo@example.com>", "-m", "Second"], "Bo O'Neil: Second\nAda Tester: First"),
+    ],
+)
+def test_the_printed_command_makes_the_commit_that_was_meant(sandbox, options, log):
+    land(gate(sandbox), edited(5), "First")
+    sandbox.stage({"b.py": "b = 1\n"})
+    sandbox.run("sh", "-c", sandbox.run("git", "commit", *options, code=1).err.rpartition("next: ")[2])
+    assert sandbox.git("log", "--format=%an: %s", "start..HEAD") == log
+
+
+def test_a_commit_that_mixes_policy_and_code_can_be_taken_apart(sandbox):
+    gate(sandbox).commit(edited(5) | {".gitverdict": OFFLINE + MODEL})
+    step = sandbox.agent_verdict("attest", "--amend", code=1).err.rpartition("apart: ")[2].partition("  (")[0]
+    sandbox.run("sh", "-c", f"{step} && git agent-verdict attest --intent Change --commit")
+    assert statuses(sandbox) == ["verified"]

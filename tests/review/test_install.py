@@ -191,3 +191,11 @@ def test_doctor_finds_the_gaps_of_a_shared_hook(sandbox, tmp_path):
     assert f"in {tmp_path / 'old'}, the gate is off" in report
     assert "pre-commit does not run" in report
     assert "without its executable bit" in report
+
+
+def test_one_repository_does_not_uninstall_the_hook_that_all_use(sandbox):
+    sandbox.git("config", "--global", "core.hooksPath", "~/hooks")
+    assert "--global --uninstall" in gate(sandbox).verdict("init", "--uninstall").out
+    assert is_gated(sandbox)
+    sandbox.verdict("init", "--global", "--uninstall")
+    assert not is_gated(sandbox)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.gate import CONFLICTED, OFFLINE, attest, edited, gate, land, message, statuses
+from tests.support.gate import APP, CONFLICTED, OFFLINE, attest, edited, gate, land, message, statuses
 
 
 def branches(sandbox, ours, **theirs):
@@ -111,3 +111,59 @@ def test_a_squash_counts_only_when_its_content_matches(sandbox):
     for squashed, status in ((first, "verified"), ("topic", "stale")):
         commit = sandbox.git("commit-tree", f"{squashed}^{{tree}}", "-p", "start", "-m", message(sandbox, squashed))
         assert statuses(sandbox, commit) == [status]
+
+
+@pytest.mark.parametrize(
+    ("paths", "source", "status"),
+    [
+        ("", "plans/a/todo.md", "missing"),
+        ("    path = src\n", "scratch.py", "missing"),
+        ("    path = sr[c]/*\n", "scratch.py", "missing"),
+        ("    path = src\n", "src/old.py", "exempt"),
+    ],
+)
+@pytest.mark.parametrize("into", ["main", "topic"])
+def test_a_rename_cannot_carry_an_unreviewed_edit_into_a_gate(sandbox, paths, source, status, into):
+    gate(sandbox, OFFLINE + paths, {source: APP, "src/keep.py": "a = 1\n", "README": "words\n"})
+    branches(sandbox, {source: None, "src/new.py": APP, "README": None}, topic={source: APP + CONFLICTED})
+    sandbox.git("switch", "-q", into)
+    sandbox.run("git", "merge", "--no-edit", "topic" if into == "main" else "main", code=int(status == "missing"))
+    if status == "missing":
+        assert "src/new.py:41 [conflict-marker]" in attest(sandbox, code=1).out
+        sandbox.git("commit", "-n", "--no-edit")
+    assert statuses(sandbox)[-1] == status
+
+
+def test_a_conflicted_merge_of_an_annotated_tag(sandbox):
+    branches(gate(sandbox), edited(5, "ours"), topic=edited(5, "theirs"))
+    sandbox.git("tag", "-m", "Release", "v1", "topic")
+    sandbox.git("config", "core.commentChar", ";")
+    attest(sandbox, edited(5, "stashed"), "--wait", intent="Other work")
+    sandbox.git("stash")
+    sandbox.run("git", "merge", "v1", code=1)
+    sandbox.stage(edited(5, "both"))
+    sandbox.agent_verdict("attest", "--commit")
+    assert message(sandbox).startswith("Merge tag 'v1'\n\nRelease\n\nReviewed-")
+    assert statuses(sandbox)[-1] == "verified"
+
+
+def test_the_printed_repair_never_drops_a_merges_own_edits_in_silence(sandbox):
+    gate(sandbox).git("switch", "-qc", "topic")
+    sandbox.commit(edited(30))
+    sandbox.git("switch", "-q", "main")
+    sandbox.git("merge", "--no-ff", "--no-commit", "topic")
+    land(sandbox, {"fix.txt": "made in the merge\n"})
+    step = sandbox.agent_verdict("verify", "start..HEAD", code=1).err.rpartition("next: ")[2]
+    assert "fix.txt" in sandbox.run("sh", "-c", step.partition("  (")[0], code=1).out
+
+
+def test_a_conflict_in_a_rebase_is_attested_under_its_author(sandbox):
+    branches(gate(sandbox), edited(5, "ours"), topic=edited(5, "theirs"))
+    sandbox.git("switch", "-q", "topic")
+    sandbox.git("commit", "--amend", "-n", "--author", "Bo <bo@example.com>", "-m", "#12 Their work")
+    sandbox.run("git", "rebase", "main", code=1)
+    sandbox.stage(edited(5, "both"))
+    sandbox.agent_verdict("attest", "--commit")
+    sandbox.git("rebase", "--continue")
+    assert sandbox.git("log", "-1", "--format=%an %s") == "Bo #12 Their work"
+    assert statuses(sandbox) == ["verified", "verified"]

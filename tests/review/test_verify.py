@@ -160,3 +160,31 @@ def test_log_judges_each_commit_by_the_policy_of_its_time(sandbox):
     land(sandbox, edited(7))
     logged = [commit["status"] for commit in sandbox.agent_verdict("log", "--json").json()]
     assert logged[::-1] == ["exempt", "policy", "missing", "policy", "unknown", "policy", "verified"]
+
+
+def test_moving_a_literal_path_does_not_switch_its_gate_off(sandbox):
+    gate(sandbox, OFFLINE + "    path = app.py\n").git("mv", "app.py", "moved.py")
+    land(sandbox)
+    verify(sandbox, code=0)
+    sandbox.commit({"moved.py": "a = 1\n"})
+    assert "matches no tracked file" in verify(sandbox, code=2).err
+
+
+def test_a_verdict_from_when_the_gate_was_advisory_does_not_bind(sandbox):
+    passed = land(gate(sandbox, OFFLINE + "    advisory = true\n"), edited(5))
+    sandbox.git("reset", "-q", "--hard", "start")
+    sandbox.commit({".gitverdict": OFFLINE})
+    sandbox.git("cherry-pick", passed)
+    assert statuses(sandbox, "HEAD") == ["stale"]
+
+
+def test_the_printed_repair_acts_on_the_branch_that_failed_even_past_a_submodule(sandbox):
+    gate(sandbox).git("switch", "-qc", "topic")
+    library = type(sandbox).create(sandbox.path / "lib")
+    for number in range(2):
+        library.commit({"a": str(number)})
+        sandbox.git("add", "lib")
+        sandbox.git("commit", "-nm", "Move the library")
+    sandbox.git("switch", "-q", "main")
+    sandbox.run("sh", "-c", sandbox.agent_verdict("verify", "main..topic", code=1).err.rpartition("next: ")[2])
+    assert statuses(sandbox, "main..topic") == ["verified", "verified"]

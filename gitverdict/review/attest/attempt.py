@@ -44,6 +44,7 @@ class Attempt:
     message: Message = field(default_factory=Message)
     amend: bool = False
     paths: list[str] = field(default_factory=list)
+    prepared: str = ""  # git's own message, during a merge or the like
     accepted_intent: str = ""
     intent_usage: dict[str, int] = field(default_factory=dict)
     resets: list[str] = field(default_factory=list)

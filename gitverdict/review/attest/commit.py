@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from gitverdict.errors import VerdictError
 from gitverdict.git.commits import Commit, read_commits
-from gitverdict.git.index import Staged
+from gitverdict.git.index import Staged, rebased_author
 from gitverdict.git.repo import Repo
 from gitverdict.review.attest.attempt import Attempt, Desk
 from gitverdict.review.attest.message import compose
@@ -94,7 +94,7 @@ def _git_commit(repo: Repo, attempt: Attempt, message: str) -> str:
     amend = ["--amend", "--allow-empty"] if attempt.amend else []
     # Whitespace clean-up keeps a subject that starts with the comment character.
     options = ("--quiet", "--cleanup=whitespace", "--file=-", *amend)
-    env = {AMEND_VARIABLE: attempt.head} if attempt.amend else {}
+    env = {AMEND_VARIABLE: attempt.head} if attempt.amend else rebased_author(repo)
     # Apart from us, git finishes and frees its locks if we are killed; but signing may need the terminal.
     done = repo.attempt("commit", *options, stdin=os.fsencode(message), env=env, own_session=not os.isatty(0))
     output = os.fsdecode(done.out + done.err).strip()

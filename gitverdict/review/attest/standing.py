@@ -129,7 +129,7 @@ def holds_reviewed_change(repo: Repo, staged: Staged, attempt: Attempt) -> bool:
 
 
 def _attest_command(attempt: Attempt) -> str:
-    intent = "" if attempt.message.subject else ' --intent "what it does"'
+    intent = "" if attempt.message.subject or attempt.amend else ' --intent "what it does"'
     return f"git agent-verdict attest{' --amend' * attempt.amend}{intent} --commit"
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from gitverdict.errors import Refusal, VerdictError
 from gitverdict.git.commits import Commit
-from gitverdict.git.index import Staged, git_file, unstaged_paths
+from gitverdict.git.index import Staged, prepared_message, unstaged_paths
 from gitverdict.git.pathspecs import typed_paths
 from gitverdict.git.repo import Repo
-from gitverdict.git.trailers import kept_lines
+from gitverdict.git.trees import SUBMODULE
 from gitverdict.posix.processes import DEFAULT_SECONDS, detach
 from gitverdict.review.attest.attempt import Attempt, Desk, Round
 from gitverdict.review.attest.message import Earned, split_message
@@ -50,8 +50,8 @@ def attest(repo: Repo, request: Request) -> list[str]:
         scopes = _scopes(repo, proposal, request)
         if not request.staged_version_confirmed:
             _refuse_edited_since_staging(repo, scopes)
-        attempt = _continued(attempt, proposal, request)
-        earned = _take_message(repo, attempt, proposal, request)
+        attempt = _continued(attempt, proposal, request, prepared_message(repo))
+        earned = _take_message(attempt, proposal, request)
         standing = _standing_results(attempt, scopes, earned)
         due = [scope for scope in scopes if scope.gate.name not in standing]
         _refuse_past_the_cap(attempt, due)
@@ -91,7 +91,7 @@ def _scopes(repo: Repo, proposal: Proposal, request: Request) -> list[Scope]:
     staged, policy, change = proposal.staged, proposal.policy, proposal.change
     if request.amend and is_reworded_policy_commit(staged, policy, change):
         return []
-    refuse_policy_changes(repo, policy, change)
+    refuse_policy_changes(repo, staged, policy, change)
     scopes = policy.scopes(change)
     if not (change.files or request.amend or staged.merging or request.tasks):
         raise VerdictError("nothing is staged, so there is nothing to review", "git add FILES, then attest again")
@@ -101,7 +101,8 @@ def _scopes(repo: Repo, proposal: Proposal, request: Request) -> list[Scope]:
 
 
 def _refuse_edited_since_staging(repo: Repo, scopes: list[Scope]) -> None:
-    covered = {file.path for scope in scopes for file in scope.files}
+    # Git leaves a submodule's checkout behind in every merge and rebase, so that is no sign of an edit.
+    covered = {file.path for scope in scopes for file in scope.files if file.new_mode != SUBMODULE}
     if edited := [path for path in unstaged_paths(repo) if path in covered]:
         raise Refusal(
             f"edited since they were staged, so the review would not see what you see: {', '.join(edited[:20])}",
@@ -109,22 +110,21 @@ def _refuse_edited_since_staging(repo: Repo, scopes: list[Scope]) -> None:
         )
 
 
-def _continued(attempt: Attempt, proposal: Proposal, request: Request) -> Attempt:
+def _continued(attempt: Attempt, proposal: Proposal, request: Request, prepared: str) -> Attempt:
     """The attempt goes on while it is about the same work: the same kind of commit, and some of the same files."""
     paths = [file.path for file in proposal.change.files]
     if attempt.rounds and attempt.amend != request.amend:
         attempt = Attempt(attempt.head, resets=attempt.resets, waivers=attempt.waivers)
-    elif attempt.rounds and attempt.paths and set(attempt.paths).isdisjoint(paths):
+    elif attempt.rounds and (attempt.prepared != prepared or (attempt.paths and set(attempt.paths).isdisjoint(paths))):
         attempt = Attempt(attempt.head, waivers=attempt.waivers)
-    attempt.amend, attempt.paths = request.amend, paths
+    attempt.amend, attempt.paths, attempt.prepared = request.amend, paths, prepared
     return attempt
 
 
-def _take_message(repo: Repo, attempt: Attempt, proposal: Proposal, request: Request) -> Earned:
+def _take_message(attempt: Attempt, proposal: Proposal, request: Request) -> Earned:
     """Start from the message that git would use, and lay the request over it."""
     head = proposal.staged.head
-    prepared = "\n".join(kept_lines(git_file(repo, "MERGE_MSG")))
-    starting, earned = split_message(head.message if request.amend and head else prepared)
+    starting, earned = split_message(head.message if request.amend and head else attempt.prepared)
     message = attempt.message if attempt.message.subject else starting
     if request.intent is not None:
         intent = _valid_intent(request.intent)

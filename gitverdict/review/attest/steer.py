@@ -59,7 +59,9 @@ def waive(repo: Repo, gate: str, reason: str, *, amend: bool = False) -> None:
     with desk.occupied():
         staged = Staged(repo)
         attempt = desk.load(head_id(staged))
-        proposal = propose(repo, staged, amend=amend or attempt.amend)
+        if amend and not attempt.amend:
+            attempt = Attempt(attempt.head, amend=True, resets=attempt.resets, waivers=attempt.waivers)
+        proposal = propose(repo, staged, amend=attempt.amend)
         scopes = {scope.gate.name.lower(): scope for scope in proposal.policy.scopes(proposal.change)}
         scope = scopes.get(gate.lower())
         if scope is None:
@@ -71,7 +73,7 @@ def waive(repo: Repo, gate: str, reason: str, *, amend: bool = False) -> None:
         seen = [result for result in attempt.results_of(name) if result.is_for(scope)]
         overruled = seen[-1] if seen else GateResult.of(scope, WAIVED, [])
         attempt.waivers[name] = waiver = replace(overruled, reviewer=WAIVED, waiver=reason, reused=True)
-        if attempt.rounds and attempt.rounds[-1].tree == staged.tree and attempt.amend == (amend or attempt.amend):
+        if attempt.rounds and attempt.rounds[-1].tree == staged.tree:
             last = attempt.rounds[-1]
             attempt.rounds.append(replace(last, results=_carried(last.results) | {name: waiver}, unreviewed=[]))
         attempt.audit = None

@@ -162,7 +162,7 @@ def uninstall_here(repo: Repo) -> list[str]:
             done.append(f"left {SHARED_HOOKS}, which is committed")
         else:
             done += _clear(folder)
-    elif folder == Path(config_folder(), "hooks"):
+    elif _is_machine_wide(repo, folder):
         done.append(
             "left the machine's hook, which still applies here; to remove it: git verdict init --global --uninstall"
         )
@@ -171,6 +171,11 @@ def uninstall_here(repo: Repo) -> list[str]:
     for key in (_REPLACED_PATH, EARLIER_HOOKS, *LOCATION):
         repo.attempt("config", "--local", "--unset", key)
     return done + [line for name in OUR_HOOKS for line in remove_hook(_own(repo), name)]
+
+
+def _is_machine_wide(repo: Repo, folder: Path) -> bool:
+    is_inherited = repo.settings.get(_HOOKS_PATH) and _setting(repo, "--local", _HOOKS_PATH) is None
+    return bool(is_inherited) and not folder.is_relative_to(repo.root) and is_shim(folder / "commit-msg")
 
 
 def _clear(folder: Path) -> list[str]:

@@ -56,7 +56,6 @@ def decisions_in_force(repo: Repo) -> list[Binding]:
 
 
 def _forbidden_paths(repo: Repo, scope: Scope) -> list[Finding]:
-    covered = {file.path for file in scope.files}
     rule = RULES[_FORBIDDEN_PATH]
     return [
         Finding(
@@ -70,8 +69,7 @@ def _forbidden_paths(repo: Repo, scope: Scope) -> list[Finding]:
         )
         for decision in decisions_in_force(repo)
         if decision.forbid
-        for file in scope.change.matching(decision.forbid)
-        if file.path in covered
+        for file in scope.change.matching(decision.forbid, scope.files)
     ]
 
 
@@ -84,7 +82,7 @@ def _blobs(file: FileChange) -> list[str | None]:
 
 def _check_input(repo: Repo, scope: Scope) -> tuple[CheckInput, list[str]]:
     tree = scope.change.tree
-    sides = {file.path: _blobs(file) for file in scope.change.files if any(_blobs(file))}
+    sides = {file.path: _blobs(file) for file in scope.change.files + scope.files if any(_blobs(file))}
     sizes = object_sizes(repo, (blob for blobs in sides.values() for blob in blobs if blob))
     # pygit2 repays its import over a history, not on one change.
     objects = repo.objects if scope.change.commit.id else GitObjects(repo)

@@ -78,7 +78,7 @@ def _failure(command: str, code: int, log: str, kept_at: str | None, snapshot: s
     where = f"; the full output is in {shlex.quote(kept_at)}" if kept_at else ""
     if label in MACHINE_FAULTS:
         raise VerdictError(
-            f"{problem}, which is this machine's fault and not the change's{where}\n{evidence}",
+            f"{problem}, which may be this machine's fault and not the change's{where}\n{evidence}",
             "fix that (a program in an untracked folder needs `link`), then: git agent-verdict attest",
         )
     return Finding("major", "", 0, evidence, problem, "command-failed", f"make it pass{where}")
