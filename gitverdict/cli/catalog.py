@@ -1,8 +1,20 @@
-"""Every command of both executables, with where it lives."""
+"""Every command of both executables, with where it lives. Their help is printed from here, without loading click."""
 
-from gitverdict.cli.groups import LazyGroup
 
-verdict = LazyGroup(
+class Program:
+    """`sections` maps a title to its commands: name -> (module:attribute under gitverdict.cli, one-line help)."""
+
+    def __init__(self, name: str, about: str, sections: dict[str, dict[str, tuple[str, str]]], epilog: str) -> None:
+        self.name = name
+        self.about = about
+        self.targets = {name: target for section in sections.values() for name, (target, _) in section.items()}
+        lines = [f"Usage: {name} [-h] [-V] COMMAND [ARGS]...", "", about]
+        for title, commands in sections.items():
+            lines += ["", f"{title}:", *(f"  {command:<12}{summary}" for command, (_, summary) in commands.items())]
+        self.help = "\n".join([*lines, "", epilog])
+
+
+verdict = Program(
     "git verdict",
     "Decide once, review every commit, prove it later.",
     {
@@ -50,10 +62,10 @@ verdict = LazyGroup(
             "bridge": ("bridge:bridge", "Serve the local judgments as JSON Lines on stdio"),
         },
     },
-    "Help on one command: git verdict help COMMAND. Reviews and commits: git agent-verdict -h.",
+    "Help on one command: git verdict help COMMAND\nReviews and commits: git agent-verdict -h",
 )
 
-agent_verdict = LazyGroup(
+agent_verdict = Program(
     "git agent-verdict",
     "Earn, write and check the review trailers of a commit.",
     {
@@ -79,8 +91,11 @@ agent_verdict = LazyGroup(
         },
     },
     'The usual way: git add FILES && git agent-verdict attest --intent "what it does" --commit\n\n'
-    "To set up gates: --repo-setup-guide. The shipped standards: --standards [NAME]. What a reviewer is told: "
-    "--reviewer-prompt GATE. For a hook manager: hook commit-msg FILE.",
+    "Instead of a command:\n"
+    "  --repo-setup-guide      How to set up gates\n"
+    "  --standards [NAME]      The shipped standards\n"
+    "  --reviewer-prompt GATE  What that gate's reviewer is told\n"
+    "  hook commit-msg FILE    The hook's check, for a hook manager",
 )
 
-verdict.sibling, agent_verdict.sibling = agent_verdict, verdict
+PROGRAMS = (verdict, agent_verdict)

@@ -1,4 +1,4 @@
-"""A command group that imports a command only to run it, and groups its help by task."""
+"""A command group that imports a command only to run it."""
 
 import importlib
 from typing import TYPE_CHECKING
@@ -6,41 +6,42 @@ from typing import TYPE_CHECKING
 import click
 
 from gitverdict import __version__
+from gitverdict.cli.catalog import PROGRAMS, Program
 from gitverdict.errors import VerdictError
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-# Section title -> command name -> (module:attribute under gitverdict.cli, one-line help)
-Sections = dict[str, dict[str, tuple[str, str]]]
-
 
 class LazyGroup(click.Group):
-    def __init__(self, name: str, about: str, sections: Sections, epilog: str) -> None:
+    def __init__(self, program: Program) -> None:
         settings = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
-        super().__init__(name, help=about, epilog=epilog, context_settings=settings)
-        self.sibling = self  # the other executable, whose commands are easily typed into this one
-        self._sections = sections
-        self._targets = {name: target for section in sections.values() for name, (target, _) in section.items()}
-        click.version_option(__version__, "-V", "--version", message=f"{name.replace(' ', '-')} %(version)s")(self)
+        super().__init__(program.name, help=program.about, context_settings=settings)
+        self._program = program
+        version = f"{program.name.replace(' ', '-')} %(version)s"
+        click.version_option(__version__, "-V", "--version", message=version)(self)
+
+    def get_help(self, ctx: click.Context) -> str:
+        return self._program.help
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self._targets)
+        return list(self._program.targets)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self._targets:
+        if cmd_name not in self._program.targets:
             return None
-        module, _, attribute = self._targets[cmd_name].partition(":")
+        module, _, attribute = self._program.targets[cmd_name].partition(":")
         command: click.Command = getattr(importlib.import_module(f"gitverdict.cli.{module}"), attribute)
         return command
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in self._targets and not ctx.resilient_parsing:
+        if args[0] not in self._program.targets and not ctx.resilient_parsing:
             from difflib import get_close_matches
 
-            homes = dict.fromkeys(self.sibling._targets, self.sibling.name) | dict.fromkeys(self._targets, self.name)
+            # One executable's commands are easily typed into the other.
+            homes = {name: program.name for program in (*PROGRAMS, self._program) for name in program.targets}
             likely = [f"{homes[name]} {name}" for name in get_close_matches(args[0], homes, 1, cutoff=0.7)]
             raise VerdictError(f"{self.name} has no command '{args[0]}'", (likely or [f"{self.name} -h"])[0])
         return super().resolve_command(ctx, args)
@@ -48,10 +49,4 @@ class LazyGroup(click.Group):
     def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
         from click.shell_completion import CompletionItem
 
-        return [CompletionItem(name) for name in self._targets if name.startswith(incomplete)]
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, self._targets))
-        for title, commands in self._sections.items():
-            with formatter.section(title):
-                formatter.write_dl([(name.ljust(width), summary) for name, (_, summary) in commands.items()])
+        return [CompletionItem(name) for name in self._program.targets if name.startswith(incomplete)]

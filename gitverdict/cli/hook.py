@@ -8,7 +8,6 @@ from gitverdict.cli.output import tell
 from gitverdict.errors import Refusal, VerdictError
 from gitverdict.git.repo import Repo
 
-_VERBS = ("attest", "await", "commit", "status", "abort", "reset", "waive", "review", "audit", "verify", "log", "show")
 _INFORMATION = ("--standards", "--reviewer-prompt", "--repo-setup-guide")
 
 
@@ -19,7 +18,9 @@ def main() -> None:
 
 def quick(args: list[str]) -> int | None:
     """The forms of `git agent-verdict` that are not a verb. None for all others."""
-    if not args or args[0] in (*_VERBS, "help"):
+    from gitverdict.cli.catalog import agent_verdict
+
+    if not args or args[0] in (*agent_verdict.targets, "help"):
         return None
     if args[0] == "hook":
         return _named_hook(args[1:])

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import sys
 
-from gitverdict.cli.output import tell
+from gitverdict.cli.output import say, tell
 from gitverdict.errors import VerdictError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    import click
+    from gitverdict.cli.catalog import Program
 
 # Commands that an agent runs at every step, and so start without click. Each module has
 # `quick(args) -> int | None`, where None hands the arguments on to the click command.
@@ -39,7 +39,7 @@ def _verdict(args: list[str]) -> int:
             return code
     from gitverdict.cli import catalog
 
-    return _run_group(catalog.verdict, ["--version"] if args == ["version"] else args)
+    return _run(catalog.verdict, ["--version"] if args == ["version"] else args)
 
 
 def _agent_verdict(args: list[str]) -> int:
@@ -50,14 +50,19 @@ def _agent_verdict(args: list[str]) -> int:
         return code
     from gitverdict.cli import catalog
 
-    return _run_group(catalog.agent_verdict, args)
+    return _run(catalog.agent_verdict, args)
 
 
-def _run_group(group: click.Group, args: list[str]) -> int:
+def _run(program: Program, args: list[str]) -> int:
     """A command gives its exit code by returning it; None is 0."""
+    if args in ([], ["-h"], ["--help"], ["help"]):
+        say(program.help)
+        return 0
     import click
 
-    name = str(group.name)
+    from gitverdict.cli.groups import LazyGroup
+
+    group, name = LazyGroup(program), program.name
     if args[:1] == ["--complete"]:
         from gitverdict.cli.completion import print_completions
 
@@ -69,7 +74,7 @@ def _run_group(group: click.Group, args: list[str]) -> int:
         os.chdir(args[1])
         args = args[2:]
     try:
-        return int(group.main(args or ["-h"], name, standalone_mode=False) or 0)
+        return int(group.main(args, name, standalone_mode=False) or 0)
     except click.ClickException as error:
         context = getattr(error, "ctx", None)
         raise VerdictError(error.format_message(), f"{context.command_path if context else name} -h") from None

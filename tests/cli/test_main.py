@@ -12,14 +12,14 @@ GROUPS = {"verdict": catalog.verdict, "agent_verdict": catalog.agent_verdict}
 def test_every_command_has_help(sandbox, executable):
     run = getattr(sandbox, executable)
     assert run().out == run("-h").out == run("help").out
-    for name in GROUPS[executable].list_commands(None):
+    for name in GROUPS[executable].targets:
         assert run("help", name).out == run(name, "-h").out
         assert f" {name} " in run(name, "-h").out.partition("\n")[0]
 
 
 def test_help_loads_no_command(sandbox):
     script = "import sys; from gitverdict.cli.main import verdict; verdict(); print(*sys.modules)"
-    assert not {"gitverdict.git.repo", "rich"} & set(sandbox.run(sys.executable, "-c", script, "-h").out.split())
+    assert not {"gitverdict.git.repo", "click"} & set(sandbox.run(sys.executable, "-c", script, "-h").out.split())
 
 
 @pytest.mark.parametrize(

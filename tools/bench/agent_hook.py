@@ -21,5 +21,5 @@ def rows(scratch: Path) -> Iterator[Row]:
             command("git", "verdict", "shield", "--json", line, cwd=scratch, code=code),
             python_start,
         )
-        yield Row(f"agent hook, {what}", "git verdict shield --json", hook / shield, 1.1)
-        yield Row(f"agent hook, {what}", "python -c pass", hook / python)
+        yield Row(f"agent hook, {what}", "`git verdict shield --json`", hook / shield, 1.1)
+        yield Row(f"agent hook, {what}", "`python -c pass`", hook / python)

@@ -1,6 +1,5 @@
 """Ten times the job should cost no more than ten times the time and memory."""
 
-import os
 import random
 import subprocess
 import time
@@ -61,7 +60,5 @@ def rows(scratch: Path) -> Iterator[Row]:
     ]
     for title, job, size in jobs:
         small, large = (job(scratch / f"{job.__name__}{each}", each) for each in (size // 10, size))
-        if os.environ.get("BENCH_DETAILS"):
-            print(title, small, large)
         yield Row(f"{title.format(size)}: time", "a tenth of it", large[0] / small[0], 11)
         yield Row(f"{title.format(size)}: memory", "a tenth of it", large[1] / small[1], 11)
