@@ -42,6 +42,7 @@ class Gate:
         self.definition: dict[str, list[str]] = {}
         # The blob of each file in the repository that the gate names; the policy fills it in.
         self.blobs: dict[str, str] = {}
+        self._criteria = ""
         if not is_plain_name(name):
             raise self.error("may have only letters, digits, '.', '_' and '-' in its name")
         for key, value in entries:
@@ -71,8 +72,12 @@ class Gate:
 
     @property
     def criteria(self) -> str:
-        definition = [f"{key}={value}" for key, values in sorted(self.definition.items()) for value in values]
-        return hash_fields("gitverdict criteria 1", *definition, *(self.blobs[path] for path in self.files))
+        if not self._criteria:
+            definition = [f"{key}={value}" for key, values in sorted(self.definition.items()) for value in values]
+            self._criteria = hash_fields(
+                "gitverdict criteria 1", *definition, *(self.blobs[path] for path in self.files)
+            )
+        return self._criteria
 
     def _add(self, key: str, value: str | None) -> None:
         if key not in _KEYS:

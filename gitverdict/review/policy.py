@@ -93,14 +93,14 @@ class Policy:
         def within(files: list[FileChange]) -> list[FileChange]:
             return self.without_plans(change.matching(gate.paths, files))
 
-        if len(within(change.carried_from)) == len(change.carried_from):
+        if not change.carried or len(within(change.carried_from)) == len(change.carried_from):
             return within(change.files)
         # The merge brought in edits that were made where this gate did not look.
         return list({file.path: file for file in within(change.files + change.carried)}.values())
 
     def scopes(self, change: Change) -> list[Scope]:
         """The gates that apply to the change."""
-        if self.without_plans(change.files):
+        if self._unmatched and self.without_plans(change.files):
             self.check_paths(change.files)
         change.match_ahead(gate.paths for gate in self.gates)
         return [Scope(gate, change, files) for gate in self.gates if (files := self.covered(gate, change))]
