@@ -1,7 +1,6 @@
 """The faults. Each does its harm, shows that the next command works, and says whether it struck in mid-flight."""
 
 import contextlib
-import json
 import os
 import shutil
 import signal
@@ -15,6 +14,7 @@ from tests.support.sandbox import Sandbox
 from tools.faults.world import World
 
 ATTEST = ("agent-verdict", "attest", "--intent", "Change the number", "--commit")
+NEWER = b'{"version": 99}'
 _took: dict[tuple[str, ...], float] = {}
 
 
@@ -173,11 +173,12 @@ def damaged_record(world: World, rng: Random) -> bool:
     for ref in (REVIEW_NOTES, DECISION_NOTES):
         notes = Notes(main.repo, ref)
         path, lines = rng.choice(sorted(notes.read_folder().items()))
-        newer = json.dumps({"version": 99, "format": 99}).encode()
-        notes.append(
-            {path: [rng.choice([lines[0][: len(lines[0]) // 2], rng.randbytes(20).replace(b"\n", b""), b"[]", newer])]},
-            "Damage",
-        )
+        line = rng.choice([lines[0][: len(lines[0]) // 2], rng.randbytes(20).replace(b"\n", b""), b"[]", NEWER])
+        notes.append({path: [line]}, "Damage")
+        if (ref, line) == (DECISION_NOTES, NEWER):
+            # An event that we cannot understand may change what binds, so the answer is to upgrade.
+            assert "upgrade gitverdict" in main.verdict("doctor", code=1).out
+            main.git("update-ref", ref, f"{ref}^")
     junk = main.git("hash-object", "-w", "--stdin", stdin=rng.choice(["{", "[]", '{"version": 99}']))
     for ref in main.git("for-each-ref", "--format=%(refname)", "refs/agent-verdict").split():
         main.git("update-ref", ref, junk)

@@ -98,7 +98,9 @@ class World:
             main.verdict("show", unreported)
         self.decisions = listed
         refs = main.git("for-each-ref", "--format=%(refname)", "refs/notes").split()
-        lines = set(main.run("git", "grep", "-h", "", *refs, "--", code=None).out.split("\n")) if refs else set()
+        lines = (
+            set(main.run("git", "grep", "--text", "-h", "", *refs, "--", code=None).out.split("\n")) if refs else set()
+        )
         assert lines >= self.lines, "a line of the notes was lost"
         self.lines = lines
         report = json.loads(main.verdict("doctor", "--json", code=None).out)
