@@ -97,5 +97,6 @@ class EventLog:
                 self.problems[path] = error
             except ValueError as error:
                 cause = f"a line of {where} is damaged and is ignored: {error}"
-                self.problems[path] = VerdictError(cause, f"see who wrote it: git log -p {DECISION_NOTES} -- {path}")
+                step = f"see who wrote it: git log -p {DECISION_NOTES} -- {path}"
+                self.problems.setdefault(path, VerdictError(cause, step))  # damage must not hide a newer version
         return sorted(events, key=lambda event: (event["clock"], event["at"]))

@@ -160,3 +160,8 @@ def test_an_unreadable_event_is_reported_and_ends_nothing(sandbox, line, complai
     assert made in forbidden(sandbox)
     assert complaint in sandbox.verdict("show", made, code=1).err
     assert [complaint in str(problem) for problem in health.problems(sandbox.repo)] == [True]
+
+
+def test_a_damaged_line_does_not_hide_a_newer_version(sandbox):
+    Notes(sandbox.repo, DECISION_NOTES).append({"context.jsonl": [b'{"version": 9}', b"{oops", b"[]"]}, "Damage")
+    assert "upgrade gitverdict" in sandbox.verdict("context", "show", code=2).err
