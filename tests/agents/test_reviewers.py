@@ -13,6 +13,7 @@ import pytest
 
 from tests.support.agents import Seal
 from tests.support.asking import AGENTS, GOOD, OUTCOMES
+from tests.support.decisions import PLAN, VERDICT
 from tests.support.llama_server import llama_server
 from tests.support.model_servers import FAKE_KEY, call, cut_off, error, refuse, say
 from tests.support.model_wire import SERVED_MODEL
@@ -219,3 +220,13 @@ def test_a_llama_cpp_server_completes_a_review(sandbox, tmp_path, ran):
         attest(seal, sandbox, code=0)
     assert "reviewer=smollm2-135m-instruct.gguf major=0" in sandbox.git("log", "-1", "--format=%B")
     assert sandbox.agent_verdict("verify", "HEAD~..HEAD", "--json").json()["commits"][0]["status"] == "verified"
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_decide_works_through_each_agent(agent, sandbox, tmp_path):
+    sandbox.commit({"README.md": "# Shop\n"})
+    with Seal(tmp_path, agent) as seal:
+        seal.server.queue(answer_with(agent, VERDICT), answer_with(agent, PLAN))
+        decided = seal.run(["git", "verdict", "decide", "Add a cache", "-p", agent, "--json"], cwd=sandbox.path).json()
+    assert decided["verdict_summary"] == VERDICT["verdict_summary"]
+    assert PLAN["phases"][0]["tasks"][0] in sandbox.git("show", f"HEAD:{decided['plan_path']}")

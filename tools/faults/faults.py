@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 from gitverdict.git.notes import DECISION_NOTES, REVIEW_NOTES, Notes
+from tests.support.decisions import VERDICT
 from tests.support.sandbox import Sandbox
 from tools.faults.world import World
 
@@ -77,7 +78,7 @@ def kill_commit(world: World, rng: Random) -> bool:
 
 def _finish_decisions(world: World) -> None:
     for decision in world.main.verdict("list", "--json").json():
-        if decision["id"] not in world.decisions and decision["summary"] == "Go ahead":
+        if decision["id"] not in world.decisions and decision["summary"] == VERDICT["verdict_summary"]:
             world.main.verdict("plan", decision["id"])
     assert world.main.git("status", "--porcelain", "--", "plans") == ""
 

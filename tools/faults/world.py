@@ -7,29 +7,13 @@ import subprocess
 import time
 from pathlib import Path
 
+from tests.support.decisions import PLAN, VERDICT
 from tests.support.fake_model import FakeModel
 from tests.support.gate import MODEL, OFFLINE, gate
 from tests.support.sandbox import Sandbox
 
 PLANTED = "planted_defect = True"
 _DISK_SIZE = "24m"
-_VERDICT = {
-    "decision": "proceed",
-    "verdict_summary": "Go ahead",
-    "reasoning": "It is small, it serves the goal, and it is easy to undo if it turns out to be wrong.",
-    "confidence": 0.8,
-    "scope": {"included": ["the idea"], "excluded": [], "constraints": []},
-    "alternative": None,
-}
-_PHASE = {"name": "Build", "goal": "It works", "tasks": ["Write it"], "done_criteria": "Done", "estimated_effort": "1h"}
-_PLAN = {
-    "mvp_boundary": "Only the smallest thing that shows the idea working.",
-    "phases": [_PHASE],
-    "success_metrics": ["It works"],
-    "total_estimated_effort": "1h",
-    "risks": [],
-    "dependencies": [],
-}
 
 
 class World:
@@ -44,8 +28,8 @@ class World:
             subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={_DISK_SIZE}", "none", self.disk], check=True)
         model = FakeModel(folder / "model")
         model.object_to(PLANTED, path="")
-        model.answer("verdict", _VERDICT)
-        model.answer("plan", _PLAN)
+        model.answer("verdict", VERDICT)
+        model.answer("plan", PLAN)
         self.server = Sandbox.create(folder / "server.git", "--bare")
         self.main = Sandbox.create(self.disk / "main")
         self.main.git("remote", "add", "origin", self.server.path)
