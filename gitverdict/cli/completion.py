@@ -16,7 +16,13 @@ _git-{name}() {{
     local -a found=(${{(f)"$(git-{name} --complete "${{(@)words[2,CURRENT-1]}}" "$PREFIX")"}})
     compadd -a found || _files
 }}""",
-    "fish": "complete -c git-{name} -a '(git-{name} --complete (commandline -opc)[2..] (commandline -ct)\"\")'",
+    "fish": """\
+function __git_{identifier}
+    set -l words (commandline -opc)
+    set -e words[1..(contains -i -- {name} $words)]
+    git-{name} --complete $words (commandline -ct | string collect --allow-empty)
+end
+complete -c git -n '__fish_seen_subcommand_from {name}' -a '(__git_{identifier})'""",
 }
 
 
@@ -26,6 +32,7 @@ def completion(shell: str) -> int:
     """Print the completion script for SHELL, for both commands.
 
     In the shell's start-up file, after git's own completion: eval "$(git verdict completion bash)"
+    (in fish: git verdict completion fish | source)
     """
     for name in ("verdict", "agent-verdict"):
         say(_SCRIPTS[shell].format(name=name, identifier=name.replace("-", "_")))
