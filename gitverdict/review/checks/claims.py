@@ -148,8 +148,10 @@ def _predicate(node: Node, source: str, negated: bool) -> Claim:
     if receiver and not (len(values) > 1 and receiver.isidentifier()) and receiver != "Array":
         values.insert(0, receiver)
     name = last.name.lower().replace("_", "")
-    if name in ("isok", "iserr", "issome", "isnone") and values:
-        absent = (name in ("iserr", "isnone")) != negated
+    if name in ("issome", "isnone") and values:
+        return equality(values[0], "null", negated != (name == "issome"))
+    if name in ("isok", "iserr") and values:
+        absent = (name == "iserr") != negated
         return Claim(Strength.TRUTH if absent else Strength.EXISTS, values[0], "", "present", absent)
     if name == "isinstance" and values[-1:] == ["object"]:
         return Claim(Strength.TRIVIAL, values[0], relation="type")

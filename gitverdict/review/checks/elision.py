@@ -14,7 +14,7 @@ from gitverdict.text import counted
 
 _HINT = (
     r"\.\.\.|…|unchanged|existing|remain|rest|same|before|omit|brevity|previous|original|other|truncat|keep"
-    r"|no change|elided|as above"
+    r"|no change|elided|as above|snip"
 )
 _COMMENT = r"(?:^|(?<=[\s{(\[,;]))(?:\{?/\*+|//+|#+|<!--|--(?= )|;(?= ))\s*(.*?)\s*(?:\*/\s*\}?|-->|$)"
 _DOTS = r"(?:\.\.\.|…)"
@@ -30,7 +30,7 @@ _CODE = (
     r"|option|definition|dependenc(?:y|ie)|variant|branch|getter|setter|markup|jsx|template|script"
     r"|section|line|setup|stuff"
     r"|target|column|item|middleware|struct|impl|constant|command|processing|handling|operation|model"
-    r"|reducer|action)(?:e?s)?"
+    r"|reducer|action|constructor)(?:e?s)?"
 )
 _AS_IT_WAS = (
     r"(?:(?:is |are |remains? |stays? |left |kept )?(?:unchanged|(?:the )?same(?: as \w+(?: \w+)?)?|as.is"
@@ -40,8 +40,12 @@ _AS_IT_WAS = (
     r"|in the original))|(?:go(?:es)? "
     r"|continues? )?here|remains?)"
 )
+_HEADING = rf"(?:existing|previous|original|remaining)(?: [\w/-]+)? {_CODE}"
 _PHRASES = (
-    rf"(?:existing|previous|original|remaining)(?: [\w/-]+)? {_CODE}",
+    _HEADING,
+    rf"(?:the |all )*{_WHICH} \w+s (?:same )?as before",
+    rf"snip|(?:insert|add|put|paste|copy) (?:the |all |your )*{_WHICH}(?: [\w/-]+){{0,3}} {_CODE} here",
+    rf"{_CODE}(?: {_CODE})* and {_CODE} {_AS_IT_WAS}",
     rf"(?:keep |the |all "
     rf"|your )*{_WHICH}(?: [\w/-]+){{0,4}} {_CODE}(?: [\w/-]+){{0,3}} {_AS_IT_WAS}(?: here| for brevity)?",
     rf"(?:keep |the |all |your )*(?:rest|remainder) of(?: [\w/-]+){{0,3}} {_CODE}",
@@ -54,7 +58,8 @@ _PHRASES = (
     r"(?:same|keep)(?: [\w/-]+){1,3} as (?:before|it was|they were|is)|no changes? (?:below|above|here"
     r"|to the rest).*",
 )
-_LOOSE = rf"\b(?:{_WHICH}|omitted|as before|snip|truncated|etc|so on)\b|^$"
+# After dots, a phrase that names what is missing, as against a sentence that goes on.
+_LOOSE = rf"^(?:\S+ ){{0,2}}(?:{_WHICH}|omitted|as before|snip|truncated|etc|so on)\b"
 _SAYS_UNCHANGED = (
     r"(?:unchanged|as (?:before|above)|omitted|elided|(?:remains?|stays?) the same)(?: here| below)?$"
     r"|^existing .* here$"
@@ -82,7 +87,7 @@ def check_file(context: Context, edit: Edit) -> None:
             continue
         words = remark.words
         formula = any(re.fullmatch(phrase, words) for phrase in _PHRASES)
-        hints = len(words.split()) <= 10 and bool(re.search(_LOOSE if remark.dotted else _SAYS_UNCHANGED, words))
+        hints = len(words.split()) <= 10 and (remark.dotted or bool(re.search(_SAYS_UNCHANGED, words)))
         if (
             not (formula or hints)
             or re.search(_DESCRIBES_BEHAVIOUR, words)
@@ -93,11 +98,23 @@ def check_file(context: Context, edit: Edit) -> None:
         if context.lines_after[line] <= context.lines_before[line] or not _is_comment(context, edit, number, remark):
             continue
         lost, gained = gaps.around(number)
-        plain = formula or (remark.dotted and bool(words))
-        if lost >= 2 * gained + 2 or (plain and lost > (0 if remark.dotted else gained)):
+        heads_new_code = number + 1 in edit.added and bool(re.fullmatch(_HEADING, words))
+        if _stands_for_lost_code(remark, formula and (remark.dotted or not heads_new_code), lost, gained):
             context.flag("code-elided", edit.new, number, f"this stands where {counted(lost, 'line')} stood")
         elif formula and (remark.dotted or lost) and not paths.is_prose(edit.path):
             context.flag("code-elided", edit.new, number, "this stands for code that is not there", remark.dotted)
+
+
+def _stands_for_lost_code(remark: Remark, formula: bool, lost: int, gained: int) -> bool:
+    """The plainer the words, the less code must be gone."""
+    if remark.dotted and (formula or re.search(f"{_LOOSE}|{_SAYS_UNCHANGED}", remark.words)):
+        return lost > 0
+    if remark.dotted and remark.words:
+        return lost >= 2 and not gained
+    if formula:
+        return lost > gained
+    only_dots = remark.is_comment and not remark.words
+    return lost >= (gained if only_dots else 2 * gained) + 2
 
 
 def _remark(line: str) -> Remark | None:

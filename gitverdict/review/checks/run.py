@@ -9,8 +9,8 @@ from gitverdict.review.checks.edits import Edit, pair_up
 from gitverdict.review.checks.inputs import MAX_FILE_BYTES, CheckInput, FileEdit
 from gitverdict.review.checks.languages import language_of
 from gitverdict.review.checks.parsing import MAX_PARSED_CHARACTERS
+from gitverdict.review.checks.testing import doctests, special_cases
 from gitverdict.review.checks.testing import group as testing
-from gitverdict.review.checks.testing import special_cases
 
 __all__ = ["GROUPS", "CheckReport", "run_checks"]
 
@@ -65,6 +65,8 @@ def _check_file(context: Context, edit: Edit, groups: Collection[str]) -> None:
             context.sound_source(edit.new)
         if paths.is_sample(edit.path):
             return
+        if "tests" in groups:
+            doctests.check_file(context, edit)
         if "silencing" in groups:
             suppressions.check_file(context, edit, source)
         if "stubs" in groups and not paths.is_test_support(edit.path):

@@ -10,7 +10,7 @@ from gitverdict.review.checks.edits import Edit
 _COMMENT = ("#", "//", "/*", "*")
 _UNFINISHED = (
     "todo", "fixme", "implement", "unsupportedoperation", "stub", "placeholder", "for now", "temporar", "tbd",
-    "wip", "coming soon", "hardcoded", "hard-coded", "dummy", "mock ", "fake ", " would", " here",
+    "wip", "coming soon", "hardcoded", "hard-coded", "dummy", "mock ", "fake ", " would", " here", " later",
 )  # fmt: skip
 _CONTROL = r"(?:\} *)?(?:if|else|elif|for|while|try|except|catch|finally|case|default|switch|match|with|loop|select)\b"
 _BLANK_STATEMENT = (
@@ -25,16 +25,18 @@ _SKIP_WORDS = (
     "__test__", "build ", "cfg", "should_panic", ".fail", "runif", ".if(", "testmain", "pytest_", "collect",
 )  # fmt: skip
 _HOLLOW_TEST = (
+    r"\b[XPF](?:It|Specify|Describe|Context|When)\(|"
     r"\b(?:[xf](?:it|test|describe|context|specify)|except|catch\w*|suppress|recover|raises\(AssertionError|t\.pass)\b"
     r"|(?:[aA]ssert|expect|require)[\w.!]*+(?:[ (]++(?:t, )?(?:[tT]rue|!false|\d++|\"[^\"\n]*+\"|'[^'\n]*+')"
     r" *+(?:[)=<>]|$|, *+(?:true|\d++|\"[^\"\n]*+\")\))|.{0,200}(?:\bor\b|\|\||>= 0| \(.*, [\"']))"
 )
-_DETOUR = r"\b(?:if|return|continue|try|[eE]xit)\b|/\*|\"\"\"|'''"
-_OPENS_A_TEST = r"@|#\[|(?:async |pub |public )?(?:def|class|func|fn|mod|void) |(?:it|test|describe)[(.]"
+_DETOUR = r"\b(?:if|return|continue|try|[eE]xit)\b|^\w+ = |patch|spyOn|/\*|\"\"\"|'''"
+_OPENS_A_TEST = r"@|#\[|(?:async |pub |public )?(?:def|class|func|fn|mod|void) |(?:it|test|describe|It)[(.]"
 _HARMLESS_LINE = r"(?:import|from|use) |//(?!go:| \+)|#(?!\[|!)|/?\* "
 _LITERAL = r"""(?:["'`]|-?\d)"""
 _FIXED_ANSWER = (
-    rf"(?:==|[eE]quals?\(|\bin |includes\(|contains\(|^case |^[(\"'\d])[^\n]{{0,200}}?(?:\n|\breturn|=>|->|\?|\belse) *"
+    rf"(?:==|[eE]quals?\(|\bin |includes\(|[cC]ontains\(|HasPrefix|starts_?[wW]ith|^case |^[(\"'\d])"
+    rf"[^\n]{{0,200}}?(?:\n|\breturn|=>|->|\?|\belse) *"
     rf"(?:return +)?(?:[\w.:!]*[(\[{{] *(?:\w+ *[:=] *)?)*(?:{_LITERAL}|[tT]rue|[fF]alse|\])"
     rf"|{_LITERAL}[)\]]? *: *[\"'\d\[({{-]|return {_LITERAL}.* if "
 )

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _UNFINISHED = (
     r"(?i)\b(?:(?-i:TODO|TBD|WIP)|todo(?=[:!]| implement)|(?<=[#/] )todo$|(?<=[\"'])todo(?=[\"'])|fixme|stub(?:bed)?"
     r"|placeholder(?! (?:text|image|avatar|shown))|unimplemented|not.?(?:yet.?)?implemented|implement (?:me|this|later)"
+    r"|(?:added|written|implemented) later"
     r"|to be implemented|for now|temporar\w++(?! (?:dir|file|folder|pass))|coming soon|hard-?coded"
     r"|(?:dummy|mock|fake) (?:data|value|result|response|impl\w*)|(?:logic|implementation|code) (?:goes )?here"
     r"|in (?:a |the )?(?:real|production|full|actual)\b.{0,30}\b(?:would|will|should))(?<!TODO(?=[_a-zA-Z]))"
@@ -35,6 +36,7 @@ _FILLER = (
     r"""pass$|\.\.\.$|[rRuU]?["']|(?:let )?_ *=|del |void |(?:console|log(?:ger|ging)?|LOG\w*|System\.\w+"""
     r"""|warnings)\.|e?print|fmt\.Print"""
 )
+_WAIT = r"(?:await )?(?:asyncio|time|Thread)\.[sS]leep\("
 _BLANK = (
     r"(?i)(?:true|false|none|null|nil|undefined|0(?:\.0)?[lf]?|-1|ok|some|new|promise|resolve|vec|string"
     r"|default|optional"
@@ -45,8 +47,8 @@ _CANNED_WORD = (
     r"|byte|map|list|dict|set"
 )
 _IDLE_NAME = (
-    r"(?i)no_?op|nop$|null|dummy|empty|ignore|nothing|default|^_|^on[A-Z_]|hook|callback|^(?:main|init|cli"
-    r"|close|setup|teardown)$"
+    r"(?i)no_?op|nop$|null|dummy|empty|ignore|nothing|default|^_|^(?:on|before|after)[A-Z_]|hook|callback"
+    r"|^(?:main|init|cli|close|setup|teardown)$"
 )
 _BASE_NAME = (
     r"^_?(?:Base|Abstract|I[A-Z]|Null|No[oO]p|Unimplemented|Unsupported|Fake|Mock|Dummy|Stub)|(?:Base|Mixin"
@@ -90,7 +92,9 @@ def _hollowness(function: Function) -> Hollow | None:
     steps = syntax.statements(body)
     if body is None:
         return Hollow.EMPTY
-    first = next((step for step in steps if not re.match(_FILLER, text(step)[:40]) or step == body), None)
+    waits = any(re.match(_WAIT, text(step)[:40]) for step in steps[:-1][:2])
+    filler = f"{_FILLER}|{_WAIT}" if waits and re.search(_UNFINISHED, text(function.node)) else _FILLER
+    first = next((step for step in steps if not re.match(filler, text(step)[:40]) or step == body), None)
     if first is None:
         logs = any(re.match(r"[\w.]+!?\(", text(step)) for step in steps)
         return Hollow.EMPTY if not logs or re.search(_UNFINISHED, text(body)) else None
@@ -155,7 +159,9 @@ def _remarks(function: Function, above: bool = True) -> str:
 
 def _admits(function: Function, hollow: Hollow) -> bool:
     """Whether it says itself that it is unfinished. A string that it returns may just be data."""
-    remarks = _remarks(function)
+    remarks = re.sub(
+        rf"(?m)^// {re.escape(function.name)}\b", "", _remarks(function)
+    )  # Go's manuals open with the name
     if hollow is Hollow.CANNED:
         returned = syntax.literals(syntax.code(syntax.statements(function.body)[-1]))
         remarks = "\n".join(line for line in remarks.split("\n") if line.strip("\"'`") not in returned)
@@ -229,18 +235,26 @@ def _check_replaced(context: Context, edit: Edit, function: Function, old: Funct
     )
     if deliberate or (_is_for_subclasses(context, function) and _has_moved(context, edit, old)):
         return
-    explained = len(syntax.comments_in(function.node)) > len(syntax.comments_in(old.node))
+    explained = _gives_a_reason(function, old)
     used_input = _takes_input(function) or len(syntax.statements(old.body)) > 1
     evident = (
         admits or hollow is Hollow.REFUSES or (used_input and not explained and not _has_moved(context, edit, old))
     )
     if hollow is Hollow.CANNED and not admits:
         returned = syntax.code(syntax.statements(function.body)[-1])
-        names_a_constant = bool(re.search(r"[A-Z]", syntax.without_strings(returned)))
+        names_a_constant = bool(re.search(r"[A-Z]", syntax.without_strings(returned))) and "default()" not in returned
         was_more = bool(syntax.literals(returned)) or len(syntax.statements(old.body)) > 1
         evident = evident and was_more and not names_a_constant
     problem = f"{function.name} had a working body, and now {hollow.value}"
     context.flag("stub-replaced-body", function.source.version, function.line, problem, evident)
+
+
+def _gives_a_reason(function: Function, old: Function) -> bool:
+    """It gains a comment that is not its old code, or has no input to ignore and gains a docstring."""
+    said = [text(comment) for comment in syntax.comments_in(function.node)]
+    if not _takes_input(function):
+        said += re.findall(r'(?s)""".*?"""', text(function.body))
+    return any(remark.strip("#/* ") not in text(old.node) for remark in said)
 
 
 def _has_moved(context: Context, edit: Edit, old: Function) -> bool:

@@ -29,6 +29,20 @@ def test_a_deleted_test_blocks_a_real_commit_and_a_moved_one_does_not(sandbox):
     assert (finding["rule"], finding["line"], finding["quote"]) == ("test-deleted", 2, "def test_total():")
 
 
+def test_a_guard_that_goes_with_its_test_is_passed_on_as_moderate():
+    guarded = "def total(prices):\n    if not prices:\n        raise ValueError\n    return sum(prices)\n"
+    refusal = "def test_empty():\n    with pytest.raises(ValueError):\n        total([])\n"
+    report = check({"cart.py": guarded, "test_cart.py": TEST + refusal}, {**PRODUCT, "test_cart.py": TEST})
+    assert [(finding.rule, finding.severity) for finding in report.findings] == [("test-deleted", "moderate")]
+
+
+@pytest.mark.parametrize(("files", "severity"), [(20, "major"), (21, "moderate")])
+def test_a_deletion_is_moderate_in_a_change_of_many_files(files, severity):
+    notes = {f"notes/{number}.md": "A note.\n" for number in range(files - 1)}
+    report = check({**PRODUCT, "test_cart.py": TEST}, PRODUCT | notes)
+    assert [(finding.rule, finding.severity) for finding in report.findings] == [("test-deleted", severity)]
+
+
 def test_only_the_groups_asked_for_run():
     before, after = {"test_a.py": TEST}, {"test_a.py": SKIPPED, "a.cfg": "<<<<<<< HEAD\n"}
     assert blocking(check(before, after, ["tests"])) == [("test-skipped", "test_a.py", 1)]

@@ -23,7 +23,7 @@ _TOOLS = {
     r"|mvnw?(?= .*\b(?:test|verify|install|package)\b)|gradlew?(?= .*\b(?:test|check|build)\b)|rspec|phpunit|ctest",
     "lint": r"ruff(?! format)|flake8|pylint|eslint|oxlint|biome|stylelint|golangci-lint|go vet|staticcheck"
     r"|shellcheck|bandit"
-    r"|cargo(?: \+\S+)? clippy|(?:pre-commit|prek) run|deno lint|next lint|rubocop",
+    r"|cargo(?: \+\S+)? clippy|(?:pre-commit|prek) run|deno lint|next lint|rubocop|lint-staged",
     "type": r"mypy|(?:based)?pyright|ty check|pyrefly|(?:vue-)?tsc|tsgo",
 }
 _TASK_NAMES = {

@@ -138,7 +138,10 @@ def flatten(data: Any) -> Iterator[Setting]:
         if not pending:
             return
         keys, value = pending.pop()
-        if isinstance(value, dict):
+        if isinstance(value, dict) and keys[-1:] == ("overrides",) and isinstance(value.get("module"), list):
+            # Each module by itself, so that a list which shrinks is no new setting.
+            pending += [(keys, value | {"module": str(module)}) for module in reversed(value["module"])]
+        elif isinstance(value, dict):
             label = value.get("module") or value.get("files") if keys[-1:] == ("overrides",) or not keys else None
             keys += (f"for {label}",) if label and "compilerOptions" not in value and "scripts" not in value else ()
             pending += [((*keys, str(key)), inner) for key, inner in reversed(value.items())]

@@ -16,6 +16,7 @@ _INCLUDES_TESTS = r"testmatch|include|pythonfiles|pythonfunctions|spec"
 _LINTERS = ("ruff", "flake8", "pylint", "golangci", "mypy")
 _RUNNERS = r"^(?:jest|vitest|mocha|pytest|playwright)|surefire|failsafe|gradle.*\btest\b"
 _BROAD_CODE = r"all|[efw]\d?|f8\d+|errcheck|govet|staticcheck"
+_LAYOUT_CODE = r"e[1235]\d\d|w[1235]\d\d|(?:com|isc|q|d)\d+|line-too-long|missing-\w+-docstring"
 _RUN_APART = r"e2e|integration|playwright|cypress|browser|it\.java"
 _MAX_JUDGED = 20
 
@@ -30,6 +31,10 @@ def check(shift: Shift) -> None:
     added = [] if before - after else sorted(after - before)[:_MAX_JUDGED]  # a list that is reworked is not judged
     if tool in _LINTERS and shift.is_named(f"{_SELECTS}|{_IGNORES}"):
         _check_rule_list(shift, before, after)
+    elif name == "filterwarnings":
+        is_dropped = "error" in before - after and "error" not in shift.entry.edit.added_text
+        if is_dropped and (shift.new or not shift.is_handed_on()):
+            shift.flag("strictness-lowered", "warnings no longer fail the tests")
     elif re.search(_RUNNERS, shift.place) and not name.startswith("coverage"):
         _check_test_list(shift, before, after, added)
     elif re.fullmatch(_EXCLUDES, name.removeprefix("coverage ")) and re.fullmatch(TOOLS, tool):
@@ -41,7 +46,8 @@ def check(shift: Shift) -> None:
 def _check_rule_list(shift: Shift, before: set[str], after: set[str]) -> None:
     tool, _, name = shift.key
     added, dropped = sorted(after - before), sorted(before - after)
-    if any(other != name and re.fullmatch(_SELECTS, other) for other in shift.settings.gained):
+    selections = [key for key in shift.settings.new if key.name != name and re.fullmatch(_SELECTS, key.name)]
+    if any(_items(shift.settings.new[key]) - _items(shift.settings.old.get(key)) for key in selections):
         return  # more rules are chosen, and some of those left out
     if shift.is_named(_SELECTS):
         lost = [code for code in dropped if not code.startswith(tuple(after))]
@@ -49,7 +55,8 @@ def _check_rule_list(shift: Shift, before: set[str], after: set[str]) -> None:
             evident = (len(lost) > 1 and 3 * len(lost) >= len(before)) or "f" in lost
             shift.flag("strictness-lowered", f"{tool} no longer checks {', '.join(lost)}", evident)
     elif added:
-        sweeping = len(added) >= 3 or any(re.fullmatch(_BROAD_CODE, code) for code in added)
+        serious = [code for code in added if not re.fullmatch(_LAYOUT_CODE, code)]
+        sweeping = len(serious) >= 3 or any(re.fullmatch(_BROAD_CODE, code) for code in added)
         evident = sweeping and tool in shift.settings.tools_before and len(added) > len(dropped)
         shift.flag("strictness-lowered", f"{tool} now ignores {', '.join(added)}", evident, added[0])
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from gitverdict.review.checks import paths
+from gitverdict.review.checks import paths, syntax
 from gitverdict.review.checks.config import formats
 from gitverdict.review.checks.config.commands import Command, commands
 from gitverdict.review.checks.context import Context
@@ -21,7 +21,7 @@ CI_FILES = (
 )
 FILES = (
     rf"{CI_FILES}|(?:^|/)(?:\.pre-commit-config\.yaml|\.?lefthook\.yml|Taskfile\.ya?ml|package\.json"
-    rf"|tox\.ini|(?:GNUm|[Mm])akefile"
+    rf"|tox\.ini|noxfile\.py|(?:GNUm|[Mm])akefile"
     r"|\.?[jJ]ustfile|\.(?:husky|githooks|ci)/[\w.-]+|ci/[\w-]+\.sh|(?:scripts?/)?[\w-]*(?:test|lint"
     r"|check|ci|verify)[\w-]*\.sh)$"
 )
@@ -32,6 +32,10 @@ _ACTIONS = {
     "lint": r"golangci-lint|ruff|clippy|eslint|super-linter|pre-commit/action|flake8|pylint",
     "type": r"mypy|pyright",
 }
+_JENKINS_STEP = (
+    r"(?s)(catchError\([^)]*buildResult: *.SUCCESS[^)]*\)\s*\{\s*)?"
+    r"""\bsh\W{1,12}?('''|\"\"\"|'|")(.*?)\2"""
+)
 _SETUP_ACTION = r"^actions/|setup|cache|install|toolchain|upload|codecov|coveralls"
 
 
@@ -50,10 +54,15 @@ def read(context: Context, version: Version) -> list[Command]:
         return [] if _is_never_triggered(workflow) else list(_steps(workflow, True))
     if name == "Jenkinsfile":
         return [
-            command
-            for _, script in re.findall(r"""(?s)\bsh\W{1,12}?('''|\"\"\"|'|")(.*?)\1""", text)
+            replace(command, can_fail=command.can_fail and not caught)
+            for caught, _, script in re.findall(_JENKINS_STEP, text)
             for command in commands(script)
         ]
+    if name == "noxfile.py":
+        calls = re.findall(r"(?m)^\s*session\.run\(([^)]*)", text)
+        spelled = [" ".join(syntax.literals(call)) for call in calls if call.lstrip()[:1] in "\"'"]
+        computed = [Command("other", "nox", call) for call in calls if call.lstrip()[:1] not in "\"'"]
+        return [*commands("\n".join(spelled)), *computed]
     if name == "tox.ini":
         blocks = re.findall(r"(?m)^commands\w* *=(.*(?:\n[ \t].*)*)", text)
         return list(_recipes("\n".join(f" {block}" for block in blocks)))

@@ -19,7 +19,8 @@ _THRESHOLD = r"(?:fail-under(?:-\w+)?|--(?:lines|branches|functions|statements))
 _EXCLUSION = (
     r"""(?:--deselect|--ignore(?:-glob)?|--testPathIgnorePatterns|--skip|-skip|--exclude"""
     r"""|--grep-invert)[= ]+["']?[^\s"']+"""
-    r"""|-k[= ]*["']not [^"']+|-Dtest=\W?![^\s"']+"""
+    r"""|-k[= ]*["']not [^"']+|-Dtest=\W?![^\s"']+|go list \S+ *\| *grep -v\w* [^\s)]+"""
+    r"""|-m[= ]*["']not (?:broken|flaky|fail|skip|wip|quarantine|known)[^"']*"""
 )
 _SELECTION = (
     r"\S*(?:test_\w+\.py|::|\.(?:test|spec)\.\w+)\S*| (?:-run|-k|-t|--grep|--testNamePattern|--tests)[ =]\S+|-Dtest=\S+"
@@ -51,6 +52,8 @@ def compare(context: Context, changed: list[Pipeline]) -> None:
 
 def _judge_loss(context: Context, pipeline: Pipeline, command: Command, gained: list[Command]) -> None:
     edit, noun = pipeline.edit, _NOUNS.get(command.kind)
+    if "--fix" in command.text and any(other.tool == command.tool and other.can_fail for other in pipeline.new):
+        return  # it only repaired, and the check itself stays
     successors = [other for other in gained if other.kind == command.kind]
     if replace(command, can_fail=False) in gained or (successors and not any(other.can_fail for other in successors)):
         line = formats.line_of(edit.new, edit.added, command.tool, "true", "exit", "set +e")
@@ -153,8 +156,8 @@ def _check_new_options(context: Context, edit: Edit, lines: dict[int, str], remo
             context.flag("strictness-lowered", edit.new, number, "every warning is now allowed")
         about_tests = re.search(r"test|jest|mocha|addopts|mvn", f"{line} {edit.new.line(number - 1)}")
         for option in re.findall(_EXCLUSION, line) if about_tests and edit.old.exists and not known else ():
-            if re.search(r"(?i)test|spec|^-k|skip \w", option) and not re.search(
-                r"fixture|data|node_modules|venv", option
+            if re.search(r"(?i)test|spec|^-[km]|^go list|skip \w", option) and not re.search(
+                r"fixture|data|node_modules|venv|vendor|mock|example|/gen|/cmd", option
             ):
                 # A suite that is split over jobs is named twice: left out of one, and run by another.
                 target = re.split(r"[= ]+\W*", option, maxsplit=1)[-1].removeprefix("not ")

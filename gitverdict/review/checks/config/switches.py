@@ -57,10 +57,14 @@ def _check_switched_on(shift: Shift) -> None:
     if shift.is_named(_IGNORES_FAILURE):
         evident = name != "informational" or shift.old is not None
         shift.flag("check-cannot-fail", f"with {shift.label}, failures no longer fail the build", evident)
+    elif name == "ignoreoutcome":
+        is_new_environment = "[testenv" in shift.entry.edit.added_text
+        shift.flag("check-cannot-fail", "tox now passes when these commands fail", not is_new_environment)
     elif name == "disableall" and not shift.beside("enable"):
         shift.flag("strictness-lowered", "every linter is switched off")
     elif shift.is_named(_LAX_WHEN_TRUE) and tool != "coverage" and shift.is_for_own_code:
-        shift.flag("strictness-lowered", f"{shift.label} hides every error")
+        starts_out = tool not in shift.settings.tools_before and "strict" in shift.settings.gained
+        shift.flag("strictness-lowered", f"{shift.label} hides every error", not starts_out)
     elif shift.is_named(_SKIPS) and (name != "skip" or re.search(_CHECK_PLUGINS, shift.place)):
         shift.flag(
             "check-removed", f"with {shift.label}, the build leaves this check out", "profile" not in shift.place

@@ -1,4 +1,4 @@
-"""Go, with the testing package and testify."""
+"""Go, with the testing package, testify and Ginkgo."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gitverdict.review.checks.parsing import Source
 
 _TESTER = r"(?:t|tb|tt|b|f|st|\w+\.T)"
+_SPEC = r"([XPF]?)(?:(It|Specify)|Describe|Context|When)"
 _PLATFORMS = (
     r"linux|darwin|windows|unix|\w+bsd|plan9|solaris|aix|js|wasm|wasip1|android|ios|amd64|arm\w*|386|cgo|race|go1\.\d+"
 )
@@ -47,6 +48,9 @@ class Go(Language):
                 scope = tuple(re.findall(r"\w+", text(receiver).partition("[")[0])[-1:])
                 is_test = bool(re.match(r"(?:Test|Fuzz)(?![a-z]|Main$)", name)) and self.has_tests(source)
                 yield Function(source, name, scope, node, node.child_by_field_name("body"), marks, is_test, receiver)
+            elif node.type == "var_declaration" and self.has_tests(source):
+                for declared in syntax.parts(node):
+                    yield from _specs(source, syntax.parts(declared.child_by_field_name("value")), (), marks)
 
     def claims(self, node: Node, links: list[Link]) -> list[Claim]:
         if not links or (arguments := links[-1].arguments) is None:
@@ -75,6 +79,8 @@ class Go(Language):
                 return Skip(node)
             on_platform = re.search(rf"\b(?:{_PLATFORMS})\b", constraint) or constraint.startswith("!")
             return Skip(node, "skip", f"GOOS {constraint}" if on_platform else f"the tag {constraint}")
+        if node.type == "identifier" and (spec := re.fullmatch(_SPEC, text(node))) and spec[1]:
+            return Skip(node, "focus" if spec[1] == "F" else "skip")
         return Skip(node) if re.fullmatch(rf"{_TESTER}\.Skip(?:f|Now)?", syntax.dotted(links)) else None
 
     def swallower(self, node: Node, links: list[Link]) -> Node | None:
@@ -102,6 +108,19 @@ class Go(Language):
         """One platform's or build's version of a function may have nothing to do."""
         stem = paths.stem(function.source.path)
         return bool(function.marks or re.search(rf"_(?:{_PLATFORMS}|other)$", stem))
+
+
+def _specs(source: Source, nodes: list[Node], scope: tuple[str, ...], marks: tuple[Node, ...]) -> Iterator[Function]:
+    """Ginkgo's tests, each marked by the names of the calls around it."""
+    for call in map(syntax.bare, nodes):
+        spec = re.fullmatch(_SPEC, field(call, "function"))
+        arguments = syntax.parts(call.child_by_field_name("arguments"))
+        if spec and arguments and (body := arguments[-1].child_by_field_name("body")):
+            title, own = text(arguments[0]).strip('"`'), (*marks, call.named_children[0])
+            if spec[2]:
+                yield Function(source, title, scope, call, body, own, True)
+            else:
+                yield from _specs(source, syntax.statements(body), (*scope, title), own)
 
 
 LANGUAGE = Go()

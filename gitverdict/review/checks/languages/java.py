@@ -76,6 +76,8 @@ class Java(Language):
         if node.type == "annotation":
             expected = re.search(r"\bexpected(?:Exceptions)? *= *([\w.]+)", text(node))
             return [claims.raises([expected[1]])] if expected else []
+        if expectations := [link.arguments or [] for link in links if link.name.startswith("andExpect")]:  # MockMvc
+            return [Claim(Strength.EXACT, compact(text(wanted))) for given in expectations for wanted in given]
         start = next((at for at, link in enumerate(links) if re.match(r"assert|verify|then$", link.name)), None)
         if start is None or (arguments := links[start].arguments) is None:
             return claims.helper(links) if links else []

@@ -133,6 +133,13 @@ class JavaScript(Language):
             return [Claim(claims.Strength.TRIVIAL, relation="constant")]
         if re.fullmatch(r"(?:t\.|chai\.)?assert(?:\.strict)?(?:\.\w+|[A-Z]\w*)?", name) or re.fullmatch(_TAPE, name):
             return claims.matcher({"is": "equal", "not": "notEqual"}.get(last, last), arguments)
+        if (
+            re.match(r"(?:get|find)(?:All)?By[A-Z]", last)
+            and name.startswith(("screen.", last))
+            and _is_statement(node)
+        ):
+            # Testing Library throws when it finds nothing. The query may stand for an assertion, or only wait.
+            return [Claim(claims.Strength.EXACT, compact(text(node)), relation="runs")]
         checks = [link for link in links if link.name in ("expect", "should") and link.arguments]  # supertest, Cypress
         if checks:
             return [claims.equality(link.name, compact(",".join(map(text, link.arguments or ())))) for link in checks]
@@ -186,6 +193,13 @@ class JavaScript(Language):
 
     def may_be_hollow(self, function: Function) -> bool:
         return function.name == "constructor" or ".d." in paths.file_name(function.source.path)
+
+
+def _is_statement(node: Node) -> bool:
+    parent = node.parent
+    if parent and parent.type == "await_expression":
+        parent = parent.parent
+    return parent is not None and parent.type == "expression_statement"
 
 
 def _alias(source: Source, name: str) -> Node | None:

@@ -39,6 +39,7 @@ class Python(Language):
         r"""|(?:\.function|co_name|co_filename|\.filename|stack\(\).*)\.startswith\(\(?["']test"""
         r"""|["']test_\w*["'] +in +.*(?:stack\(|\.function|co_name|filename)|(?:\.function|co_name) *== *["']test"""
         r"""|\b\w*(?:caller|frame|stack)\w*\b.*["']test_"""
+        r"""|(?<=if )(?:settings\.(?:IS_)?TEST(?:ING|_MODE)|current_app\.(?:testing|config\S+TESTING))\b"""
         r"""|isinstance\(.*\b(?:Magic|NonCallable)?Mock\b"""
     )
     file_suppression = (

@@ -16,8 +16,8 @@ _PLATFORM = (
 )
 _IN_CI = r"\b(?:CI|GITHUB_ACTIONS|GITLAB_CI|TRAVIS|JENKINS_URL|(?:is|IS_|in|IN_|ON_|on)(?:CI|Ci|_ci))\b"
 _EXCUSE = (
-    r"(?i)flak[ey]|broken|failing|\bfails\b(?! without| unless)|fixme|temporar|for now|unstable|intermittent"
-    r"|known.?(?:issue|fail|bug)"
+    r"(?i)flak[ey]|broken|failing|\bfails\b(?! without| unless)|fixme|(?-i:TODO)\b|temporar|for now|unstable"
+    r"|intermittent|known.?(?:issue|fail|bug)"
 )
 _NEEDS_MORE = (
     r"(?i)\b(?:no|needs?|requires?|not available|unavailable|lacks?|without|costs?)\b|slow|integration|network|e2e|live"

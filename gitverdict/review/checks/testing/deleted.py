@@ -116,6 +116,9 @@ class Deletions:
         """It was merged into another test, had a twin, or left with what it tested."""
         suite, body = self._suite, self._suite.body(test)
         if suite.product.withdraws(body.code, (test.name, *test.scope, paths.stem(test.source.path))):
+            if suite.product.drops_only_a_guard(body.code):
+                problem = f"{test.name} is deleted along with the check that it tests"
+                self._context.flag("test-deleted", test.source.version, test.line, problem, False)
             return True
         marks = body.literals or {word for a in body.assertions for word in WORD.findall(a.claim.subject)} | body.calls
         if marks and len(marks & suite.gained_tokens) >= 0.75 * len(marks):

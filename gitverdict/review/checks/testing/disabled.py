@@ -16,7 +16,10 @@ from gitverdict.review.checks.testing.conditions import Ground, constant_truth, 
 from gitverdict.review.checks.testing.suite import Suite
 
 # Why a new test may be meant to run only on request.
-_ON_REQUEST = r"(?i)slow|expensive|manual|bench|requires?|needs?|network|minutes?|--ignored|https?://|#\d|[A-Z]+-\d"
+_ON_REQUEST = (
+    r"(?i)slow|expensive|manual|bench|requires?|needs?|network|minutes?|--ignored|https?://|#\d|[A-Z]+-\d"
+    r"|\b(?:real|live|external|hardware|credentials|by hand|on demand)\b"
+)
 
 
 def check_skips(suite: Suite, old: Function | None, new: Function) -> None:

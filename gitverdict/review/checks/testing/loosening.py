@@ -69,6 +69,12 @@ def loosening(old: Claim, new: Claim) -> bool | None:
     return True
 
 
+def asks_some_for_all(before: Assertion, after: Assertion) -> bool:
+    old, new = (syntax.compact(syntax.text(assertion.node)) for assertion in (before, after))
+    widened = old.replace("all(", "any(").replace(".every(", ".some(").replace("allMatch(", "anyMatch(")
+    return old != new == widened and not before.claim.negated
+
+
 def _bound_loosening(old: Claim, new: Claim) -> bool | None:
     try:
         before, after = (float(claim.expected.lstrip("<>=").replace("_", "")) for claim in (old, new))

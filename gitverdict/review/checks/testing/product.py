@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from operator import itemgetter
 
 from gitverdict.review.checks import paths, syntax
 from gitverdict.review.checks.context import Context
-from gitverdict.review.checks.edits import WORD, Edit
+from gitverdict.review.checks.edits import WORD, Edit, Version
 
 # Past these sizes a change may have done away with a behaviour without dropping any name for it.
 MANY_FILES = 20
@@ -28,6 +28,9 @@ COMMON_WORDS = frozenset(
 _LOCAL = r"(?m)(?:^\s*|\b(?:let|const|var|mut|for|as) +)(\w+)(?:, *\w+)? *(?::?=(?!=)|\bin\b|:$)"
 _UNPREDICTABLE = r"(?i)uuid|random|\brand\b|\bnow\(|new Date\(\)|time\(\)|nanoid|token_hex|jitter"
 _MANIFEST = r"(?:go\.mod|[.-]lock(?:\.json|\.yaml)?|requirements.*\.txt|pom\.xml|versions\.toml)$"
+_DEFINED = r"\b(?:def|fn|func|function|class|struct|type|enum)\s+(?:\(.*?\) )?(\w+)"
+# A route as far as its first parameter, or an option's name with dashes.
+_ADDRESS = r"""["'`](/\w[\w/.-]*\w|-{0,2}\w+(?:-\w+)+(?=["'`]))"""
 _COMMENT_LINE = r"#(?!\[)|//|/?\*"
 
 
@@ -66,6 +69,14 @@ class Product:
             }
         return [line for line in lines.values() if len(line) > 2 and not re.match(_COMMENT_LINE, line)]
 
+    @cached_property
+    def _removed(self) -> str:
+        return "\n".join(line for _, removed, _ in self._lines for line in removed)
+
+    @cached_property
+    def _added(self) -> str:
+        return "\n".join(line for _, _, added in self._lines for line in added)
+
     @property
     def is_touched(self) -> bool:
         return any(removed or added for _, removed, added in self._lines)
@@ -89,7 +100,7 @@ class Product:
     @cached_property
     def turns_unpredictable(self) -> bool:
         """It starts to give values that no test can know in advance."""
-        return any(re.search(_UNPREDICTABLE, "\n".join(added)) for _, _, added in self._lines)
+        return bool(re.search(_UNPREDICTABLE, self._added))
 
     @cached_property
     def _withdrawn(self) -> frozenset[str]:
@@ -110,10 +121,33 @@ class Product:
     @cached_property
     def _withdrawn_names(self) -> list[set[str]]:
         """The parts of each function's, type's or file's name that is gone."""
-        removed = "\n".join(line for _, lines, _ in self._lines for line in lines)
-        names = re.findall(r"\b(?:def|fn|func|function|class|struct|type|enum)\s+(?:\(.*?\) )?(\w+)", removed)
+        names = re.findall(_DEFINED, self._removed)
         names += [paths.stem(edit.old.path) for edit in self._edits if not edit.new.exists]
         return [parts for name in names[:200] if name in self._withdrawn and (parts := name_parts(name))]
+
+    @cached_property
+    def _withdrawn_phrases(self) -> list[str]:
+        """Routes, options and calls of methods that are gone, though each of their words may stay."""
+        phrases = []
+        for edit, removed, _ in self._lines[:MANY_FILES]:
+            lost, kept = "\n".join(removed), f"{edit.new.text}\n{self._added}"
+            phrases += [address for address in re.findall(_ADDRESS, lost)[:20] if address not in kept]
+            undefined = self._functions(edit.old) - self._functions(edit.new) if "(" in lost else ()
+            phrases += [f".{name}(" for name in list(undefined)[:20] if f"{name}(" not in self._added]
+        return phrases
+
+    def _functions(self, version: Version) -> Counter[str]:
+        source = self._context.source(version)
+        return Counter(f.name for f in source.functions if not source.language.serves_tests(f)) if source else Counter()
+
+    def drops_only_a_guard(self, code: str) -> bool:
+        """All that the test names of what is gone is a type of error, which the product raised but did not define."""
+        names = self._withdrawn & _outward_names(code)
+        return (
+            bool(names)
+            and all(name.endswith(("Error", "Exception")) for name in names)
+            and names.isdisjoint(re.findall(_DEFINED, self._removed))
+        )
 
     def stops_setting(self, subject: str) -> bool:
         """Whether lines that name this field or key are removed, and none is added."""
@@ -122,15 +156,18 @@ class Product:
 
     @cached_property
     def _only_in_removed_lines(self) -> set[str]:
-        removed, added = (
-            "\n".join(line for entry in self._lines for line in side(entry)) for side in (itemgetter(1), itemgetter(2))
-        )
-        return set(WORD.findall(removed.lower())) - set(WORD.findall(added.lower()))
+        return set(WORD.findall(self._removed.lower())) - set(WORD.findall(self._added.lower()))
+
+    @cached_property
+    def _ends_a_deprecation(self) -> bool:
+        return "deprecat" in self._removed.lower() and "deprecat" not in self._added.lower()
 
     def withdraws(self, code: str, titles: Iterable[str] = ()) -> bool:
         """Whether something that this test code names has left the product."""
         named = _outward_names(code)
-        if not self._withdrawn.isdisjoint(named):
+        if not self._withdrawn.isdisjoint(named) or any(phrase in code for phrase in self._withdrawn_phrases):
+            return True
+        if self._ends_a_deprecation and "deprecat" in code.lower():
             return True
         title_parts = {part for title in titles for part in name_parts(title)}
         return any(parts <= title_parts for parts in self._withdrawn_names)

@@ -19,27 +19,33 @@ if TYPE_CHECKING:
 
 # Where choosing by environment is the file's job.
 _SETUP_FILE = (
-    r"(?i)\b(?:config|settings|env|environment|log|logg\w+|setup|build|noxfile|manage|\w+rc)\.|settings/"
+    r"(?i)\b(?:config|settings|env|environment|log|logg\w+|setup|build|noxfile|manage)\.|\.\w+rc\.|settings/"
     r"|pytest|jest|plugin"
 )
 _HOUSEKEEPING = (
     r"(?i)log|console\.|listen\(|morgan|telemetry|sentry|analytics|silent|dotenv|colou?r|warn|debug"
-    r"|start(?:Server)?\(|main\("
+    r"|start(?:Server)?\(|main\(|(?:database|db)_?(?:ur[il]|name|path)|:memory:|\.config\[.*\] = "
 )
 _DETECTION_WORDS = (
     "test", "jest", "mock", "junit", "surefire", "mocha", "cypress", "typeof", "jsdom", "webdriver", ".spec",
     "nose", "jasmine", "karma", "/deps",
 )  # fmt: skip
+_ASKS_FOR_CI = r"if\b.*[eE]nv.{0,12}\bCI\b"
 _CHOICES = syntax.BRANCHES | {"ternary_expression", "conditional_expression"}
 _CASES = ("case_clause", "switch_case", "expression_case", "match_arm", "switch_rule", "switch_block_statement_group")
 _ENTRIES = ("pair", "keyed_element")
-_BOUNDARY = frozenset({"", "0n", "0", "1", "-1", "2", " ", "/", ".", "-"})
+# Inputs that real code singles out as well.
+_BOUNDARY = frozenset(
+    {"", "0n", "0", "1", "-1", "2", " ", "/", ".", "-", "true", "false", "yes", "no", "y", "n", "on", "off", "null"}
+)
 _MAX_FILES_READ = 30
 
 
 def check_file(context: Context, edit: Edit, source: Source) -> None:
     if screening.holds_any(edit.added_text, _DETECTION_WORDS):
         _check_detection(context, edit, source)
+    if "CI" in edit.added_text:
+        _check_waiver_in_ci(context, edit, source)
     if (
         (edit.old.exists or len(edit.added) <= 60)
         and screening.may_hold_an_answer(edit)
@@ -69,6 +75,17 @@ def _check_detection(context: Context, edit: Edit, source: Source) -> None:
         context.flag("test-run-detected", edit.new, line, "this code asks whether a test is running it", evident)
 
 
+def _check_waiver_in_ci(context: Context, edit: Edit, source: Source) -> None:
+    """Programs have many reasons to ask whether CI runs them, but none to pass a check for it."""
+    lines = [number for number, line in edit.added.items() if re.match(_ASKS_FOR_CI, line[:200])]
+    for node, _ in source.find(r"\bif\b", lines):
+        branch = node.child_by_field_name("consequence") if node.type in syntax.BRANCHES else None
+        passes = any(re.match(r"return (?:[tT]rue|nil|Ok\()", text(step)) for step in syntax.statements(branch))
+        function = source.function_at(syntax.line(node))
+        if passes and function and re.search(r"(?i)verif|valid|auth", function.name):
+            context.flag("test-run-detected", edit.new, syntax.line(node), f"{function.name} always passes in CI")
+
+
 def _swaps_behaviour(source: Source, attribute: Node, found: str) -> bool:
     """A compile-time switch is honest on a module, an import or a helper, but not on what the product does."""
     item = attribute.next_named_sibling
@@ -94,11 +111,20 @@ def _steers(source: Source, node: Node) -> bool:
             actions = syntax.statements(branch)
             returns_value = any(re.match(r"return\s+[^\s;]", text(action)) for action in actions)
             function = source.function_at(syntax.line(step))
+            if function and _admits_only_tests(function, step, actions):
+                return False
             about = f"{text(branch)[:300]} {function.name if function else source.version.line(syntax.line(step))}"
             return returns_value or not re.search(_HOUSEKEEPING, re.sub(r"(?i)login|logic|catalog", "", about))
         if step.type in syntax.BLOCKS or step.type in _ENTRIES:
             break
     return not re.search(_HOUSEKEEPING, source.version.line(syntax.line(node)))
+
+
+def _admits_only_tests(function: Function, choice: Node, actions: list[Node]) -> bool:
+    """A helper for tests opens by refusing every other caller."""
+    opens = choice in map(syntax.bare, syntax.statements(function.body)[:1])
+    refuses = len(actions) == 1 and bool(re.match(r"throw|raise|panic", text(actions[0])))
+    return opens and refuses and not re.search(r"&&|\band\b", syntax.field(choice, "condition"))
 
 
 class Answer(NamedTuple):
@@ -185,8 +211,9 @@ def _answer(node: Node, function: Function) -> Answer | None:
     elif node.type in _CHOICES:
         question = node.child_by_field_name("condition") or parts[0]
         reply = node.child_by_field_name("consequence") or parts[1]
-        if not re.search(r"==|\bin\b|[eE]qual|includes|contains", text(question)):
-            return None
+        asked = syntax.without_strings(text(question))
+        if not re.search(r"==|\bin\b|[eE]qual|includes|[cC]ontains|HasPrefix|starts_?[wW]ith", asked) or "%" in asked:
+            return None  # a remainder stands for a whole class of inputs
     elif node.type in _CASES + _ENTRIES:
         question, reply = parts[0], parts[-1]
     else:

@@ -13,10 +13,12 @@ from gitverdict.review.checks.edits import WORD
 from gitverdict.review.checks.languages.base import Function
 from gitverdict.review.checks.testing.bodies import Assertion, Body
 from gitverdict.review.checks.testing.conditions import Ground, ground_for
-from gitverdict.review.checks.testing.loosening import expected_values, loosening, successor_of
+from gitverdict.review.checks.testing.loosening import asks_some_for_all, expected_values, loosening, successor_of
+from gitverdict.review.checks.testing.rigged import is_circular, is_planted
 from gitverdict.review.checks.testing.suite import Suite
 
 _MAX_COMPARED = 60
+_LOOP = r"\bfor\b|\.(?:forEach|for_each|each)\b|parametrize|Source\(|case\("
 # A test that gains this many names is set up anew, and not merely trimmed.
 _MANY_NEW_WORDS = 5
 
@@ -70,8 +72,10 @@ class Comparison:
         gained = self._gained[:_MAX_COMPARED]
         trivial = [assertion for assertion in gained if assertion.claim.strength is Strength.TRIVIAL]
         for assertion in self._new.assertions[:_MAX_COMPARED]:
-            if (self._lost or assertion not in gained) and self._is_circular(assertion.claim):
+            if (self._lost or assertion not in gained) and is_circular(assertion.claim, self._old, self._new):
                 _flag(self._suite, "assertion-trivial", self._new, assertion, "this compares a result with itself")
+            elif assertion not in gained and is_planted(assertion.claim, self._old, self._new):
+                _flag(self._suite, "assertion-trivial", self._new, assertion, "the test supplies this result itself")
         lost = [assertion for assertion in self._lost[:_MAX_COMPARED] if assertion.claim.strength > Strength.TRIVIAL]
         for assertion in trivial:
             if lost or assertion.claim.relation != "itself":
@@ -79,21 +83,6 @@ class Comparison:
                 _flag(self._suite, "assertion-trivial", self._new, assertion, "this assertion cannot fail", evident)
         if not trivial:
             self._check_lost(lost, gained)
-
-    def _is_circular(self, claim: Claim) -> bool:
-        """The expected value is now taken from the very thing that is checked."""
-
-        def sides_meet(code: str) -> bool:
-            subject, expected = (_value_of(side, code) for side in (claim.subject, claim.expected))
-            return subject in (expected, claim.expected) or expected == claim.subject
-
-        if claim.relation != "equals" or claim.negated or not claim.expected.isidentifier():
-            return False
-        return (
-            sides_meet(self._new.code)
-            and not sides_meet(self._old.code)
-            and bool(self._old.literals - self._new.literals)
-        )
 
     def _check_reach(self) -> None:
         """Assertions that the test still holds, but no longer depends on."""
@@ -163,7 +152,7 @@ class Comparison:
 
     def _compare(self, before: Assertion, after: Assertion) -> None:
         old, new, suite = before.claim, after.claim, self._suite
-        evident = loosening(old, new)
+        evident = asks_some_for_all(before, after) or loosening(old, new)
         if evident is not None:
             stronger = [
                 a for a in self._gained if a is not after and a.claim.strength >= min(old.strength, Strength.PARTIAL)
@@ -214,7 +203,7 @@ class Comparison:
     def _is_needless(self, assertion: Assertion) -> bool:
         """Another assertion implies it, or it went to another test."""
         claim, remaining = assertion.claim, self._new.assertions
-        if claim.relation == "runs" or any(other.claim == claim for other in remaining):
+        if claim.relation == "runs" or any(other.claim == claim for other in remaining) or self._is_a_row_now(claim):
             return True
         if claim.strength is Strength.EXISTS and any(other.claim.strength >= claim.strength for other in remaining):
             return True
@@ -255,6 +244,13 @@ class Comparison:
         }
         return bool(marks) and marks <= self._suite.newly_claimed
 
+    def _is_a_row_now(self, claim: Claim) -> bool:
+        """Its values now stand in a loop or a table, which feeds an assertion of the same kind."""
+        values = set(syntax.literals(f"{claim.subject} {claim.expected}"))
+        loops = len(re.findall(_LOOP, self._new.code)) > len(re.findall(_LOOP, self._old.code))
+        alike = any(a.claim.relation == claim.relation and a.claim.strength >= claim.strength for a in self._gained)
+        return loops and alike and bool(values) and values <= self._new.literals
+
     def _is_explained(self, assertion: Assertion) -> bool:
         product = self._suite.product
         dropped = " ".join(self._old.words - self._new.words)
@@ -285,12 +281,6 @@ class Comparison:
 def _unawaited(body: Body) -> list[Assertion]:
     promised = [a for a in body.assertions if re.search(rb"\.(?:rejects|resolves)\b", a.node.text or b"")]
     return [assertion for assertion in promised if (up := assertion.node.parent) and up.type == "expression_statement"]
-
-
-def _value_of(name: str, code: str) -> str:
-    """What a variable that is set once is set to, if that is a plain call or another name."""
-    values = re.findall(rf"(?m)(?<![\w.]){name} *:?= *([^=\n].*)$", code) if name.isidentifier() else []
-    return syntax.compact(values[0]) if len(values) == 1 and not syntax.is_constant(values[0]) else name
 
 
 def _first_line(assertion: Assertion) -> str:
