@@ -1,6 +1,7 @@
 """A command group that imports a command only to run it."""
 
 import importlib
+import os
 from typing import TYPE_CHECKING
 
 import click
@@ -11,6 +12,22 @@ from gitverdict.errors import VerdictError
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
+
+
+def _accept_repo(command: click.Command) -> None:
+    """Every command takes --repo. One that opens no repository itself just runs there, as with `git -C`."""
+
+    def enter(ctx: click.Context, option: click.Parameter, folder: str | None) -> None:
+        if folder:
+            os.chdir(folder)
+
+    if isinstance(command, click.Group):
+        for child in command.commands.values():
+            _accept_repo(child)
+    elif not any("--repo" in param.opts for param in command.params):
+        click.option(
+            "--repo", metavar="DIR", callback=enter, is_eager=True, expose_value=False, help="Run in this folder."
+        )(command)
 
 
 class LazyGroup(click.Group):
@@ -32,6 +49,7 @@ class LazyGroup(click.Group):
             return None
         module, _, attribute = self._program.targets[cmd_name].partition(":")
         command: click.Command = getattr(importlib.import_module(f"gitverdict.cli.{module}"), attribute)
+        _accept_repo(command)
         return command
 
     def resolve_command(

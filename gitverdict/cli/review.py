@@ -4,7 +4,7 @@ import click
 
 from gitverdict.cli.findings import counts_text, show_details, show_findings, show_unreviewed
 from gitverdict.cli.options import json_option, repo_option, timeout_option
-from gitverdict.cli.output import say, say_json, tell
+from gitverdict.cli.output import counting, say, say_json, tell
 from gitverdict.git.repo import Repo
 from gitverdict.review.attest import start
 from gitverdict.review.survey import Surveyed, review_index, review_range
@@ -43,7 +43,7 @@ def review(
     else:
         surveys = iter([review_index(repo, seconds, policy)])
     seen = []
-    for survey in surveys:
+    for survey in counting(surveys, "commits reviewed"):
         seen.append(survey)
         if as_json:
             say_json(survey.to_json())

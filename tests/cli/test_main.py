@@ -54,3 +54,9 @@ def test_gits_own_bash_completion_reaches_ours(sandbox):
         . {gits}; eval "$(git verdict completion bash)"
         COMP_WORDS=(git -C . agent-verdict attest --am); COMP_CWORD=5; __git_wrap__git_main; echo $COMPREPLY"""
     assert sandbox.run("bash", "-c", script).out == "--amend\n"
+
+
+def test_a_command_that_opens_no_repository_still_takes_repo(sandbox, home):
+    sandbox.write({"marker.txt": ""})
+    assert "marker.txt" in type(sandbox)(home).verdict("run", "--repo", sandbox.path, "--", "ls").out
+    assert sandbox.verdict("where", "3", "--repo", sandbox.path, "--json").json()["mode"] == "local"

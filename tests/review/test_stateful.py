@@ -97,12 +97,12 @@ class Histories(RuleBasedStateMachine):
             state = self.state(head.id) | {slot: next(self.fresh)}
             self.commit(state, head.parents, reviewed, "--amend", message=head.message)
 
-    @rule(path=st.sampled_from(["a.py", "b.py"]))
-    def move_the_edit_to_a_look_alike(self, path):
-        if len((head := self.head()).parents) == 1:
-            state = dict(self.state(head.id))
-            state[path, "first"], state[path, "second"] = state[path, "second"], state[path, "first"]
-            self.commit(state, head.parents, False, "--amend", message=head.message)
+    @rule(slot=st.sampled_from(SLOTS))
+    def move_a_reviewed_edit_to_a_look_alike(self, slot):
+        parent, value = self.head().id, next(self.fresh)
+        twin = (slot[0], FUNCTIONS[FUNCTIONS.index(slot[1]) - 1])
+        self.commit(self.state(parent) | {slot: value}, [parent], True)
+        self.commit(self.state(parent) | {twin: value}, [parent], False, "--amend", message=self.head().message)
 
     @rule(branch=st.sampled_from(BRANCHES))
     def switch(self, branch):

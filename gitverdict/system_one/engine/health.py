@@ -5,7 +5,7 @@ from typing import Any
 
 from gitverdict.errors import VerdictError
 from gitverdict.extras import require_extra
-from gitverdict.system_one.encoders.store import SPECS, locate
+from gitverdict.system_one.encoders.store import locate
 from gitverdict.system_one.engine.client import ask_daemon
 from gitverdict.system_one.engine.control import is_running
 from gitverdict.system_one.engine.core import DecisionEngine
@@ -24,12 +24,6 @@ def status(settings: EngineSettings) -> dict[str, Any]:
         "keys": {provider: bool(os.environ.get(key_variable(provider))) for provider in CLOUD_PROVIDERS},
         "calibrated": sorted(saved_fits()),
     }
-
-
-def models_on_disk() -> list[str]:
-    """Their roles: base, multilingual, nli, laya."""
-    folder = DecisionEngine().settings.folder
-    return [role for role, spec in SPECS.items() if locate(spec, folder)]
 
 
 def problems() -> list[VerdictError]:
