@@ -7,6 +7,7 @@ from gitverdict.decisions import binding, health
 from gitverdict.git.notes import DECISION_NOTES, REVIEW_NOTES, Notes
 from gitverdict.git.sync import add_fetch_refspecs, missing_fetch_refspecs, remove_fetch_refspecs
 from tests.support.decisions import all_succeed, hook, record, show, start, statuses, team
+from tests.support.gate import use_newer_tools
 from tests.support.sandbox import Sandbox
 
 
@@ -187,6 +188,7 @@ def has_reftable():
 @pytest.mark.parametrize("kind", ["sha256", "reftable", "shallow", "partial", "worktree"])
 def test_the_whole_flow_in_other_kinds_of_repository(tmp_path, monkeypatch, kind):
     if kind == "reftable":
+        use_newer_tools(monkeypatch)
         if not has_reftable():
             pytest.skip("needs git 2.45")
         monkeypatch.setenv("GIT_DEFAULT_REF_FORMAT", "reftable")

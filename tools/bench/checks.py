@@ -90,6 +90,6 @@ def rows(scratch: Path) -> Iterator[Row]:
         rounds=1,
     )
     yield Row(f"`review` of {COMMITS} commits", "`checkwash sweep` 0.9.0", ours / theirs, 0.2)
-    small, wide, tall = medians(large_change(2, 30), large_change(20, 30), large_change(2, 300), rounds=3)
+    small, wide, tall = medians(large_change(2, 30), large_change(20, 30), large_change(2, 300), rounds=15)
     yield Row("Offline checks, 10 times as many files", "2 test files and 2 modules", wide / small, 12)
     yield Row("Offline checks, files 10 times as long", "30 tests or functions a file", tall / small, 12)
