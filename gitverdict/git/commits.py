@@ -71,6 +71,10 @@ def resolve_commit(repo: Repo, revision: str) -> str:
     raise VerdictError(f"'{revision}' names no commit here", "git fetch, or choose one from: git log --oneline")
 
 
+def is_ancestor(repo: Repo, older: str, newer: str) -> bool:
+    return not repo.attempt("merge-base", "--is-ancestor", older, newer).code
+
+
 def is_shallow(repo: Repo) -> bool:
     return repo.text("rev-parse", "--is-shallow-repository") == "true"
 

@@ -6,6 +6,7 @@ The files have names of our own, not object ids, so `git notes prune` and rebase
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from gitverdict.git.commits import is_ancestor
 from gitverdict.git.objects import GitObjects
 from gitverdict.git.refs import swap_ref
 from gitverdict.git.repo import Repo
@@ -47,18 +48,15 @@ class Notes:
         """Take in another clone's notes commit, losing no line of either side."""
 
         def merged(tip: str | None) -> str | None:
-            if tip is None or self._is_ancestor(tip, other):
+            if tip is None or is_ancestor(self._repo, tip, other):
                 return other
-            if self._is_ancestor(other, tip):
+            if is_ancestor(self._repo, other, tip):
                 return tip
             ours = list_files(self._repo, tip)
             differing = [path for path, entry in list_files(self._repo, other).items() if ours.get(path) != entry]
             return self._commit(tip, self.read(differing, at=other), "Merge notes", other)
 
         self._advance(merged)
-
-    def _is_ancestor(self, older: str, newer: str) -> bool:
-        return not self._repo.attempt("merge-base", "--is-ancestor", older, newer).code
 
     def _advance(self, next_tip: Callable[[str | None], str | None]) -> None:
         # The lock queues our own writers; the swap protects against a fetch or `git notes`.

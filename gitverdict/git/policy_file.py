@@ -22,6 +22,10 @@ class PolicyError(VerdictError):
         )
 
 
+def has_policy(repo: Repo, revision: str) -> bool:
+    return bool(repo.resolve(f"{revision}:{POLICY_FILE}"))
+
+
 def parse_entries(repo: Repo, content: bytes) -> Entries:
     if len(content) > _MAX_BYTES:
         raise PolicyError("the file is larger than 1 MiB")

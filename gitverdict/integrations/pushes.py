@@ -4,10 +4,10 @@ import os
 from dataclasses import dataclass, field
 
 from gitverdict.errors import Refusal
-from gitverdict.git.commits import commits_between
+from gitverdict.git.commits import commits_between, is_ancestor
 from gitverdict.git.diffs import ABSENT, changed_files
 from gitverdict.git.notes import DECISION_NOTES, REVIEW_NOTES, Notes
-from gitverdict.git.policy_file import POLICY_FILE, PolicyError
+from gitverdict.git.policy_file import POLICY_FILE, PolicyError, has_policy
 from gitverdict.git.repo import Repo
 from gitverdict.git.sync import DECISION_TAGS, proves_its_name
 from gitverdict.review.policy import policy_at
@@ -70,7 +70,7 @@ def _rule(repo: Repo, updates: list[Update], default_ref: str, default: str | No
             ruling.refusal = _refuse_lost_notes(repo, update)
         elif not update.ref.startswith(_BRANCHES):
             continue
-        elif default is None or not _has_policy(repo, default):
+        elif default is None or not has_policy(repo, default):
             ruling.notice = f"not verified: the default branch, {default_ref}, has no {POLICY_FILE} yet"
         elif update.ref == default_ref and (refusal := _refuse_rewound_policy(repo, default, update.new)):
             ruling.refusal = refusal
@@ -78,10 +78,6 @@ def _rule(repo: Repo, updates: list[Update], default_ref: str, default: str | No
             _verify_branch(repo, ruling, update.old, update.new, default)
         rulings.append(ruling)
     return rulings
-
-
-def _has_policy(repo: Repo, commit: str) -> bool:
-    return bool(repo.resolve(f"{commit}:{POLICY_FILE}"))
 
 
 def _verify_branch(repo: Repo, ruling: Ruling, old: str | None, new: str, default: str) -> None:
@@ -94,7 +90,7 @@ def _verify_branch(repo: Repo, ruling: Ruling, old: str | None, new: str, defaul
     commits = commits_between(repo, default, new)
     unseen = set(repo.text("rev-list", new, f"^{old or default}", f"^{default}").split())
     ruling.judged = [each for each in judge_commits(repo, default, commits, allow) if each.commit.id in unseen]
-    if old and old != default and not all(each.passes for each in ruling.judged) and _has_policy(repo, old):
+    if old and old != default and not all(each.passes for each in ruling.judged) and has_policy(repo, old):
         own = list(judge_commits(repo, old, [commit for commit in commits if commit.id in unseen], allow))
         ruling.judged = own if all(each.passes for each in own) else ruling.judged
     if not all(each.passes for each in ruling.judged):
@@ -142,7 +138,7 @@ def _refuse_lost_notes(repo: Repo, update: Update) -> Refusal | None:
     if old is None:
         return None
     refusal = Refusal(f"this would drop records from {update.ref}", "git verdict sync")
-    if new is None or repo.attempt("merge-base", "--is-ancestor", old, new).code:
+    if new is None or not is_ancestor(repo, old, new):
         return refusal
     trees = (repo.text("rev-parse", f"{old}^{{tree}}"), repo.text("rev-parse", f"{new}^{{tree}}"))
     altered = [file.path for file in changed_files(repo, *trees) if file.old_mode != ABSENT]

@@ -76,7 +76,9 @@ class _Batch:
 
     def _outline(self, commit: Commit) -> Change:
         if not commit.parents:
-            return Change(self, commit, self._repo.text("hash-object", "-t", "tree", "--stdin"))
+            from gitverdict.git.trees import empty_tree
+
+            return Change(self, commit, empty_tree(self._repo))
         first, *others = commit.parents
         automatic = [self._merges[first, other] for other in others]
         change = Change(self, commit, automatic[0].tree if len(others) == 1 else self._trees[first])

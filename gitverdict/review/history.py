@@ -8,6 +8,7 @@ from gitverdict.git.commits import Commit, commits_between, resolve_commit, spli
 from gitverdict.git.repo import Repo
 from gitverdict.git.trailers import trailer_values
 from gitverdict.review.attest.message import Earned, split_message
+from gitverdict.review.findings import SEVERITIES
 from gitverdict.review.records import Record, Records, read_records
 from gitverdict.review.verdicts import Verdict, read_verdicts
 from gitverdict.review.verify import Allowances, Judged, judge_commits
@@ -24,7 +25,7 @@ class GateReview:
         return {
             "gate": verdict.gate,
             "reviewer": verdict.reviewer,
-            **dict(zip(("major", "moderate", "minor"), verdict.counts, strict=True)),
+            **dict(zip(SEVERITIES, verdict.counts, strict=True)),
             "resets": verdict.resets,
             "token": verdict.token,
             "record": self.record and asdict(self.record),

@@ -72,3 +72,6 @@ class Unreviewed:
     gate: str  # empty when it concerns the whole review
     cause: str
     next_step: str
+
+    def to_json(self) -> dict[str, str]:
+        return {"gate": self.gate, "message": self.cause, "next": self.next_step}

@@ -44,7 +44,7 @@ class Surveyed:
             ],
             "skipped": self.skipped,
             "unchecked": [line for result in self.results for line in result.unchecked],
-            "errors": [{"gate": each.gate, "message": each.cause, "next": each.next_step} for each in self.unreviewed],
+            "errors": [each.to_json() for each in self.unreviewed],
         }
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from gitverdict.errors import VerdictError
 from gitverdict.git.commits import Commit, IncompleteHistory, commits_between, is_shallow, resolve_commit, split_range
-from gitverdict.git.policy_file import POLICY_FILE, PolicyError
+from gitverdict.git.policy_file import POLICY_FILE, PolicyError, has_policy
 from gitverdict.git.repo import Repo
 from gitverdict.git.trailers import trailer_values
 from gitverdict.review.change import Change, read_changes
@@ -58,7 +58,7 @@ def resolve_range(repo: Repo, text: str | None) -> tuple[str, str]:
         return base, tip
     tip = resolve_commit(repo, "HEAD")
     upstream = repo.resolve("@{upstream}")
-    if upstream and repo.resolve(f"{upstream}:{POLICY_FILE}") and repo.text("rev-list", "-1", tip, f"^{upstream}"):
+    if upstream and has_policy(repo, upstream) and repo.text("rev-list", "-1", tip, f"^{upstream}"):
         return upstream, tip
     if is_shallow(repo):
         raise IncompleteHistory("a shallow clone does not show where the policy began")
@@ -78,7 +78,7 @@ def _no_policy(where: str) -> VerdictError:
 
 def verify(repo: Repo, base: str, tip: str, allow: Allowances) -> Iterator[Judged]:
     """Judge each commit of `base..tip`, parents first, by the policy at `base`."""
-    if not repo.resolve(f"{base}:{POLICY_FILE}"):
+    if not has_policy(repo, base):
         raise _no_policy(base[:12])
     if allow.maintainers and not os.path.isfile(allow.maintainers):
         raise VerdictError(f"no maintainers file at {allow.maintainers}", "name a file of SSH allowed signers")

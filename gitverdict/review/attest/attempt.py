@@ -59,6 +59,10 @@ class Attempt:
         return self.inherited_resets + self.resets
 
     @property
+    def attest_command(self) -> str:
+        return f"git agent-verdict attest{' --amend' * self.amend}"
+
+    @property
     def latest(self) -> Round | None:
         return self.audit or (self.rounds[-1] if self.rounds else None)
 

@@ -49,7 +49,7 @@ def commit(repo: Repo) -> Committed:
 
 
 def _passed_results(repo: Repo, staged: Staged, attempt: Attempt) -> tuple[Policy, list[GateResult]]:
-    again = f"git agent-verdict attest{' --amend' * attempt.amend}"
+    again = attempt.attest_command
     if not attempt.rounds:
         raise VerdictError("nothing has been reviewed on this HEAD", f'{again} --intent "what it does" --commit')
     if not holds_reviewed_change(repo, staged, attempt):

@@ -13,7 +13,7 @@ from gitverdict.posix.locks import is_held, wait_until_free
 from gitverdict.review.attest.attempt import Attempt, Desk, Round
 from gitverdict.review.attest.proposal import NoPolicy, head_id, propose
 from gitverdict.review.attest.start import cap_refusal
-from gitverdict.review.findings import Finding
+from gitverdict.review.findings import SEVERITIES, Finding
 from gitverdict.review.policy import Policy
 from gitverdict.review.results import GateResult, Unreviewed
 from gitverdict.review.verdicts import WAIVED
@@ -57,7 +57,7 @@ class Standing:
 
     def to_json(self) -> dict[str, Any]:
         def gate_json(name: str, result: GateResult | None) -> dict[str, Any]:
-            counts = dict(zip(("major", "moderate", "minor"), result.counts if result else (0, 0, 0), strict=True))
+            counts: dict[str, int] = dict(zip(SEVERITIES, result.counts if result else (0, 0, 0), strict=True))
             details = {"reviewer": result and result.reviewer, "unchecked": result.unchecked if result else []}
             return {"gate": name, "state": self.gate_state(name), **counts, **details}
 
@@ -66,7 +66,7 @@ class Standing:
             "intent": self.intent,
             "gates": [gate_json(name, result) for name, result in self.gates.items()],
             "findings": [asdict(finding) for finding in self.findings],
-            "errors": [{"gate": each.gate, "message": each.cause, "next": each.next_step} for each in self.unreviewed],
+            "errors": [each.to_json() for each in self.unreviewed],
             "rounds": self.rounds,
             "resets": self.resets,
             "audit": self.is_audit,
@@ -130,7 +130,7 @@ def holds_reviewed_change(repo: Repo, staged: Staged, attempt: Attempt) -> bool:
 
 def _attest_command(attempt: Attempt) -> str:
     intent = "" if attempt.message.subject or attempt.amend else ' --intent "what it does"'
-    return f"git agent-verdict attest{' --amend' * attempt.amend}{intent} --commit"
+    return f"{attempt.attest_command}{intent} --commit"
 
 
 def _with_attempt(standing: Standing, attempt: Attempt) -> Standing:

@@ -54,7 +54,8 @@ def attest(repo: Repo, request: Request) -> list[str]:
         earned = _take_message(attempt, proposal, request)
         standing = _standing_results(attempt, scopes, earned)
         due = [scope for scope in scopes if scope.gate.name not in standing]
-        _refuse_past_the_cap(attempt, due)
+        if refusal := cap_refusal(attempt, [scope.gate.name for scope in due]):
+            raise refusal
         _check_gates_can_run(repo, proposal, due, attempt.message.subject)
         tree = _serve_decision(repo, attempt, request) or staged.tree
         gates = [scope.gate.name for scope in scopes]
@@ -195,11 +196,6 @@ def cap_refusal(attempt: Attempt, due: list[str]) -> Refusal | None:
         "stop and ask a person, who reads `git agent-verdict status` and runs "
         f"`git agent-verdict waive {stuck[0]} --reason 'why'` or `git agent-verdict reset 'why'`",
     )
-
-
-def _refuse_past_the_cap(attempt: Attempt, due: list[Scope]) -> None:
-    if refusal := cap_refusal(attempt, [scope.gate.name for scope in due]):
-        raise refusal
 
 
 def _check_gates_can_run(repo: Repo, proposal: Proposal, due: list[Scope], intent: str) -> None:

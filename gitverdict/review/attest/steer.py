@@ -30,7 +30,7 @@ def abort(repo: Repo) -> bool:
         clear_scratch(scratch_prefix(desk))
         attempt = desk.load()
         if attempt.latest:
-            again = f"git agent-verdict attest{' --amend' * attempt.amend} --commit"
+            again = f"{attempt.attest_command} --commit"
             attempt.latest.unreviewed.insert(0, Unreviewed("", "the review was aborted", again))
             desk.save(attempt)
     return True

@@ -10,7 +10,7 @@ from pathlib import Path
 from gitverdict.decisions.health import problems as decision_problems
 from gitverdict.errors import VerdictError
 from gitverdict.git.index import Staged
-from gitverdict.git.policy_file import POLICY_FILE
+from gitverdict.git.policy_file import POLICY_FILE, has_policy
 from gitverdict.git.repo import Repo
 from gitverdict.git.sync import DECISION_TAGS, missing_fetch_refspecs
 from gitverdict.git.trees import REGULAR, list_files
@@ -132,7 +132,7 @@ def _server_hook(repo: Repo) -> Problems:
     if SHIM_MARK not in read_hook(str(hook)) or not os.access(hook, os.X_OK):
         yield VerdictError(f"pushes are not verified: {hook} is not in force", "git verdict init --server")
     default = repo.text("symbolic-ref", "HEAD")
-    if not repo.resolve(f"HEAD:{POLICY_FILE}"):
+    if not has_policy(repo, "HEAD"):
         yield VerdictError(
             f"pushes are not verified: the default branch, {default}, has no {POLICY_FILE}",
             "push the policy to it, or name the right branch: git symbolic-ref HEAD refs/heads/BRANCH",

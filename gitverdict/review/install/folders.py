@@ -38,6 +38,10 @@ def hooks_folder(repo: Repo) -> Path:
     return Path(repo.git_path("hooks"))
 
 
+def is_in_work_tree(repo: Repo, folder: Path) -> bool:
+    return repo.has_work_tree and folder.is_relative_to(repo.root) and not folder.is_relative_to(repo.common_dir)
+
+
 def hooks_in(folder: Path) -> list[str]:
     return [name for name in _FORWARDABLE if os.access(folder / name, os.X_OK)]
 
@@ -58,7 +62,7 @@ def install_here(repo: Repo, name: str = "commit-msg") -> list[str]:
         raise VerdictError(
             f"{_HOOKS_PATH} is {folder}, which switches all hooks off", f"git config --unset {_HOOKS_PATH}"
         )
-    tracked = repo.has_work_tree and folder.is_relative_to(repo.root) and not folder.is_relative_to(repo.common_dir)
+    tracked = is_in_work_tree(repo, folder)
     if tracked:
         _record_location(repo)
     # A forwarder of ours is kept like any other hook.

@@ -5,12 +5,18 @@ from pathlib import Path
 
 from gitverdict.errors import VerdictError
 from gitverdict.git.pathspecs import typed_paths
-from gitverdict.git.policy_file import POLICY_FILE
+from gitverdict.git.policy_file import POLICY_FILE, has_policy
 from gitverdict.git.repo import Repo
 from gitverdict.git.sync import add_fetch_refspecs, remove_fetch_refspecs
 from gitverdict.review.gate import Gate
 from gitverdict.review.hook_lines import declares_gates, policy_from_hook
-from gitverdict.review.install.folders import hooks_folder, install_here, install_shared, uninstall_here
+from gitverdict.review.install.folders import (
+    hooks_folder,
+    install_here,
+    install_shared,
+    is_in_work_tree,
+    uninstall_here,
+)
 from gitverdict.review.policy import parse_policy
 
 _HEADER = "# The review policy, read from HEAD. All the keys: git agent-verdict --repo-setup-guide\n"
@@ -30,7 +36,7 @@ def install(repo: Repo, *, shared: bool = False, from_hook: bool = False) -> Ins
             "this repository has no work tree, so no commits are made in it", "git verdict init --server"
         )
     policy_file = Path(repo.root, POLICY_FILE)
-    is_new = not policy_file.exists() and not repo.resolve(f"HEAD:{POLICY_FILE}")
+    is_new = not policy_file.exists() and not has_policy(repo, "HEAD")
     # A default policy would take the place of gates that the hook declares.
     declared = policy_from_hook(repo) if from_hook or (is_new and declares_gates(repo)) else None
     if from_hook and not declared:
@@ -73,11 +79,11 @@ def _append_gates(repo: Repo, policy_file: Path, gates: list[Gate]) -> list[str]
 def _next_step(repo: Repo) -> str:
     folder = hooks_folder(repo)
     paths = [POLICY_FILE]
-    if folder.is_relative_to(repo.root) and not folder.is_relative_to(repo.common_dir):
+    if is_in_work_tree(repo, folder):
         paths.append(str(folder.relative_to(repo.root)))
     pending = [path for path in paths if repo.git("status", "--porcelain", "--untracked-files=normal", "--", path)]
     if not pending:
         return 'git add FILES && git agent-verdict attest --intent "what it does" --commit'
     named = typed_paths(repo, pending)
-    skip_hook = " --no-verify" if repo.resolve(f"HEAD:{POLICY_FILE}") or declares_gates(repo) else ""
+    skip_hook = " --no-verify" if has_policy(repo, "HEAD") or declares_gates(repo) else ""
     return f"git add {named} && git commit{skip_hook} -m 'Add the review policy' {named}  (the gate is on from then)"
