@@ -138,7 +138,7 @@ def parse_policy(repo: Repo, content: bytes) -> Policy:
         name, dot, key = rest.rpartition(".")
         if section == "gate" and dot:
             sections.setdefault(name, []).append((key, value))
-        elif full_key not in ("plans.dir", "policy.version"):
+        elif full_key not in ("plans.dir", "decisions.tagprefix", "policy.version"):
             raise PolicyError(f"unknown key '{full_key}'; gates go under [gate \"name\"]")
     _check_what_git_drops(os.fsdecode(content).removeprefix("\ufeff"), sections)
     if not entries:

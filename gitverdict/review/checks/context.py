@@ -13,8 +13,8 @@ from gitverdict.review.checks.inputs import CheckInput
 from gitverdict.review.checks.languages import language_of
 from gitverdict.review.checks.parsing import MAX_PARSED_CHARACTERS, Source
 from gitverdict.review.checks.rules import RULES
-from gitverdict.review.checks.secrets import redact
 from gitverdict.review.findings import Finding
+from gitverdict.secrets import redact
 
 _MAX_SEARCHES = 10
 MAX_QUOTE = 200

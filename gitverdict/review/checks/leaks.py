@@ -3,9 +3,10 @@
 from bisect import bisect_right
 from itertools import accumulate
 
+from gitverdict.review.checks import paths
 from gitverdict.review.checks.context import Context
 from gitverdict.review.checks.edits import Edit
-from gitverdict.review.checks.secrets import find_secrets, is_for_show
+from gitverdict.secrets import Secret, find_secrets
 
 
 def check_file(context: Context, edit: Edit) -> None:
@@ -27,10 +28,17 @@ def check_file(context: Context, edit: Edit) -> None:
         if value in known or line in reported:
             continue
         reported.add(line)
-        for_show = is_for_show(edit.path, secret, value)
+        for_show = _is_for_show(edit.path, secret, value)
         if secret.evident:
             # A key that is cut into short pieces would slip past `redact`.
             quote = "[a private key]" if secret.kind == "a private key" else ""
             context.flag("secret", edit.new, line, f"this line holds {secret.kind}", not for_show, quote)
         elif not for_show:
             context.flag("secret-assignment", edit.new, line, f"this line seems to hold {secret.kind}")
+
+
+def _is_for_show(path: str, secret: Secret, value: str) -> bool:
+    """Tests and manuals hold throw-away keys and passwords. A provider's token is real wherever it stands."""
+    staged = paths.is_test_support(path) or paths.is_fixture(path) or paths.is_sample(path) or paths.is_prose(path)
+    counted_out = any(run in value.lower() for run in ("1234567", "abcdefg"))
+    return staged and (counted_out or not secret.evident or secret.kind in ("a private key", "a password in a URL"))

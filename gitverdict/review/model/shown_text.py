@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from gitverdict.review.checks.secrets import redact
+from gitverdict.secrets import redact
 from gitverdict.text import printable
 
 # Unicode's tag characters spell out text that a model reads and a person does not see.

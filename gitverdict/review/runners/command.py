@@ -67,7 +67,7 @@ def _run(command: str, snapshot: str, seconds: float, log: str) -> int:
 
 
 def _failure(command: str, code: int, log: str, kept_at: str | None, snapshot: str) -> Finding:
-    from gitverdict.review.checks.secrets import redact
+    from gitverdict.secrets import redact
     from gitverdict.system_one.triage import HARMLESS, MACHINE_FAULTS, triage_log
 
     triaged = triage_log(command, code, log)

@@ -134,7 +134,7 @@ class ModelGate:
 
 def explained(error: VerdictError) -> VerdictError:
     """A reviewer's failure, with its triaged cause."""
-    from gitverdict.review.checks.secrets import redact
+    from gitverdict.secrets import redact
     from gitverdict.system_one.triage import MACHINE_FAULTS, triage
 
     triaged = triage("", 1, "", error.cause)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitverdict.review.checks.secrets import redact
+from gitverdict.secrets import redact
 from tests.support.checks import TEST, blocking, check, noise
 
 GITHUB = "gh" + "p_" + noise(36)

@@ -1,4 +1,4 @@
-"""Credentials in added lines, and hiding them in any text that is shown or stored."""
+"""Finding credentials in text, and keeping them out of whatever is shown or stored."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from gitverdict.review.checks import paths
+from gitverdict.errors import Refusal
 
 # What it is, words of which one must be in the text (far quicker than the pattern), and the pattern.
 _TOKENS = (
@@ -101,6 +101,10 @@ def find_secrets(text: str) -> Iterator[Secret]:
                 yield Secret(*match.span(group), "a password or key", False)
 
 
+def _masked(value: str) -> str:
+    return value[: 4 if len(value) >= 20 else 0].strip() + "[redacted]"
+
+
 def redact(text: str) -> str:
     """The text with each secret cut down to at most its first four characters. Line numbers stay as they are."""
     parts, position = [], 0
@@ -112,14 +116,17 @@ def redact(text: str) -> str:
         if secret.kind == "a private key":
             hidden = _compiled(r"(?!(?<=\\)[nr])[A-Za-z0-9/][A-Za-z0-9+/=]{15,}").sub("[redacted]", value)
         else:
-            hidden = value[: 4 if len(value) >= 20 and start == secret.start else 0] + "[redacted]"
+            hidden = _masked(value if start == secret.start else "")
         parts += [text[position:start], hidden]
         position = secret.end
     return "".join(parts) + text[position:]
 
 
-def is_for_show(path: str, secret: Secret, value: str) -> bool:
-    """Tests and manuals hold throw-away keys and passwords. A provider's token is real wherever it stands."""
-    staged = paths.is_test_support(path) or paths.is_fixture(path) or paths.is_sample(path) or paths.is_prose(path)
-    counted_out = any(run in value.lower() for run in ("1234567", "abcdefg"))
-    return staged and (counted_out or not secret.evident or secret.kind in ("a private key", "a password in a URL"))
+def refuse_secrets(what: str, text: str) -> None:
+    """For text that someone typed and that we would store. Unlike code, it can always be put in other words."""
+    for secret in find_secrets(text):
+        value = text[secret.start : secret.end]
+        raise Refusal(
+            f"{what} holds {secret.kind} ({_masked(value)}), which every clone could read; nothing was stored",
+            "run the command again without it: say where the secret is kept, not what it is",
+        )
