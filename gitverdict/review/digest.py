@@ -39,19 +39,23 @@ def _hash_edit(ids: Pair, old: bytes, hunks: list[tuple[int, list[bytes]]]) -> s
 def _occurrences(old: bytes, hunks: list[tuple[int, list[bytes]]]) -> list[int]:
     """How often each hunk's old text stands in the file before the hunk: this tells look-alike places apart."""
     old_texts = [[line[1:] for line in lines if line[0] in b" -"] for _, lines in hunks]
-    # Look only where a hunk's longest line stands, to stay linear with thousands of hunks.
-    anchors = [max(text, key=len, default=b"") for text in old_texts]
-    places: dict[bytes, list[int]] = {anchor: [] for anchor in anchors}
-    lines = old.split(b"\n", hunks[-1][0] + len(old_texts[-1]))
-    for number, line in enumerate(lines):
-        if line in places:
-            places[line].append(number)
-    counts = []
-    for (start, _), text, anchor in zip(hunks, old_texts, anchors, strict=True):
-        offset = text.index(anchor) if text else 0
-        earlier = (place - offset for place in places[anchor] if offset <= place < start + offset)
-        counts.append(sum(lines[first : first + len(text)] == text for first in earlier))
-    return counts
+    end = hunks[-1][0] + len(old_texts[-1])
+    lines = old.split(b"\n", end)[:end]
+    times = dict.fromkeys((line for text in old_texts for line in text), 0)
+    for line in filter(times.__contains__, lines):
+        times[line] += 1
+    # A text with a line that stands nowhere else has no look-alike, and nearly all are such.
+    alike = {
+        start: text
+        for (start, _), text in zip(hunks, old_texts, strict=True)
+        if text and 1 not in map(times.__getitem__, text)
+    }
+    counts = {}
+    if alike:
+        from gitverdict.review.look_alikes import count_earlier
+
+        counts = count_earlier(lines, alike)
+    return [counts.get(start, 0) for start, _ in hunks]
 
 
 def digest_files(files: list[FileChange], edits: dict[Pair, str]) -> str:
