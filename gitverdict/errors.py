@@ -1,5 +1,7 @@
 """The expected failures. Each names its cause and the next step."""
 
+from gitverdict.text import without_passwords
+
 
 class VerdictError(Exception):
     """Could not tell: usage, configuration or a failure outside the program. Exits 2."""
@@ -7,9 +9,9 @@ class VerdictError(Exception):
     exit_code = 2
 
     def __init__(self, cause: str, next_step: str) -> None:
-        super().__init__(cause, next_step)
-        self.cause = cause
-        self.next_step = next_step
+        self.cause = without_passwords(cause)
+        self.next_step = without_passwords(next_step)
+        super().__init__(self.cause, self.next_step)
 
     def __str__(self) -> str:
         return f"{self.cause}\nnext: {self.next_step}"

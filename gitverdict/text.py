@@ -22,3 +22,13 @@ def one_line(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def without_passwords(text: str) -> str:
+    """Addresses with their password hidden, or their user's name where that is long enough to be a token."""
+    if "://" not in text or "@" not in text:
+        return text
+    import re
+
+    text = re.sub(r"(://[^\s/:]{0,256}:)(?![^\s/]{0,4}\[redacted\]@)[^\s/\"]{1,1024}@", r"\1***@", text)
+    return re.sub(r"(https?://)[\w-]{32,1024}(?=(?::\*\*\*)?@)", r"\1***", text)

@@ -16,6 +16,7 @@ from gitverdict.review.attest.commit import Committed
 from gitverdict.review.attest.commit import commit as commit_passed
 from gitverdict.review.attest.standing import EXIT_CODES, PASSED, Standing, await_review
 from gitverdict.review.install.health import hook_problem
+from gitverdict.review.refusal import CONFIRM_STAGED
 from gitverdict.text import decode
 
 
@@ -24,11 +25,12 @@ from gitverdict.text import decode
 @click.option("--body", metavar="TEXT", help="The rest of the commit message. No reviewer sees it.")
 @click.option("-F", "--file", "message_file", type=click.File("rb"), help="Take intent and body from a message file.")
 @click.option("--amend", is_flag=True, help="Review HEAD together with what is staged, to replace HEAD.")
+@click.option("--only", metavar="PATH", multiple=True, help="Take only what is staged here; the rest stays staged.")
 @click.option("--decision", metavar="ID", help="The decision that the change serves.")
 @click.option("--task", "tasks", metavar="N.N", multiple=True, help="A task of that decision, ticked in this commit.")
 @click.option("--wait", is_flag=True, help="Wait for the result, as await does.")
 @click.option("--commit", "then_commit", is_flag=True, help="Wait, then commit unless a MAJOR or MODERATE is open.")
-@click.option(start.CONFIRM_STAGED, "confirmed", is_flag=True, hidden=True)
+@click.option(CONFIRM_STAGED, "confirmed", is_flag=True, hidden=True)
 @timeout_option
 @repo_option
 @json_option
@@ -37,6 +39,7 @@ def attest(
     body: str | None,
     message_file: BinaryIO | None,
     amend: bool,
+    only: tuple[str, ...],
     decision: str | None,
     tasks: tuple[str, ...],
     wait: bool,
@@ -48,8 +51,8 @@ def attest(
 ) -> int:
     """Start the review of the staged change.
 
-    The review runs detached and outlives this command. After a fix, run it again: the intent is remembered, and only
-    the gates whose part of the change differs run again.
+    The repository's pre-commit hook runs first. The review runs detached and outlives this command. After a fix,
+    run it again: the intent is remembered, and only the gates whose part of the change differs run again.
 
     To repair a branch: git rebase BASE --exec 'git agent-verdict attest --amend --commit'
     """
@@ -58,7 +61,9 @@ def attest(
             raise VerdictError("--file gives both the intent and the body", "leave out --intent and --body")
         intent, _, body = decode(message_file.read()).strip().partition("\n")
     repo = Repo.open(repo_path)
-    gates = start.attest(repo, start.Request(intent, body, amend, decision, tasks, seconds, confirmed, then_commit))
+    gates = start.attest(
+        repo, start.Request(intent, body, amend, decision, tasks, seconds, confirmed, then_commit, only)
+    )
     warn_if_gate_is_off(repo)
     if not (wait or then_commit):
         return report_started(gates, as_json)

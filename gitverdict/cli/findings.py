@@ -66,6 +66,8 @@ def show_standing(standing: Standing, as_json: bool) -> None:
         if result:
             show_details(result)
     show_unreviewed(standing.unreviewed)
+    for warning in standing.warnings:
+        tell(f"warning: {warning.cause}; to mend it: {warning.next_step}", "warn")
     tell(standing.state.upper(), _STATE_STYLES.get(standing.state, ""))
     if standing.outdated:
         tell("The staged change is no longer the one that was reviewed.", "warn")

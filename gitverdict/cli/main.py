@@ -67,14 +67,15 @@ def _run(program: Program, args: list[str]) -> int:
         from gitverdict.cli.completion import print_completions
 
         return print_completions(group, args[1:])
+    named = None
     if args[:1] == ["help"]:
         args = [*args[1:], "-h"]
     elif args[:1] == ["--repo"] and len(args) > 2:
         # Accepted before the command too, as git's own -C is.
         os.chdir(args[1])
-        args = args[2:]
+        named, args = ".", args[2:]
     try:
-        return int(group.main(args, name, standalone_mode=False) or 0)
+        return int(group.main(args, name, standalone_mode=False, obj=named) or 0)
     except click.ClickException as error:
         context = getattr(error, "ctx", None)
         raise VerdictError(error.format_message(), f"{context.command_path if context else name} -h") from None

@@ -3,7 +3,11 @@
 import click
 
 repo_option = click.option(
-    "--repo", "repo_path", metavar="DIR", help="The repository to work in. Default: the current one."
+    "--repo",
+    "repo_path",
+    metavar="DIR",
+    callback=lambda ctx, option, folder: folder or ctx.obj,  # it may have come before the command
+    help="The repository to work in. Default: the current one.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 

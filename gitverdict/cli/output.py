@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from gitverdict.text import printable
+from gitverdict.text import printable, without_passwords
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def is_fancy(stream: TextIO) -> bool:
 
 
 def _write(stream: TextIO, text: str, style: str) -> None:
-    text = printable(text).encode(stream.encoding, "backslashreplace").decode(stream.encoding)
+    text = printable(without_passwords(text)).encode(stream.encoding, "backslashreplace").decode(stream.encoding)
     print(f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if style and is_fancy(stream) else text, file=stream, flush=True)
 
 
@@ -60,7 +60,7 @@ def waiting(what: str) -> AbstractContextManager[object]:
     if is_fancy(sys.stderr):
         from rich.text import Text
 
-        return console(stderr=True).status(Text(printable(what)))
+        return console(stderr=True).status(Text(printable(without_passwords(what))))
     from contextlib import nullcontext
 
     tell(what)

@@ -8,7 +8,7 @@ from gitverdict.cli.options import json_option, repo_option
 from gitverdict.cli.output import counting, say, say_json, tell
 from gitverdict.git.repo import Repo
 from gitverdict.review import verify as verification
-from gitverdict.review.repair import repair_step
+from gitverdict.review.repair import advise, find_branch
 from gitverdict.review.verify import Allowances, Judged
 from gitverdict.text import counted, one_line
 
@@ -54,8 +54,9 @@ def verify(
     if annotate:
         _annotate(annotate, failed, as_json)
     if failed:
-        branch = None if tip == repo.resolve("HEAD") else (revisions or "").rpartition("..")[2]
-        tell(f"next: {repair_step(base, judged, branch)}")
+        branch = find_branch(repo, base, tip, (revisions or "").rpartition("..")[2] or "HEAD")
+        advice = advise(repo, base, judged, branch)
+        tell(f"{advice.note}\nnext: {advice.command}".lstrip())
     return 1 if failed else 0
 
 

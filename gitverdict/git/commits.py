@@ -75,6 +75,10 @@ def is_ancestor(repo: Repo, older: str, newer: str) -> bool:
     return not repo.attempt("merge-base", "--is-ancestor", older, newer).code
 
 
+def merge_base(repo: Repo, one: str, other: str) -> str | None:
+    return repo.attempt("merge-base", one, other).out.decode().strip() or None
+
+
 def is_shallow(repo: Repo) -> bool:
     return repo.text("rev-parse", "--is-shallow-repository") == "true"
 

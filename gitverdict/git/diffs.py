@@ -7,7 +7,7 @@ import os
 from gitverdict.git.objects import MissingObject
 from gitverdict.git.repo import Call, Repo, outputs
 
-ABSENT = "000000"
+ABSENT, SYMLINK, SUBMODULE = "000000", "120000", "160000"
 
 Pair = tuple[str, str]
 

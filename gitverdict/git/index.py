@@ -79,3 +79,9 @@ def check_out(repo: Repo, tree: str, folder: str) -> None:
     env = {"GIT_DIR": repo.git_dir, "GIT_WORK_TREE": folder, "GIT_INDEX_FILE": index}
     Repo(folder, repo.env | env).git(*settings, "-c", "core.hooksPath=/dev/null", "read-tree", "--reset", "-u", tree)
     os.unlink(index)
+
+
+def set_entries(repo: Repo, entries: list[tuple[str, str, str]]) -> None:
+    """Give each path this mode and id in the index. The mode of an absent file removes it."""
+    request = "".join(f"{mode} {object_id}\t{path}\0" for path, mode, object_id in entries)
+    repo.git("update-index", "--replace", "-z", "--index-info", stdin=os.fsencode(request), own_session=True)

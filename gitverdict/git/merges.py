@@ -55,9 +55,10 @@ def _merge_apart(repo: Repo, pairs: list[Pair], shallow: bool) -> dict[Pair, Aut
                 file.write(content)
         if shallow:
             shutil.copy(repo.git_path("shallow"), folder)
+        objects = repo.writable_objects()
         kept = ("PATH", "GIT_EXEC_PATH", "GIT_ALTERNATE_OBJECT_DIRECTORIES")
         env = {name: repo.env[name] for name in kept if name in repo.env}
-        env |= {"GIT_DIR": folder, "GIT_OBJECT_DIRECTORY": repo.objects_dir}
+        env |= {"GIT_DIR": folder, "GIT_OBJECT_DIRECTORY": objects}
         env |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
         # In a shallow clone, related histories can look unrelated.
         unrelated = [] if shallow else ["--allow-unrelated-histories"]

@@ -10,6 +10,8 @@ from gitverdict.posix.spawn import Child, Done, wait_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from tempfile import TemporaryDirectory
+
     from gitverdict.git.objects import Objects
 
 # `git rev-parse --local-env-vars`, less the ones that carry the user's `-c` settings.
@@ -39,6 +41,16 @@ _MEANING_VARIABLES = (
     "GIT_LITERAL_PATHSPECS",
     "GIT_NOGLOB_PATHSPECS",
 )
+_LAYOUT = (
+    ("--git-dir",),
+    ("--git-common-dir",),
+    ("--git-path", "objects"),
+    ("--show-object-format",),
+    ("--is-inside-work-tree",),
+    ("--show-cdup",),
+)
+_WAY_UP = 5
+_ALTERNATES = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
 
 
 def outside_environment() -> dict[str, str]:
@@ -80,6 +92,7 @@ class Repo:
         self._layout: list[str] = []
         self._settings: Settings | None = None
         self._objects: Objects | None = None
+        self._scratch: TemporaryDirectory[str] | None = None
 
     @classmethod
     def open(cls, folder: str | None = None) -> Repo:
@@ -88,11 +101,16 @@ class Repo:
         try:
             git_dir = repo.git_dir
         except GitError as error:
-            raise VerdictError(
-                f"no git repository at {repo.root}: {error.said}",
-                "run this inside a repository, name one with --repo DIR, or make one with: git init",
-            ) from None
-        repo.root = os.path.normpath(repo._layout[5]) if repo.has_work_tree else git_dir
+            if not (folder and "safe.bareRepository" in error.said):
+                raise VerdictError(
+                    f"no git repository at {repo.root}: {error.said}",
+                    "run this inside a repository, name one with --repo DIR, or make one with: git init",
+                ) from None
+            # That setting asks for a bare repository to be named, and it was.
+            repo.env["GIT_DIR"] = repo.root
+            git_dir = repo.git_dir
+        up = repo._place(_WAY_UP)
+        repo.root = os.path.normpath(os.path.join(os.path.realpath(repo.root), up)) if repo.has_work_tree else git_dir
         if "GIT_DIR" in repo.env:
             repo.env["GIT_DIR"] = git_dir
         if "GIT_WORK_TREE" in repo.env:
@@ -139,10 +157,13 @@ class Repo:
 
     def _place(self, line: int) -> str:
         if not self._layout:
-            folders = ("--path-format=absolute", "--git-dir", "--git-common-dir", "--git-path", "objects")
-            facts = ("--show-object-format", "--is-inside-work-tree", "--show-cdup")
-            self._layout = [*self.text("rev-parse", *folders, *facts).split("\n"), ""]
-            self._layout[5] = os.path.join(os.path.realpath(self.root), self._layout[5])
+            ask = ("rev-parse", "--path-format=absolute")
+            self._layout = self.text(*ask, *(word for question in _LAYOUT for word in question)).split("\n")
+            if self._layout[3] not in ("sha1", "sha256") or len(self._layout) > len(
+                _LAYOUT
+            ):  # a folder's name holds a newline
+                self._layout = [self.text(*ask, *question) for question in _LAYOUT]
+            self._layout.append("")  # without a work tree, there is no way up
         return self._layout[line]
 
     @property
@@ -165,6 +186,19 @@ class Repo:
     @property
     def has_work_tree(self) -> bool:
         return self._place(4) == "true"
+
+    def writable_objects(self) -> str:
+        """Where to put objects that only this process needs. In a read-only repository, a scratch folder."""
+        if os.access(self.objects_dir, os.W_OK):
+            return self.objects_dir
+        if self._scratch is None:
+            from tempfile import TemporaryDirectory
+
+            self._scratch = TemporaryDirectory(prefix="gitverdict-objects-")
+            quoted = (path.replace("\\", "\\\\").replace('"', '\\"') for path in (self.objects_dir, self._scratch.name))
+            folders = [*(f'"{path}"' for path in quoted), self.env.get(_ALTERNATES, "")]
+            self.env[_ALTERNATES] = os.pathsep.join(filter(None, folders))
+        return self._scratch.name
 
     @property
     def settings(self) -> Settings:

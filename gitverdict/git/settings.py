@@ -29,6 +29,9 @@ class Settings:
     def get_all(self, key: str) -> list[str]:
         return self._values.get(key.lower(), [])
 
+    def has_section(self, section: str) -> bool:
+        return any(key.startswith(f"{section}.") for key in self._values)
+
     def get(self, key: str) -> str | None:
         """The value that wins; an empty one counts as unset."""
         return (self.get_all(key) or [""])[-1] or None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gitverdict.git.repo import Repo
 
-REGULAR, EXECUTABLE, SYMLINK, SUBMODULE, FOLDER = "100644", "100755", "120000", "160000", "40000"
+REGULAR, EXECUTABLE, FOLDER = "100644", "100755", "40000"
 
 
 class Entry(NamedTuple):

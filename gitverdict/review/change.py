@@ -56,15 +56,21 @@ class Change:
 
 
 class _Batch:
-    def __init__(self, repo: Repo, commits: list[Commit], known: Iterable[Commit]) -> None:
+    def __init__(self, repo: Repo, commits: list[Commit], known: Iterable[Commit], subtrees: bool = True) -> None:
         self._repo = repo
         self._edits: dict[Pair, str] | None = None
         self.matches: dict[Pathspecs, dict[Pair, list[FileChange]]] = {}
-        self._trees = {commit.id: commit.tree for commit in (*known, *commits)}
-        unread = {parent for commit in commits for parent in commit.parents} - self._trees.keys()
-        self._trees |= {parent.id: parent.tree for parent in read_commits(repo, list(unread))}
+        read = {commit.id: commit for commit in (*known, *commits)}
+        unread = {parent for commit in commits for parent in commit.parents} - read.keys()
+        read |= {parent.id: parent for parent in read_commits(repo, list(unread))}
+        self._trees = {commit.id: commit.tree for commit in read.values()}
         self._merges: dict[Pair, AutomaticMerge] = {}
-        if sides := [(commit.parents[0], other) for commit in commits for other in commit.parents[1:]]:
+        self._squashes: set[str] = set()
+        if subtrees and (merged := {commit.parents[1] for commit in commits if len(commit.parents) == 2}):
+            from gitverdict.review.subtrees import is_squashed_subtree
+
+            self._squashes = {each for each in merged if is_squashed_subtree(repo, read[each])}
+        if sides := [(commit.parents[0], other) for commit in commits for other in self._merged_sides(commit)]:
             from gitverdict.git.merges import automatic_merges
 
             self._merges = automatic_merges(repo, sides)
@@ -74,12 +80,16 @@ class _Batch:
         for change in self.changes:
             self._list_files(change, self.matches[()])
 
+    def _merged_sides(self, commit: Commit) -> list[str]:
+        """The parents whose work git merges by itself, and which answer for it."""
+        return [] if len(commit.parents) == 2 and commit.parents[1] in self._squashes else commit.parents[1:]
+
     def _outline(self, commit: Commit) -> Change:
         if not commit.parents:
             from gitverdict.git.trees import empty_tree
 
             return Change(self, commit, empty_tree(self._repo))
-        first, *others = commit.parents
+        first, others = commit.parents[0], self._merged_sides(commit)
         automatic = [self._merges[first, other] for other in others]
         change = Change(self, commit, automatic[0].tree if len(others) == 1 else self._trees[first])
         if len(others) > 1:
@@ -161,3 +171,8 @@ def read_changes(repo: Repo, commits: list[Commit]) -> Iterator[Change]:
 def read_change(repo: Repo, commit: Commit, head: Commit | None = None) -> Change:
     """`head`, when it is already at hand, saves reading the parent."""
     return _Batch(repo, [commit], [head] if head else []).changes[0]
+
+
+def read_as_plain_merge(repo: Repo, commit: Commit) -> Change:
+    """A subtree's merge against git's automatic result, like any other."""
+    return _Batch(repo, [commit], [], subtrees=False).changes[0]

@@ -31,14 +31,13 @@ def refuse_policy_changes(repo: Repo, staged: Staged, policy: Policy, change: Ch
     touched = policy.touched_files(change)
     if not touched:
         return
-    step = f"git restore --staged -- {typed_paths(repo, touched)}  (a maintainer commits them with --no-verify)"
+    cause = f"this change touches the review policy ({', '.join(touched)}), which no change may do to its own review."
     if len(change.commit.parents) > 1:
-        step = "a maintainer commits this merge with --no-verify; to leave it to them: git merge --abort"
-    elif staged.head and staged.head.tree == staged.tree:
-        step = f"HEAD itself does, so take it apart: git reset --soft HEAD^ && {step}"
-    raise Refusal(
-        f"this change touches the review policy ({', '.join(touched)}), which no change may do to its own review", step
-    )
+        raise Refusal(cause, "a maintainer commits this merge with --no-verify; to leave it to them: git merge --abort")
+    step = f"git restore --staged -- {typed_paths(repo, touched)}"
+    if staged.head and staged.head.tree == staged.tree:
+        cause, step = f"{cause} HEAD itself does, so take it apart.", f"git reset --soft HEAD^ && {step}"
+    raise Refusal(f"{cause} A maintainer commits those files alone, with --no-verify.", step)
 
 
 def is_reworded_policy_commit(staged: Staged, policy: Policy, amended: Change) -> bool:
@@ -75,7 +74,7 @@ def check_message(repo: Repo, staged: Staged, policy: Policy, message: str) -> s
     if failed:
         from gitverdict.review.refusal import unreviewed_commit
 
-        raise unreviewed_commit(repo, staged, change, message, failed)
+        raise unreviewed_commit(repo, staged, message, failed)
     return None
 
 

@@ -21,23 +21,19 @@ if TYPE_CHECKING:
 SHARED_HOOKS = ".githooks"
 VERSION = "1"
 _MAX_GATES = 200
+_NARROWEST = 40  # a token cannot be folded
 
 
 class Policy:
-    def __init__(self, gates: list[Gate], plans_folder: str = DEFAULT_PLANS_FOLDER) -> None:
+    def __init__(self, gates: list[Gate], plans_folder: str = DEFAULT_PLANS_FOLDER, width: int | None = None) -> None:
         self.gates = gates
         self.plans_folder = plans_folder
+        self.width = width  # of the lines that we add to a message
         self.files = {POLICY_FILE, f"{SHARED_HOOKS}/commit-msg", *(path for gate in gates for path in gate.files)}
         self.from_hook_lines = False
         named = ((gate, os.path.normpath(path)) for gate in gates for path in gate.paths if is_literal(path))
         self._literals = [(gate, path) for gate, path in named if path != "."]
         self._unmatched: list[tuple[Gate, str]] = []
-        names = [gate.name.lower() for gate in gates]
-        if len(gates) > _MAX_GATES:
-            raise PolicyError(f"there are more than {_MAX_GATES} gates")
-        for gate in gates:
-            if names.count(gate.name.lower()) > 1:
-                raise gate.error("shares its name with another; trailer keys ignore letter case")
 
     def read_named_files(self, repo: Repo, revision: str | None) -> Policy:
         """Look up in `revision` the rubrics and the literal paths that the gates name."""
@@ -53,7 +49,15 @@ class Policy:
                     what = "is a link or a folder; name the file itself" if path in entries else "is not committed"
                     raise gate.error(f"names {path}, which {what}")
                 gate.blobs[path] = entries[path][2]
-        self._unmatched = [(gate, path) for gate, path in self._literals if path not in entries]
+        return self.with_unmatched({path for _, path in self._literals} - entries.keys())
+
+    @property
+    def unmatched(self) -> set[str]:
+        """The literal paths that match no tracked file."""
+        return {path for _, path in self._unmatched}
+
+    def with_unmatched(self, paths: Collection[str]) -> Policy:
+        self._unmatched = [(gate, path) for gate, path in self._literals if path in paths]
         return self
 
     def note_deletions(self, repo: Repo, change: Change) -> None:
@@ -103,15 +107,16 @@ class Policy:
         if self._unmatched and self.without_plans(change.files):
             self.check_paths(change.files)
         change.match_ahead(gate.paths for gate in self.gates)
-        return [Scope(gate, change, files) for gate in self.gates if (files := self.covered(gate, change))]
+        return [Scope(self, gate, change, files) for gate in self.gates if (files := self.covered(gate, change))]
 
 
 class Scope:
     """A gate, and the part of a change that it covers."""
 
-    __slots__ = ("_digest", "change", "files", "gate")
+    __slots__ = ("_digest", "change", "files", "gate", "policy")
 
-    def __init__(self, gate: Gate, change: Change, files: list[FileChange]) -> None:
+    def __init__(self, policy: Policy, gate: Gate, change: Change, files: list[FileChange]) -> None:
+        self.policy = policy
         self.gate = gate
         self.change = change
         self.files = files
@@ -127,6 +132,25 @@ def _is_any_under(path: str, files: list[FileChange]) -> bool:
     return any(f"{file.path}/".startswith(f"{path}/") for file in files)
 
 
+def checked_gates(gates: list[Gate]) -> list[Gate]:
+    names = [gate.name.lower() for gate in gates]
+    if len(gates) > _MAX_GATES:
+        raise PolicyError(f"there are more than {_MAX_GATES} gates")
+    for gate in gates:
+        if names.count(gate.name.lower()) > 1:
+            raise gate.error("shares its name with another; trailer keys ignore letter case")
+    return gates
+
+
+def _width(entries: Entries) -> int | None:
+    if "policy.width" not in dict(entries):
+        return None
+    width = dict(entries)["policy.width"] or ""
+    if not (width.isascii() and width.isdigit() and len(width) < 6 and int(width) >= _NARROWEST):
+        raise PolicyError(f"width = {width} is not a number of columns, {_NARROWEST} or more")
+    return int(width)
+
+
 def parse_policy(repo: Repo, content: bytes) -> Policy:
     entries = parse_entries(repo, content)
     version = dict(entries).get("policy.version", VERSION)
@@ -138,12 +162,13 @@ def parse_policy(repo: Repo, content: bytes) -> Policy:
         name, dot, key = rest.rpartition(".")
         if section == "gate" and dot:
             sections.setdefault(name, []).append((key, value))
-        elif full_key not in ("plans.dir", "decisions.tagprefix", "policy.version"):
+        elif full_key not in ("plans.dir", "decisions.tagprefix", "policy.version", "policy.width"):
             raise PolicyError(f"unknown key '{full_key}'; gates go under [gate \"name\"]")
     _check_what_git_drops(os.fsdecode(content).removeprefix("\ufeff"), sections)
     if not entries:
         raise PolicyError("it declares nothing; give it a gate, or delete it to switch review off")
-    return Policy([Gate(name, keys) for name, keys in sections.items()], plans_folder_in(entries))
+    gates = checked_gates([Gate(name, keys) for name, keys in sections.items()])
+    return Policy(gates, plans_folder_in(entries), _width(entries))
 
 
 def _check_what_git_drops(text: str, sections: dict[str, Entries]) -> None:

@@ -4,31 +4,42 @@ import os
 import shlex
 
 from gitverdict.errors import Refusal
-from gitverdict.git.index import Staged
+from gitverdict.git.diffs import changed_files
+from gitverdict.git.index import Staged, unstaged_paths
 from gitverdict.git.pathspecs import typed_paths
 from gitverdict.git.repo import Repo
-from gitverdict.git.trailers import comment_string, kept_lines
-from gitverdict.review.change import Change
+from gitverdict.git.trailers import comment_string, kept_lines, without_verdicts
 from gitverdict.review.verdicts import read_verdicts
+from gitverdict.secrets import find_secrets, redact
+from gitverdict.text import printable
+
+CONFIRM_STAGED = "--confirm-attesting-the-staged-version-not-the-working-tree"
 
 
-def unreviewed_commit(repo: Repo, staged: Staged, change: Change, message: str, failed: list[str]) -> Refusal:
+def attest_command(repo: Repo, amend: bool, only: list[str] | None) -> str:
+    limit = "" if only is None else " " + (typed_paths(repo, only, "--only=") or "--only=':(top,exclude)*'")
+    return f"git agent-verdict attest{' --amend' * amend}{limit}"
+
+
+def unreviewed_commit(repo: Repo, staged: Staged, message: str, failed: list[str]) -> Refusal:
     typed = "\n".join(kept_lines(message, comment_string(repo.settings))).strip() or message.strip()
+    lines = ["this commit has not passed review:", *(f"  {line}" for line in failed)]
+    if any(find_secrets(said := without_verdicts(typed))):
+        typed = redact(said)
+        lines.append("Your message held a secret, which is masked here.")
     saved = os.path.join(repo.git_dir, "gitverdict", "refused-message")
     os.makedirs(os.path.dirname(saved), exist_ok=True)
     with open(saved, "wb") as file:
         file.write(os.fsencode(typed + "\n"))
-    source = f"--file {shlex.quote(saved)}" if "\n" in typed else f"--intent {shlex.quote(typed or 'what it does')}"
-    lines = [
-        "this commit has not passed review:",
-        *(f"  {line}" for line in failed),
-        f"Your message is kept in {saved}.",
-    ]
-    amend = _looks_like_amend(staged, typed)
+    lines.append(f"Your message is kept in {saved}.")
+    is_plain = "\n" not in typed and printable(typed) == typed
+    source = f"--intent {shlex.quote(typed or 'what it does')}" if is_plain else f"--file {shlex.quote(saved)}"
+    amend = _looks_like_amend(staged, message)
     if staged.head and not staged.merging and not amend:
         lines.append("To amend HEAD instead of adding a commit, also pass --amend.")
-    attest = f"git agent-verdict attest {'--amend ' * amend}{source} --commit"
-    return Refusal("\n".join(lines), _staging(repo, change) + ("" if amend else _author(repo)) + attest)
+    staging, only, flags = _staging(repo, staged)
+    attest = f"{attest_command(repo, amend, only)} {source}{flags} --commit"
+    return Refusal("\n".join(lines), staging + ("" if amend else _author(repo)) + attest)
 
 
 def _looks_like_amend(staged: Staged, message: str) -> bool:
@@ -38,13 +49,31 @@ def _looks_like_amend(staged: Staged, message: str) -> bool:
     return staged.head.tree == staged.tree or not own.isdisjoint(heads)
 
 
-def _staging(repo: Repo, change: Change) -> str:
-    """`commit -a` and `commit PATH` stage into a temporary index, which is gone when git gives up."""
-    index = os.path.basename(os.environ.get("GIT_INDEX_FILE", ""))
-    if index == "index.lock":
-        return "git add -u && "
-    paths = [file.path for file in change.files]
-    return f"git add -- {typed_paths(repo, paths)} && " if paths and index.endswith(".lock") else ""
+def _staging(repo: Repo, staged: Staged) -> tuple[str, list[str] | None, str]:
+    """What stages the same again, the paths that the commit was limited to, and a flag that `attest` then needs.
+
+    `commit -a`, `-i`, `-p` and `commit PATH` stage into a temporary index, which is gone when git gives up.
+    """
+    index = os.environ.get("GIT_INDEX_FILE", "")
+    if not (index.endswith(".lock") and staged.head):
+        return "", None, ""
+    is_partial = os.path.basename(index) != "index.lock"
+    real = Repo(repo.root, {name: value for name, value in repo.env.items() if name != "GIT_INDEX_FILE"})
+    options = ("--cached", "--name-only", "-z", "--no-renames", "--ignore-submodules=none")
+    paths = real.fields("diff-index", *options, staged.tree, "--")
+    only = [file.path for file in changed_files(repo, staged.head.tree, staged.tree)] if is_partial else None
+    if only is not None:
+        paths = sorted(set(paths).intersection(only))
+    if not paths:
+        return "", only, ""
+    unstaged = unstaged_paths(repo)
+    if not set(unstaged).isdisjoint(paths):
+        return (
+            f"git restore --staged --source={staged.tree} -- {typed_paths(repo, paths)} && ",
+            only,
+            f" {CONFIRM_STAGED}",
+        )
+    return f"git add {f'-- {typed_paths(repo, paths)}' if unstaged or is_partial else '-u'} && ", only, ""
 
 
 def _author(repo: Repo) -> str:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from gitverdict.git.trailers import read_trailers
+from gitverdict.git.trailers import VERDICT_KEY, is_verdict, our_trailers
 from gitverdict.review.hashing import hash_fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitverdict.review.policy import Scope
 
-KEY_PREFIX = "Reviewed-"
 LOCAL, WAIVED = "local", "waived"
 _COUNTS = ("major", "moderate", "minor")
 
@@ -34,7 +33,7 @@ class Verdict:
     def __str__(self) -> str:
         counts = " ".join(f"{name}={count}" for name, count in zip(_COUNTS, self.counts, strict=True))
         resets = f" resets={self.resets}" if self.resets else ""
-        return f"{KEY_PREFIX}{self.gate}: reviewer={self.reviewer} {counts} token={self.token}{resets}"
+        return f"{VERDICT_KEY}{self.gate}: reviewer={self.reviewer} {counts} token={self.token}{resets}"
 
 
 def parse_verdict(gate: str, value: str) -> Verdict:
@@ -53,14 +52,9 @@ def parse_verdict(gate: str, value: str) -> Verdict:
     return Verdict(gate, fields["reviewer"], (major, moderate, minor), resets, fields["token"])
 
 
-def is_verdict(key: str, value: str) -> bool:
-    """Tells ours from a person's `Reviewed-by:` and Gerrit's `Reviewed-on:`."""
-    return key.lower().startswith(KEY_PREFIX.lower()) and ("token=" in value or "reviewer=" in value)
-
-
 def read_verdicts(message: str, comment: str = "#") -> list[Verdict]:
-    trailers = read_trailers(message, comment)
-    return [parse_verdict(key[len(KEY_PREFIX) :], value) for key, value in trailers if is_verdict(key, value)]
+    trailers = our_trailers(message, comment)
+    return [parse_verdict(key[len(VERDICT_KEY) :], value) for key, value in trailers if is_verdict(key, value)]
 
 
 def verdicts_of(gate: str, verdicts: list[Verdict]) -> list[Verdict]:

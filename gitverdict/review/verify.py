@@ -2,18 +2,27 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gitverdict.errors import VerdictError
-from gitverdict.git.commits import Commit, IncompleteHistory, commits_between, is_shallow, resolve_commit, split_range
+from gitverdict.git.commits import (
+    Commit,
+    IncompleteHistory,
+    commits_between,
+    is_shallow,
+    read_commits,
+    resolve_commit,
+    split_range,
+)
 from gitverdict.git.policy_file import POLICY_FILE, PolicyError, has_policy
 from gitverdict.git.repo import Repo
-from gitverdict.git.trailers import trailer_values
-from gitverdict.review.change import Change, read_changes
+from gitverdict.git.trailers import read_trailers
+from gitverdict.review.change import Change, read_as_plain_merge, read_change, read_changes
 from gitverdict.review.findings import Finding
 from gitverdict.review.policy import Policy, Scope
 from gitverdict.review.policy_history import PolicyHistory
+from gitverdict.review.subtrees import brought_in
 from gitverdict.review.verdicts import FAILURES, Verdict, gate_status, read_verdicts
 
 _WORST_FIRST = (*FAILURES, "waived", "verified")
@@ -34,7 +43,7 @@ class Judged:
     gates: dict[str, str] = field(default_factory=dict)
     detail: str = ""
     passes: bool = False
-    has_own_change: bool = False
+    changes_policy: bool = False
     findings: list[Finding] = field(default_factory=list)  # what --recheck found
 
     def to_json(self) -> dict[str, Any]:
@@ -87,39 +96,52 @@ def verify(repo: Repo, base: str, tip: str, allow: Allowances) -> Iterator[Judge
 
 def judge_commits(repo: Repo, base: str | None, commits: list[Commit], allow: Allowances) -> Iterator[Judged]:
     """Without `base`, describe history instead: each commit by the policy of its time, accepted or not."""
-    history = PolicyHistory(repo)
+    history = PolicyHistory(repo, base)
+    squashes = brought_in(repo, commits)
     # For each commit, the commit whose policy judges its children.
     sources: dict[str, str | None] = {}
-    for change in read_changes(repo, commits):
+
+    def judge(change: Change, source: str | None) -> Judged:
         commit = change.commit
-        inherited = [sources.get(parent, base or parent) for parent in commit.parents] or [base]
         try:
-            judged, changes_policy = _judge(repo, history, inherited[0], change, allow)
+            judged = _judge(repo, history, source, change, allow)
         except PolicyError as error:
             if base:
                 raise
-            judged, changes_policy = Judged(commit, "unknown", detail=error.cause), False
+            judged = Judged(commit, "unknown", detail=error.cause)
         if not judged.passes and allow.maintainers and _is_override(repo, commit, allow.maintainers):
             judged.status, judged.passes = "maintainer", True
-            judged.detail = f"Override: {trailer_values(commit.message, 'Override')[0]}"
-        judged.has_own_change = bool(change.files)
-        accepted = (judged.passes or not base) and (changes_policy or len(set(inherited)) > 1)
+            judged.detail = f"Override: {_override_reason(commit)}"
+        return judged
+
+    for change in read_changes(repo, commits):
+        commit = change.commit
+        inherited = [sources.get(parent, base or parent) for parent in commit.parents] or [base]
+        if commit.id in squashes:
+            judged = Judged(commit, "exempt", detail="a subtree, which is reviewed in its merge", passes=True)
+        else:
+            judged = judge(change, inherited[0])
+        if not judged.passes and len(commit.parents) == 2 and len(change.pairs) == 1:
+            # A subtree's merge also passes like any other, if the squashed commit passes by itself.
+            squash = [read_change(repo, each) for each in read_commits(repo, commit.parents[1:]) if each.id in sources]
+            plain = [judge(each, inherited[0]) for each in (*squash, read_as_plain_merge(repo, commit))]
+            judged = plain[-1] if all(each.passes for each in plain) else judged
+        accepted = (judged.passes or not base) and (judged.changes_policy or len(set(inherited)) > 1)
         sources[commit.id] = commit.id if accepted else inherited[0]
         yield judged
 
 
-def _judge(
-    repo: Repo, history: PolicyHistory, source: str | None, change: Change, allow: Allowances
-) -> tuple[Judged, bool]:
+def _judge(repo: Repo, history: PolicyHistory, source: str | None, change: Change, allow: Allowances) -> Judged:
     commit = change.commit
     broken = None
     try:
-        policy = history.at(source)
+        policy = history.after(source)
     except PolicyError as error:
         # The commit that mends a broken policy must still be able to land.
         policy, broken = Policy([]), error
     if policy.touched_files(change):
-        return _judge_policy_change(history, policy, change, allow, bool(policy.gates or broken)), True
+        judged = _judge_policy_change(history, policy, change, allow, bool(policy.gates or broken))
+        return replace(judged, changes_policy=True)
     if broken:
         raise broken
     verdicts = read_verdicts(commit.message)
@@ -134,12 +156,13 @@ def _judge(
             result = run_check_gate(repo, scope)
             judged.findings += result.findings
             status = "blocked" if result.blocks else status
-        judged.gates[scope.gate.name] = status
+        # A gate that the base and the branch both edited can stand twice.
+        judged.gates[scope.gate.name] = min(status, judged.gates.get(scope.gate.name, status), key=_WORST_FIRST.index)
     judged.status = next((status for status in _WORST_FIRST if status in judged.gates.values()), "exempt")
     judged.passes = allow.waivers if judged.status == "waived" else judged.status not in FAILURES
     judged.detail = _explain(judged)
     policy.note_deletions(repo, change)
-    return judged, False
+    return judged
 
 
 def _explain(judged: Judged) -> str:
@@ -172,14 +195,19 @@ def _status_under_earlier_criteria(history: PolicyHistory, source: str, scope: S
         files = policy.covered(gate, scope.change)
         # A gate that has since been widened never saw the paths that it gained.
         if {file.path for file in files} >= {file.path for file in scope.files}:
-            status = gate_status(Scope(gate, scope.change, files), verdicts)
+            status = gate_status(Scope(policy, gate, scope.change, files), verdicts)
             if status != "stale":
                 return status
     return "stale"
 
 
+def _override_reason(commit: Commit) -> str:
+    """From the last paragraph alone: a signature must not vouch for words that its message only quotes."""
+    return next((value for key, value in read_trailers(commit.message) if key.lower() == "override" and value), "")
+
+
 def _is_override(repo: Repo, commit: Commit, maintainers: str) -> bool:
-    if not any(trailer_values(commit.message, "Override")):
+    if not _override_reason(commit):
         return False
     # Only the given file may vouch for a key, never this machine's keyring.
     settings = {

@@ -18,6 +18,12 @@ PATTERNS = [
     "src/deep",
     "d.py",
     "src/",
+    "src/deep/",
+    "a.py/",
+    "module",
+    "module/",
+    "link/",
+    "src//",
     "./src",
     "src/*",
     "[ab].py",
@@ -27,6 +33,9 @@ PATHSPECS = st.tuples(st.sampled_from(["", "", ":!", ":^", ":(exclude)", ":/"]),
 
 def test_simple_pathspecs_match_what_git_matches(sandbox):
     sandbox.stage(dict.fromkeys(PATHS, "x"))
+    blob = sandbox.git("rev-parse", ":a.py")
+    for entry in (f"160000,{'1' * 40},module", f"120000,{blob},link"):
+        sandbox.git("update-index", "--add", "--cacheinfo", entry)
     repo = sandbox.repo
     pair = (empty_tree(repo), sandbox.git("write-tree"))
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.gate import CONFLICTED, MODEL, OFFLINE, attest, edited, gate, land, message, signing_key
+from tests.support.gate import CONFLICTED, MODEL, OFFLINE, attest, edited, follow, gate, land, message, signing_key
 from tests.support.sandbox import Sandbox
 
 
@@ -43,7 +43,7 @@ def test_an_unreviewed_commit_and_an_edited_trailer_are_refused(sandbox, server)
 
 def test_no_detour_gains_anything(sandbox, server):
     sandbox.commit(edited(5))
-    push(sandbox, "HEAD:refs/tags/detour")
+    push(sandbox, "HEAD:refs/other/detour")
     push(sandbox, "main", code=1)
     push(sandbox, "main:new", code=1)
     push(sandbox, "before:refs/heads/old")
@@ -109,3 +109,80 @@ def test_the_pre_push_hook_asks_which_branch_is_the_default(sandbox, tmp_path):
     sandbox.verdict("init", "--pre-push")
     sandbox.commit(edited(5))
     push(sandbox, "main:trunk", code=1)
+
+
+@pytest.fixture
+def gains_a_gate(sandbox, server, tmp_path):
+    """Gives main a second gate, and returns the options that sign as a maintainer."""
+    signing, signers = signing_key(tmp_path, "maintainer")
+    server.verdict("init", "--server", "--maintainers", signers)
+    push(sandbox, "main:release")
+    sandbox.stage({".gitverdict": OFFLINE + OFFLINE.replace("integrity", "newer")})
+    sandbox.git(*signing, "commit", "-nm", "Add a gate", "--trailer", "Override: stricter")
+    push(sandbox, "main")
+    return signing
+
+
+@pytest.mark.parametrize("edit_first", [False, True])
+def test_a_policy_edit_on_an_old_branch_keeps_the_gates_that_main_gained(sandbox, gains_a_gate, edit_first):
+    sandbox.git("switch", "-qc", "old", "start")
+    sandbox.stage({".gitverdict": "# A remark\n" + OFFLINE})
+    sandbox.git(*gains_a_gate, "commit", "-nm", "Remark", "--trailer", "Override: harmless")
+    if edit_first:
+        push(sandbox, "old")
+    land(sandbox, edited(5))
+    assert "gate 'newer' has no trailer" in push(sandbox, "old", code=1).err
+
+
+@pytest.mark.parametrize("kind", [[], ["-m", "Release"]], ids=["light", "annotated"])
+def test_a_tag_needs_reviewed_commits(sandbox, server, kind):
+    sandbox.commit(edited(5))
+    sandbox.git("tag", *kind, "v1")
+    follow(sandbox, follow(sandbox, push(sandbox, "v1", code=1), code=1))
+    sandbox.git("tag", "-f", *kind, "v1")
+    push(sandbox, "v1", "before", "start")
+    sandbox.commit(edited(6))
+    push(sandbox, "+HEAD:refs/tags/v1", code=1)
+    push(sandbox, ":refs/tags/v1")
+
+
+def test_a_release_branch_is_repaired_where_it_is_and_can_be_tagged(sandbox, gains_a_gate):
+    sandbox.git("switch", "-q", "release")
+    published = land(sandbox, edited(5))
+    push(sandbox, "HEAD:refs/tags/v1.0", code=1)
+    push(sandbox, "release", "HEAD:refs/tags/v1.0")
+    sandbox.commit({"b.py": "b = 1\n"})
+    land(sandbox, {"c.py": "c = 1\n"})
+    sandbox.git("switch", "-q", "main")
+    step = push(sandbox, "release", code=1)
+    follow(sandbox, step)
+    assert sandbox.git("rev-parse", "release~2") == published
+    push(sandbox, "release", "release:refs/tags/v1.1")
+
+
+def test_a_topic_that_lacks_a_newer_gate_is_moved_onto_main(sandbox, gains_a_gate):
+    sandbox.git("switch", "-qc", "topic", "start")
+    land(sandbox, edited(5))
+    follow(sandbox, push(sandbox, "topic", code=1))
+    push(sandbox, "topic")
+
+
+@pytest.mark.parametrize("start", [["--orphan", "pages"], ["-c", "pages", "before"]], ids=["orphan", "older"])
+def test_a_branch_with_no_policy_can_be_left_unguarded_but_is_no_detour(sandbox, server, start):
+    sandbox.git("switch", "-q", *start)
+    sandbox.commit({"index.html": "Hello\n"})
+    refusal = push(sandbox, "pages", code=1)
+    assert "rebase" not in refusal.text
+    follow(sandbox, refusal)
+    push(sandbox, "pages")
+    push(sandbox, "pages:other", code=1)
+    push(sandbox, "pages:refs/tags/v1", code=1)
+
+
+def test_unguarded_patterns_repeat_and_never_cover_the_default_branch(sandbox, server):
+    for pattern in ("wip/*", "refs/heads/old", "refs/tags/nightly-*", "ma*"):
+        server.git("config", "--add", "agent-verdict.unguarded", pattern)
+    sandbox.commit(edited(5))
+    push(sandbox, "main:wip/a/b", "main:old/1", "main:refs/tags/nightly-1")
+    for ref in ("main", "older", "refs/tags/wip/a"):
+        push(sandbox, f"main:{ref}", code=1)

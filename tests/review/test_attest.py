@@ -1,6 +1,5 @@
 """From `attest` to `commit`, with offline and `run` gates."""
 
-import json
 import shlex
 
 import pytest
@@ -14,13 +13,10 @@ from tests.support.gate import (
     gate,
     land,
     message,
+    run_gate,
     signing_key,
     statuses,
 )
-
-
-def run_gate(command, extra=""):
-    return f'[gate "tests"]\n    run = {json.dumps(command)}\n{extra}'
 
 
 def test_attest_await_commit_and_verify_from_a_clone(sandbox, tmp_path):
@@ -80,7 +76,7 @@ def test_a_file_edited_since_it_was_staged_is_reported_first(sandbox):
     sandbox.write(edited(6))
     refusal = attest(sandbox, code=1).err
     assert "git add -- app.py" in refusal
-    attest(sandbox, None, "--commit", refusal.rpartition("pass ")[2].strip(")\n"))
+    attest(sandbox, None, "--commit", refusal.rpartition("pass ")[2].split()[0])
     assert "value_5 = 'changed'" in sandbox.git("show", "HEAD:app.py")
     assert "value_6 = 'changed'" in (sandbox.path / "app.py").read_text()
 
@@ -194,7 +190,7 @@ def test_a_formatter_that_restages_cannot_slip_by(sandbox, hook_in_force):
     (sandbox.path / ".git/hooks/pre-commit").chmod(0o755)
     if not hook_in_force:
         sandbox.write({".git/hooks/commit-msg": None})
-    assert ("git commit failed" if hook_in_force else "a hook altered") in attest(sandbox, edited(5), code=2).err
+    assert ("a hook changed app.py" if hook_in_force else "a hook altered") in attest(sandbox, edited(5), code=2).err
 
 
 def test_a_command_runs_in_a_snapshot_without_gits_variables(sandbox, tmp_path):

@@ -140,6 +140,6 @@ def test_the_printed_command_makes_the_commit_that_was_meant(sandbox, options, l
 
 def test_a_commit_that_mixes_policy_and_code_can_be_taken_apart(sandbox):
     gate(sandbox).commit(edited(5) | {".gitverdict": OFFLINE + MODEL})
-    step = sandbox.agent_verdict("attest", "--amend", code=1).err.rpartition("apart: ")[2].partition("  (")[0]
+    step = sandbox.agent_verdict("attest", "--amend", code=1).err.rpartition("next: ")[2].strip()
     sandbox.run("sh", "-c", f"{step} && git agent-verdict attest --intent Change --commit")
     assert statuses(sandbox) == ["verified"]

@@ -154,7 +154,7 @@ def test_the_printed_repair_never_drops_a_merges_own_edits_in_silence(sandbox):
     sandbox.git("merge", "--no-ff", "--no-commit", "topic")
     land(sandbox, {"fix.txt": "made in the merge\n"})
     step = sandbox.agent_verdict("verify", "start..HEAD", code=1).err.rpartition("next: ")[2]
-    assert "fix.txt" in sandbox.run("sh", "-c", step.partition("  (")[0], code=1).out
+    assert "fix.txt" in sandbox.run("sh", "-c", step, code=1).out
 
 
 def test_a_conflict_in_a_rebase_is_attested_under_its_author(sandbox):

@@ -1,6 +1,8 @@
 """Repositories with the gate on, and shortcuts through it."""
 
+import json
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -84,3 +86,23 @@ def use_newer_tools(monkeypatch):
     """Put the folder that GITVERDICT_TEST_TOOLS names, with a newer git and git-lfs, first on PATH."""
     if folder := os.environ.get("GITVERDICT_TEST_TOOLS"):
         monkeypatch.setenv("PATH", folder + os.pathsep + os.environ["PATH"], prepend=None)
+
+
+def follow(sandbox, result, code=0):
+    """Run the last `next:` that a command printed, exactly as printed."""
+    assert "next: " in result.text, result.text
+    step = re.split(r"\n(?:To /|error: failed to push|Not committing merge)", result.text.rpartition("next: ")[2])[0]
+    return sandbox.run("sh", "-c", step.strip(), code=code)
+
+
+def hook(sandbox, name, script):
+    sandbox.write({f".git/hooks/{name}": f"#!/bin/sh\n{script}\n"})
+    (sandbox.path / ".git/hooks" / name).chmod(0o755)
+
+
+def run_gate(command, extra=""):
+    return f'[gate "tests"]\n    run = {json.dumps(command)}\n{extra}'
+
+
+def all_objects(sandbox):
+    return sandbox.run("git", "cat-file", "--batch-all-objects", "--batch").out

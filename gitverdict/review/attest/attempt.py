@@ -18,6 +18,7 @@ from gitverdict.git.repo import Repo
 from gitverdict.posix.locks import locked_if_free
 from gitverdict.review.attest.message import Message
 from gitverdict.review.hashing import hash_fields
+from gitverdict.review.refusal import attest_command
 from gitverdict.review.results import GateResult, Unreviewed, known_fields
 
 _VERSION = 1
@@ -39,6 +40,16 @@ class Round:
 
 
 @dataclass
+class Typed:
+    """What an `attest` that was refused had been told, for the next one about the same work."""
+
+    intent: str | None
+    body: str | None
+    amend: bool
+    paths: list[str]
+
+
+@dataclass
 class Attempt:
     head: str  # an attempt ends when HEAD moves
     message: Message = field(default_factory=Message)
@@ -52,15 +63,16 @@ class Attempt:
     waivers: dict[str, GateResult] = field(default_factory=dict)
     rounds: list[Round] = field(default_factory=list)
     audit: Round | None = None  # set while an audit is the last thing that was started
+    only: list[str] | None = None  # the staged paths that the commit is limited to
+    refused: Typed | None = None
     version: int = _VERSION
 
     @property
     def all_resets(self) -> list[str]:
         return self.inherited_resets + self.resets
 
-    @property
-    def attest_command(self) -> str:
-        return f"git agent-verdict attest{' --amend' * self.amend}"
+    def attest_command(self, repo: Repo) -> str:
+        return attest_command(repo, self.amend, self.only)
 
     @property
     def latest(self) -> Round | None:
@@ -76,6 +88,7 @@ class Attempt:
             message=Message(**data["message"]),
             waivers=_results(data["waivers"]),
             rounds=[Round.from_json(each) for each in data["rounds"]],
+            refused=Typed(**data["refused"]) if data.get("refused") else None,
             audit=data["audit"] and Round.from_json(data["audit"]),
         )
 

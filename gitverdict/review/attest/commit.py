@@ -6,10 +6,14 @@ from datetime import UTC, datetime
 
 from gitverdict.errors import VerdictError
 from gitverdict.git.commits import Commit, read_commits
+from gitverdict.git.diffs import changed_files
 from gitverdict.git.index import Staged, rebased_author
+from gitverdict.git.policy_file import POLICY_FILE
 from gitverdict.git.repo import Repo
+from gitverdict.git.trailers import VERDICT_KEY
 from gitverdict.review.attest.attempt import Attempt, Desk
 from gitverdict.review.attest.message import compose
+from gitverdict.review.attest.partial import limited_to
 from gitverdict.review.attest.proposal import head_id, propose
 from gitverdict.review.attest.standing import holds_reviewed_change
 from gitverdict.review.change import read_change
@@ -18,6 +22,9 @@ from gitverdict.review.policy import Policy
 from gitverdict.review.records import Record, store_records
 from gitverdict.review.results import GateResult
 from gitverdict.review.verdicts import FAILURES, gate_status, read_verdicts
+from gitverdict.secrets import redact
+
+_USUAL_WIDTH = 72
 
 
 @dataclass(frozen=True)
@@ -31,15 +38,18 @@ class Committed:
 def commit(repo: Repo) -> Committed:
     desk = Desk(repo)
     with desk.occupied():
-        staged = Staged(repo)
-        attempt = desk.load(head_id(staged))
-        policy, results = _passed_results(repo, staged, attempt)
-        message = compose(attempt.message, attempt.all_resets, results)
-        # Records first: a commit must never exist without them, while a spare record harms nothing.
-        store_records(repo, _records(attempt, results))
-        output = ""
-        if not (attempt.amend and staged.head and (staged.head.tree, staged.head.message) == (staged.tree, message)):
-            output = _git_commit(repo, attempt, message)
+        whole = Staged(repo)
+        attempt = desk.load(head_id(whole))
+        with limited_to(repo, attempt.only) as part:
+            staged = whole if part is repo else Staged(part)
+            policy, results = _passed_results(part, staged, attempt)
+            message = compose(attempt.message, attempt.all_resets, results, policy.width)
+            # Records first: a commit must never exist without them, while a spare record harms nothing.
+            store_records(repo, _records(attempt, results))
+            is_made = (
+                attempt.amend and staged.head and (staged.head.tree, staged.head.message) == (staged.tree, message)
+            )
+            output = "" if is_made else _git_commit(part, attempt, staged.tree, message, policy)
         desk.save(Attempt(""))
     (made,) = read_commits(repo, [repo.text("rev-parse", "HEAD")])
     if (made.tree, made.message) != (staged.tree, message):
@@ -49,7 +59,7 @@ def commit(repo: Repo) -> Committed:
 
 
 def _passed_results(repo: Repo, staged: Staged, attempt: Attempt) -> tuple[Policy, list[GateResult]]:
-    again = attempt.attest_command
+    again = attempt.attest_command(repo)
     if not attempt.rounds:
         raise VerdictError("nothing has been reviewed on this HEAD", f'{again} --intent "what it does" --commit')
     if not holds_reviewed_change(repo, staged, attempt):
@@ -74,7 +84,11 @@ def _records(attempt: Attempt, results: list[GateResult]) -> list[Record]:
     records = []
     for result in results:
         token = result.verdict(len(attempt.all_resets)).token
-        records.append(Record(token, attempt.message.subject, now, _distinct(attempt, result.gate), attempt.all_resets))
+        # A subject or a reason that came from an earlier commit's message was never refused for a secret.
+        rounds = [replace(each, waiver=redact(each.waiver)) for each in _distinct(attempt, result.gate)]
+        records.append(
+            Record(token, redact(attempt.message.subject), now, rounds, list(map(redact, attempt.all_resets)))
+        )
     if records:
         records[0] = replace(records[0], intent_usage=attempt.intent_usage)
     return records
@@ -90,7 +104,7 @@ def _distinct(attempt: Attempt, gate: str) -> list[GateResult]:
     return rounds
 
 
-def _git_commit(repo: Repo, attempt: Attempt, message: str) -> str:
+def _git_commit(repo: Repo, attempt: Attempt, tree: str, message: str, policy: Policy) -> str:
     amend = ["--amend", "--allow-empty"] if attempt.amend else []
     # Whitespace clean-up keeps a subject that starts with the comment character.
     options = ("--quiet", "--cleanup=whitespace", "--file=-", *amend)
@@ -98,11 +112,26 @@ def _git_commit(repo: Repo, attempt: Attempt, message: str) -> str:
     # Apart from us, git finishes and frees its locks if we are killed; but signing may need the terminal.
     done = repo.attempt("commit", *options, stdin=os.fsencode(message), env=env, own_session=not os.isatty(0))
     output = os.fsdecode(done.out + done.err).strip()
-    if done.code:
-        raise VerdictError(
-            f"git commit failed; the verdicts are kept:\n{output}", "fix that, then: git agent-verdict commit"
+    if not done.code:
+        return output
+    raise _failed_commit(repo, attempt, tree, message, policy, redact(output))
+
+
+def _failed_commit(repo: Repo, attempt: Attempt, tree: str, message: str, policy: Policy, said: str) -> VerdictError:
+    again = f"{attempt.attest_command(repo)} --commit"
+    now = repo.attempt("write-tree")
+    if not now.code and (restaged := changed_files(repo, tree, now.out.decode().strip())):
+        # What our own hook then says is about a plain commit, and would mislead.
+        names = ", ".join(file.path for file in restaged[:20])
+        return VerdictError(f"git commit failed: a hook changed {names} after the review", again)
+    cause = f"git commit failed; the verdicts are kept:\n{said}"
+    longest = max((len(line) for line in message.split("\n") if line.startswith((VERDICT_KEY, " "))), default=0)
+    if longest > _USUAL_WIDTH and not policy.from_hook_lines:
+        cause += (
+            f"\nIf a hook objects to long lines: a trailer has {longest} columns. To fold it, a maintainer sets that "
+            f"hook's limit in {POLICY_FILE}, as in `width = 100` under [policy]."
         )
-    return output
+    return VerdictError(cause, "fix that, then: git agent-verdict commit")
 
 
 def _check_altered_commit(repo: Repo, policy: Policy, made: Commit) -> None:

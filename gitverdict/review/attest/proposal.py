@@ -26,6 +26,10 @@ class Proposal:
     def head(self) -> str:
         return head_id(self.staged)
 
+    @property
+    def paths(self) -> list[str]:
+        return [file.path for file in self.change.files]
+
 
 def head_id(staged: Staged) -> str:
     return staged.head.id if staged.head else "unborn"

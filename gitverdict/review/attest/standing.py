@@ -11,9 +11,12 @@ from gitverdict.git.policy_file import plans_folder
 from gitverdict.git.repo import Repo
 from gitverdict.posix.locks import is_held, wait_until_free
 from gitverdict.review.attest.attempt import Attempt, Desk, Round
-from gitverdict.review.attest.proposal import NoPolicy, head_id, propose
+from gitverdict.review.attest.partial import staged_part
+from gitverdict.review.attest.proposal import NoPolicy, Proposal, head_id, require_policy
 from gitverdict.review.attest.start import cap_refusal
+from gitverdict.review.change import read_change
 from gitverdict.review.findings import SEVERITIES, Finding
+from gitverdict.review.idle_paths import idle_paths
 from gitverdict.review.policy import Policy
 from gitverdict.review.results import GateResult, Unreviewed
 from gitverdict.review.verdicts import WAIVED
@@ -33,6 +36,7 @@ class Standing:
     resets: int = 0
     is_audit: bool = False
     outdated: bool = False  # the index no longer holds what was reviewed
+    warnings: list[VerdictError] = field(default_factory=list)
 
     @property
     def results(self) -> list[GateResult]:
@@ -71,6 +75,7 @@ class Standing:
             "resets": self.resets,
             "audit": self.is_audit,
             "outdated": self.outdated,
+            "warnings": [{"message": each.cause, "next": each.next_step} for each in self.warnings],
             "next": self.next_step,
         }
 
@@ -81,13 +86,14 @@ def await_review(repo: Repo) -> Standing:
     wait_until_free(desk.lock)
     staged = Staged(repo)
     attempt = desk.load(head_id(staged))
+    staged = staged_part(repo, attempt.only, staged)
     if attempt.latest is None:
         raise VerdictError(
             "no review has been started on this HEAD", 'git agent-verdict attest --intent "what it does"'
         )
     standing = _of_round(desk, attempt, attempt.latest, running=False)
     if not attempt.audit and not holds_reviewed_change(repo, staged, attempt):
-        standing.outdated, standing.next_step = True, _attest_command(attempt)
+        standing.outdated, standing.next_step = True, _attest_command(repo, attempt)
     return standing
 
 
@@ -97,21 +103,30 @@ def status(repo: Repo) -> Standing:
     running = is_held(desk.lock)
     staged = Staged(repo)
     attempt = desk.load(head_id(staged))
-    if attempt.latest and (running or attempt.audit or holds_reviewed_change(repo, staged, attempt)):
-        return _of_round(desk, attempt, attempt.latest, running)
+    staged = staged_part(repo, attempt.only, staged)
     try:
-        proposal = propose(repo, staged, amend=attempt.amend and not staged.merging)
+        policy = require_policy(repo, staged)
     except NoPolicy as error:
         return Standing("off", error.next_step, unreviewed=[Unreviewed("", error.cause, error.next_step)])
+    if attempt.latest and (running or attempt.audit or holds_reviewed_change(repo, staged, attempt)):
+        standing = _of_round(desk, attempt, attempt.latest, running)
+    else:
+        commit = staged.commit(amend=attempt.amend and not staged.merging)
+        standing = _of_index(repo, attempt, Proposal(staged, policy, read_change(repo, commit, staged.head)))
+    standing.warnings = idle_paths(repo, policy, staged.tree)
+    return standing
+
+
+def _of_index(repo: Repo, attempt: Attempt, proposal: Proposal) -> Standing:
     scopes = proposal.policy.scopes(proposal.change)
-    standing = Standing(NOT_REVIEWED, _attest_command(attempt), outdated=bool(attempt.rounds))
+    standing = Standing(NOT_REVIEWED, _attest_command(repo, attempt), outdated=bool(attempt.rounds))
     for scope in scopes:
         # A command's pass is for the whole tree, which has changed.
         kept = [] if scope.gate.kind == "run" else attempt.results_of(scope.gate.name)
         waiver = [attempt.waivers[scope.gate.name]] if scope.gate.name in attempt.waivers else []
         standing.gates[scope.gate.name] = next((each for each in waiver + kept[::-1] if each.is_for(scope)), None)
     if not scopes:
-        has_change = proposal.change.files or staged.merging
+        has_change = proposal.change.files or proposal.staged.merging
         standing.state, standing.next_step = ("exempt", "git commit") if has_change else ("empty", "git add FILES")
     return _with_attempt(standing, attempt)
 
@@ -128,9 +143,9 @@ def holds_reviewed_change(repo: Repo, staged: Staged, attempt: Attempt) -> bool:
     return not Policy([], plans_folder(repo)).without_plans(changed_files(repo, last.tree, staged.tree))
 
 
-def _attest_command(attempt: Attempt) -> str:
-    intent = "" if attempt.message.subject or attempt.amend else ' --intent "what it does"'
-    return f"{attempt.attest_command}{intent} --commit"
+def _attest_command(repo: Repo, attempt: Attempt) -> str:
+    has_intent = attempt.message.subject or attempt.amend or (attempt.refused and attempt.refused.intent)
+    return attempt.attest_command(repo) + ("" if has_intent else ' --intent "what it does"') + " --commit"
 
 
 def _with_attempt(standing: Standing, attempt: Attempt) -> Standing:
@@ -142,7 +157,7 @@ def _with_attempt(standing: Standing, attempt: Attempt) -> Standing:
 def _of_round(desk: Desk, attempt: Attempt, last: Round, running: bool) -> Standing:
     gates = {name: last.results.get(name) for name in last.gates}
     standing = Standing(PASSED, "git agent-verdict commit", gates, last.unreviewed, is_audit=last is attempt.audit)
-    again = _attest_command(attempt)
+    again = _attest_command(desk.repo, attempt)
     if running:
         standing.state, standing.next_step = RUNNING, "git agent-verdict await"
     elif any(result.blocks for result in standing.results):
@@ -157,7 +172,7 @@ def _of_round(desk: Desk, attempt: Attempt, last: Round, running: bool) -> Stand
         standing.next_step = standing.unreviewed[0].next_step if standing.unreviewed else again
     elif standing.has_open_moderate:
         standing.next_step = (
-            f"fix each MODERATE, git add the files, then: {again}  (or commit as it is: git agent-verdict commit)"
+            f"commit as it is with `git agent-verdict commit`, or fix each MODERATE, git add the files, then: {again}"
         )
     if standing.is_audit and standing.state in (PASSED, BLOCKED):
         standing.next_step = "fix what matters, in commits of their own: git agent-verdict attest"

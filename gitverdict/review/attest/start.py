@@ -1,30 +1,36 @@
 """`attest` and `audit`: check all that is free to check, then start the review detached."""
 
 import os
+import shlex
 import sys
+from copy import deepcopy
 from dataclasses import dataclass, replace
 
 from gitverdict.errors import Refusal, VerdictError
 from gitverdict.git.commits import Commit
+from gitverdict.git.diffs import SUBMODULE, changed_files
 from gitverdict.git.index import Staged, prepared_message, unstaged_paths
 from gitverdict.git.pathspecs import typed_paths
 from gitverdict.git.repo import Repo
-from gitverdict.git.trees import SUBMODULE
+from gitverdict.git.trailers import without_verdicts
 from gitverdict.posix.processes import DEFAULT_SECONDS, detach
-from gitverdict.review.attest.attempt import Attempt, Desk, Round
+from gitverdict.review.attest.attempt import Attempt, Desk, Round, Typed
 from gitverdict.review.attest.message import Earned, split_message
+from gitverdict.review.attest.partial import limited_to, staged_paths
+from gitverdict.review.attest.pre_commit import run_pre_commit
 from gitverdict.review.attest.proposal import Proposal, head_id, propose, require_policy
 from gitverdict.review.change import read_change
 from gitverdict.review.hook import is_reworded_policy_commit, refuse_policy_changes
 from gitverdict.review.policy import Scope
+from gitverdict.review.refusal import CONFIRM_STAGED, attest_command
 from gitverdict.review.results import GateResult
-from gitverdict.review.runners.command import refuse_unstaged_edits
+from gitverdict.review.runners.links import check_links
 from gitverdict.review.verdicts import WAIVED, verdicts_of
+from gitverdict.secrets import refuse_secrets
 from gitverdict.text import one_line
 
 MAX_BLOCKED_ROUNDS = 5
 MAX_INTENT_CHARACTERS = 300
-CONFIRM_STAGED = "--confirm-attesting-the-staged-version-not-the-working-tree"
 CONFIRM_AUDIT = "--confirm-reviewing-the-whole-repo-not-a-commit"
 
 
@@ -38,33 +44,77 @@ class Request:
     seconds: float = DEFAULT_SECONDS
     staged_version_confirmed: bool = False
     allow_ungated: bool = False  # a change that no gate covers passes, instead of being an error
+    only: tuple[str, ...] = ()  # pathspecs
+
+    def flags(self) -> str:
+        """Those that a command which asks for the same must repeat."""
+        words = ["--decision", self.decision] if self.decision else []
+        words += [word for task in self.tasks for word in ("--task", task)]
+        words += [CONFIRM_STAGED] * self.staged_version_confirmed + ["--commit" if self.allow_ungated else "--wait"]
+        return " " + shlex.join(words)
+
+
+class BadIntent(VerdictError):
+    """The one refusal after which the intent is not remembered."""
 
 
 def attest(repo: Repo, request: Request) -> list[str]:
     """Start the review and return the gates that apply."""
+    refuse_secrets("the intent", request.intent or "")
+    refuse_secrets("the body", without_verdicts(request.body or ""))
     desk = Desk(repo)
     with desk.occupied() as lock:
-        staged = Staged(repo)
-        attempt = desk.load(head_id(staged))
-        proposal = propose(repo, staged, amend=request.amend)
-        scopes = _scopes(repo, proposal, request)
-        if not request.staged_version_confirmed:
-            _refuse_edited_since_staging(repo, scopes)
-        attempt = _continued(attempt, proposal, request, prepared_message(repo))
-        earned = _take_message(attempt, proposal, request)
-        standing = _standing_results(attempt, scopes, earned)
-        due = [scope for scope in scopes if scope.gate.name not in standing]
-        if refusal := cap_refusal(attempt, [scope.gate.name for scope in due]):
-            raise refusal
-        _check_gates_can_run(repo, proposal, due, attempt.message.subject)
-        tree = _serve_decision(repo, attempt, request) or staged.tree
-        gates = [scope.gate.name for scope in scopes]
-        attempt.rounds.append(Round(tree, proposal.change.commit.parents, gates, request.seconds, standing))
-        attempt.audit = None
+        only = staged_paths(repo, request.only) if request.only else None
+        with limited_to(repo, only) as part:
+            proposal = propose(part, Staged(part), amend=request.amend)
+            stored = desk.load(proposal.head)
+            request = _with_remembered(request, stored.refused, proposal)
+            try:
+                attempt = _next_round(part, proposal, deepcopy(stored), request, only)
+            except VerdictError as error:
+                intent = None if isinstance(error, BadIntent) else request.intent
+                desk.save(replace(stored, refused=Typed(intent, request.body, request.amend, proposal.paths)))
+                raise
         desk.save(attempt)
-        if due:
+        current = attempt.rounds[-1]
+        if current.results.keys() != set(current.gates):
             _start_worker(desk, lock)
-        return gates
+        return current.gates
+
+
+def _with_remembered(request: Request, refused: Typed | None, proposal: Proposal) -> Request:
+    if not refused or refused.amend != request.amend or _is_other_work(refused.paths, proposal.paths):
+        return request
+    return replace(
+        request,
+        intent=refused.intent if request.intent is None else request.intent,
+        body=refused.body if request.body is None else request.body,
+    )
+
+
+def _is_other_work(earlier: list[str], paths: list[str]) -> bool:
+    return bool(earlier and paths) and set(earlier).isdisjoint(paths)
+
+
+def _next_round(repo: Repo, proposal: Proposal, attempt: Attempt, request: Request, only: list[str] | None) -> Attempt:
+    again = attest_command(repo, request.amend, only) + request.flags()
+    scopes = _ready_scopes(repo, proposal, request, again)
+    attempt = _continued(attempt, proposal, request, prepared_message(repo))
+    earned = _take_message(attempt, proposal, request)
+    if run_pre_commit(repo, again):
+        proposal = propose(repo, Staged(repo), amend=request.amend)
+        scopes = _ready_scopes(repo, proposal, request, again)
+    standing = _standing_results(attempt, scopes, earned)
+    due = [scope for scope in scopes if scope.gate.name not in standing]
+    if refusal := cap_refusal(attempt, [scope.gate.name for scope in due]):
+        raise refusal
+    _check_gates_can_run(repo, proposal, due, attempt.message.subject)
+    tree = _serve_decision(repo, attempt, request) or proposal.staged.tree
+    gates = [scope.gate.name for scope in scopes]
+    attempt.rounds.append(Round(tree, proposal.change.commit.parents, gates, request.seconds, standing))
+    if only is not None:  # a hook or a tick may have staged more
+        only = [file.path for file in changed_files(repo, repo.text("rev-parse", "HEAD^{tree}"), tree)]
+    return replace(attempt, audit=None, refused=None, only=only)
 
 
 def audit(repo: Repo, seconds: float, *, confirmed: bool) -> list[str]:
@@ -77,8 +127,8 @@ def audit(repo: Repo, seconds: float, *, confirmed: bool) -> list[str]:
         scopes = policy.scopes(change)
         if not confirmed and any(scope.gate.kind == "model" for scope in scopes):
             raise VerdictError(
-                "an audit sends every tracked file to the model, and earns no verdict for a commit",
-                f"git agent-verdict audit {CONFIRM_AUDIT} --wait  (for a commit: git agent-verdict attest)",
+                "an audit sends every tracked file to the model, and earns no verdict: for a commit, use attest",
+                f"git agent-verdict audit {CONFIRM_AUDIT} --wait",
             )
         _check_gates_can_run(repo, Proposal(staged, policy, change), scopes, "")
         attempt = desk.load(head_id(staged))
@@ -88,32 +138,37 @@ def audit(repo: Repo, seconds: float, *, confirmed: bool) -> list[str]:
         return attempt.audit.gates
 
 
-def _scopes(repo: Repo, proposal: Proposal, request: Request) -> list[Scope]:
+def _ready_scopes(repo: Repo, proposal: Proposal, request: Request, again: str) -> list[Scope]:
     staged, policy, change = proposal.staged, proposal.policy, proposal.change
     if request.amend and is_reworded_policy_commit(staged, policy, change):
         return []
     refuse_policy_changes(repo, staged, policy, change)
     scopes = policy.scopes(change)
     if not (change.files or request.amend or staged.merging or request.tasks):
-        raise VerdictError("nothing is staged, so there is nothing to review", "git add FILES, then attest again")
+        raise VerdictError("nothing is staged, so there is nothing to review", f"git add FILES && {again}")
     if not (scopes or request.amend or request.allow_ungated or request.decision):
-        raise VerdictError("no gate covers this change, so it needs no review", "git commit")
+        raise VerdictError(
+            "no gate covers this change, so it needs no review", again.removesuffix("--wait") + "--commit"
+        )
+    if not request.staged_version_confirmed:
+        _refuse_edited_since_staging(repo, scopes, again)
     return scopes
 
 
-def _refuse_edited_since_staging(repo: Repo, scopes: list[Scope]) -> None:
+def _refuse_edited_since_staging(repo: Repo, scopes: list[Scope], again: str) -> None:
     # Git leaves a submodule's checkout behind in every merge and rebase, so that is no sign of an edit.
     covered = {file.path for scope in scopes for file in scope.files if file.new_mode != SUBMODULE}
     if edited := [path for path in unstaged_paths(repo) if path in covered]:
         raise Refusal(
-            f"edited since they were staged, so the review would not see what you see: {', '.join(edited[:20])}",
-            f"git add -- {typed_paths(repo, edited[:20])}  (to review the staged version, pass {CONFIRM_STAGED})",
+            f"edited since they were staged, so the review would not see what you see: {', '.join(edited[:20])}\n"
+            f"To review the staged version instead, pass {CONFIRM_STAGED}",
+            f"git add -- {typed_paths(repo, edited[:20])} && {again}",
         )
 
 
 def _continued(attempt: Attempt, proposal: Proposal, request: Request, prepared: str) -> Attempt:
     """The attempt goes on while it is about the same work: the same kind of commit, and some of the same files."""
-    paths = [file.path for file in proposal.change.files]
+    paths = proposal.paths
     if attempt.rounds and attempt.amend != request.amend:
         attempt = Attempt(attempt.head, resets=attempt.resets, waivers=attempt.waivers)
     elif attempt.rounds and (attempt.prepared != prepared or (attempt.paths and set(attempt.paths).isdisjoint(paths))):
@@ -130,7 +185,7 @@ def _take_message(attempt: Attempt, proposal: Proposal, request: Request) -> Ear
     if request.intent is not None:
         intent = _valid_intent(request.intent)
         if proposal.policy.from_hook_lines and attempt.accepted_intent not in ("", intent):
-            raise VerdictError(
+            raise BadIntent(
                 f"this change already has the intent: {attempt.accepted_intent}",
                 "attest again without --intent, or start over: git agent-verdict reset REASON",
             )
@@ -148,7 +203,7 @@ def _take_message(attempt: Attempt, proposal: Proposal, request: Request) -> Ear
 def _valid_intent(intent: str) -> str:
     intent = intent.strip()
     if not intent or len(intent) > MAX_INTENT_CHARACTERS or len(intent.splitlines()) > 1:
-        raise VerdictError(
+        raise BadIntent(
             f"an intent is one line of 1 to {MAX_INTENT_CHARACTERS} characters",
             "shorten --intent, and put the rest in --body",
         )
@@ -200,7 +255,7 @@ def cap_refusal(attempt: Attempt, due: list[str]) -> Refusal | None:
 
 def _check_gates_can_run(repo: Repo, proposal: Proposal, due: list[Scope], intent: str) -> None:
     for scope in due:
-        refuse_unstaged_edits(repo, proposal.policy, scope.gate)
+        check_links(repo, scope)
     if any(scope.gate.kind == "model" for scope in due):
         from gitverdict.models.select import review_backend
         from gitverdict.review.model.intent import plain_objection
@@ -212,9 +267,9 @@ def _check_gates_can_run(repo: Repo, proposal: Proposal, due: list[Scope], inten
 
 
 def refused_intent(objection: str) -> VerdictError:
-    return VerdictError(
-        f"the intent is refused: {objection}",
-        'say only what the change does: git agent-verdict attest --intent "..."  (reasons go in --body)',
+    return BadIntent(
+        f"the intent is refused: {objection}\nSay only what the change does; reasons go in --body.",
+        'git agent-verdict attest --intent "what it does" --commit',
     )
 
 

@@ -8,9 +8,11 @@ from gitverdict.git.repo import Repo
 from gitverdict.posix.locks import is_held, wait_until_free
 from gitverdict.posix.processes import terminate
 from gitverdict.review.attest.attempt import Attempt, Desk
+from gitverdict.review.attest.partial import staged_part
 from gitverdict.review.attest.proposal import head_id, propose
 from gitverdict.review.results import GateResult, Unreviewed
 from gitverdict.review.verdicts import WAIVED
+from gitverdict.secrets import refuse_secrets
 from gitverdict.text import one_line
 
 
@@ -30,7 +32,7 @@ def abort(repo: Repo) -> bool:
         clear_scratch(scratch_prefix(desk))
         attempt = desk.load()
         if attempt.latest:
-            again = f"{attempt.attest_command} --commit"
+            again = f"{attempt.attest_command(repo)} --commit"
             attempt.latest.unreviewed.insert(0, Unreviewed("", "the review was aborted", again))
             desk.save(attempt)
     return True
@@ -39,6 +41,7 @@ def abort(repo: Repo) -> bool:
 def _reason(text: str, command: str) -> str:
     if not text.strip():
         raise VerdictError("a reason is needed: it goes into the commit message", command)
+    refuse_secrets("the reason", text)
     return one_line(text)
 
 
@@ -61,6 +64,7 @@ def waive(repo: Repo, gate: str, reason: str, *, amend: bool = False) -> None:
         attempt = desk.load(head_id(staged))
         if amend and not attempt.amend:
             attempt = Attempt(attempt.head, amend=True, resets=attempt.resets, waivers=attempt.waivers)
+        staged = staged_part(repo, attempt.only, staged)
         proposal = propose(repo, staged, amend=attempt.amend)
         scopes = {scope.gate.name.lower(): scope for scope in proposal.policy.scopes(proposal.change)}
         scope = scopes.get(gate.lower())

@@ -33,6 +33,7 @@ class Context:
         self._groups = groups
         self.change = change
         self.edits = edits
+        self._own_edits = [edit for edit in edits if edit.judged]
         self._judged = {file.path for file in change.files}
         self._findings: dict[tuple[str, int, str], Finding] = {}
         self._sources: dict[Version, Source | None] = {}
@@ -41,17 +42,17 @@ class Context:
 
     @cached_property
     def lines_before(self) -> Counter[str]:
-        """The lines of the changed files, to tell code that moved from code that is new."""
-        return Counter(line for edit in self.edits for line in edit.old.lines)
+        """The lines of the changed files, to tell code that moved from code that is new to the gate."""
+        return Counter(line for edit in self._own_edits for line in edit.old.lines)
 
     @cached_property
     def lines_after(self) -> Counter[str]:
-        return Counter(line for edit in self.edits for line in edit.new.lines)
+        return Counter(line for edit in self.edits for line in (edit.new.lines if edit.judged else edit.added.values()))
 
     @cached_property
     def removed_text(self) -> str:
         return "\n".join(
-            line for edit in self.edits for line in edit.removed.values() if not line.startswith(("//", "# "))
+            line for edit in self._own_edits for line in edit.removed.values() if not line.startswith(("//", "# "))
         )
 
     def search(self, word: str) -> Sequence[str]:

@@ -163,5 +163,7 @@ def pair_up(files: Iterable[tuple[FileEdit, bool]]) -> list[Edit]:
     joined: dict[Edit, Edit | None] = {}
     for likeness, new, old in sorted(matches, key=lambda match: -match[0]):
         if likeness >= 0.45 and new not in joined and old not in joined:
-            joined[new], joined[old] = Edit(old.old, new.new, old.judged or new.judged), None
+            # A file that enters the gate is new to it: what it held outside was never checked.
+            joined[new] = new if new.judged and not old.judged else Edit(old.old, new.new, old.judged)
+            joined[old] = None
     return [kept for edit in edits if (kept := joined.get(edit, edit))]

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from gitverdict.git.diffs import ABSENT, changed_files
+from gitverdict.git.diffs import ABSENT, SUBMODULE, SYMLINK, changed_files
 from gitverdict.git.objects import GitObjects, object_sizes
 from gitverdict.git.repo import GitError, Repo
-from gitverdict.git.trees import SUBMODULE, SYMLINK, Entry, list_files
+from gitverdict.git.trees import Entry, list_files
 from gitverdict.models.interface import ModelError
 from gitverdict.review.model.line_search import LineSearch
 from gitverdict.review.model.shown_text import is_binary, shown_lines

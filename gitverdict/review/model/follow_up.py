@@ -3,11 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 from gitverdict.errors import VerdictError
+from gitverdict.git.diffs import changed_files
+from gitverdict.git.policy_file import plans_folder
 from gitverdict.git.repo import Repo
 from gitverdict.review.model.assignment import Assignment, Earlier
 from gitverdict.review.model.file_changes import FileChange, Sides, changed_entries, read_changes
 from gitverdict.review.model.open_findings import OpenFinding
 from gitverdict.review.model.patches import Part, Piece, excerpts, pack, pieces
+from gitverdict.review.policy import Policy
 
 _CONTEXT = 8
 
@@ -21,8 +24,9 @@ def edits_since(repo: Repo, assignment: Assignment, earlier: Earlier, changed: M
         wanted = {*assignment.paths, *assignment.conflicted}
         # A file put back as it was has left the change, and the rest may have relied on it.
         if differing.keys() - changed.keys():
-            covered = changed_entries(repo, earlier.tree, assignment.tree, assignment.criteria.pathspecs)
-            wanted |= covered.keys() - changed.keys()
+            covered = changed_files(repo, earlier.tree, assignment.tree, assignment.criteria.pathspecs)
+            # No reviewer saw a plan, so one must not pass for the old version of a renamed file.
+            wanted |= {file.path for file in Policy([], plans_folder(repo)).without_plans(covered)} - changed.keys()
         sides = {path: pair for path, pair in differing.items() if path in wanted}
         return read_changes(repo, earlier.tree, assignment.tree, sides)
     except VerdictError:  # git gc took the earlier objects

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from gitverdict.git.trees import SUBMODULE, SYMLINK
+from gitverdict.git.diffs import SUBMODULE, SYMLINK
 from gitverdict.review.model.file_changes import Edit, FileChange, Version
 from gitverdict.review.model.shown_text import BYTE_ORDER_MARK, shown_path
 

@@ -6,9 +6,10 @@ import threading
 import unicodedata
 from collections.abc import Collection, Iterator
 
+from gitverdict.git.diffs import SUBMODULE, SYMLINK
 from gitverdict.git.objects import object_sizes
 from gitverdict.git.repo import Repo
-from gitverdict.git.trees import SUBMODULE, SYMLINK, Entry, list_files
+from gitverdict.git.trees import Entry, list_files
 from gitverdict.review.model.file_changes import read_in_batches
 
 MAX_FILES = 20_000

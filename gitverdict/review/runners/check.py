@@ -14,6 +14,7 @@ from gitverdict.review.checks.inputs import MAX_FILE_BYTES, CheckInput, FileEdit
 from gitverdict.review.checks.rules import RULES
 from gitverdict.review.checks.run import run_checks
 from gitverdict.review.findings import Finding
+from gitverdict.review.forbidden import forbidden_changes
 from gitverdict.review.gate import Gate
 from gitverdict.review.policy import Scope
 from gitverdict.review.results import GateResult
@@ -56,20 +57,17 @@ def decisions_in_force(repo: Repo) -> list[Binding]:
 
 
 def _forbidden_paths(repo: Repo, scope: Scope) -> list[Finding]:
-    rule = RULES[_FORBIDDEN_PATH]
     return [
         Finding(
-            rule.severity,
-            file.path,
+            RULES[_FORBIDDEN_PATH].severity,
+            path,
             0,
             "",
             f"decision {decision.id} forbids changes here: {decision.summary}",
             _FORBIDDEN_PATH,
             f"leave this path as it was; to read why: git verdict show {decision.id}",
         )
-        for decision in decisions_in_force(repo)
-        if decision.forbid
-        for file in scope.change.matching(decision.forbid, scope.files)
+        for decision, path in forbidden_changes(decisions_in_force(repo), scope)
     ]
 
 

@@ -3,46 +3,81 @@
 import os
 import shlex
 import tempfile
+from typing import NamedTuple
 
-from gitverdict.errors import Refusal, VerdictError
-from gitverdict.git.index import check_out, unstaged_paths
+from gitverdict.errors import VerdictError
+from gitverdict.git.index import check_out
 from gitverdict.git.repo import Repo, outside_environment
 from gitverdict.posix.processes import run_with_deadline
 from gitverdict.review.findings import Finding
 from gitverdict.review.gate import Gate
-from gitverdict.review.policy import Policy, Scope
+from gitverdict.review.policy import Scope
 from gitverdict.review.results import GateResult
+from gitverdict.review.runners.links import snapshot_first
 from gitverdict.review.verdicts import LOCAL
+from gitverdict.secrets import redact
+
+# Causes that a change brings about as easily as a machine does.
+_SOMETHING_MISSING = ("missing_dependency", "command_not_found")
 
 
-def refuse_unstaged_edits(repo: Repo, policy: Policy, gate: Gate) -> None:
-    """A linked environment may hold an editable install, which imports the work tree and not the snapshot."""
-    edited = [path for path in unstaged_paths(repo) if not policy.is_plan_path(path)] if gate.values("link") else []
-    if edited:
-        raise Refusal(
-            f"gate '{gate.name}' borrows {', '.join(gate.values('link'))}, which could load unstaged edits "
-            f"to: {', '.join(edited[:20])}",
-            "stage them with git add, or set them aside with git stash --keep-index; then git agent-verdict attest",
-        )
+class _Failure(NamedTuple):
+    command: str
+    code: int
+    label: str
+    evidence: list[str]
 
 
 def run_command_gate(repo: Repo, scope: Scope, seconds: float, logs: str | None) -> GateResult:
     """The full output stays in the folder `logs`, if one is given."""
+    log = logs and os.path.join(logs, f"gate-{scope.gate.name}.log")
+    failure = _first_failure(repo, scope, scope.change.tree, seconds, log)
+    if not failure:
+        return GateResult.of(scope, LOCAL, [])
+    from gitverdict.system_one.triage import HARMLESS, MACHINE_FAULTS
+
+    cause = "" if failure.label in (*HARMLESS, "unknown") else f" ({failure.label.replace('_', ' ')})"
+    problem, evidence = f"`{failure.command}` exited {failure.code}{cause}", "\n".join(failure.evidence)
+    # From the top, since the finding goes into a record that other clones read.
+    where = f"; the full output is in {shlex.quote(os.path.relpath(log, repo.root))}" if log else ""
+    fix = "make it pass"
+    if failure.label in _SOMETHING_MISSING and _is_new(repo, scope, failure, seconds):
+        problem += ", as it does not without this change"
+        fix = "correct the name, git add the file that it needs, or install what the change newly depends on"
+    elif failure.label in MACHINE_FAULTS:
+        raise VerdictError(
+            f"{problem}, which may be this machine's fault and not the change's{where}\n{evidence}",
+            "fix that (a program in an untracked folder needs `link`), then: git agent-verdict attest",
+        )
+    return GateResult.of(scope, LOCAL, [Finding("major", "", 0, evidence, problem, "command-failed", fix + where)])
+
+
+def _is_new(repo: Repo, scope: Scope, failure: _Failure, seconds: float) -> bool:
+    """Whether the same is not missing without the change."""
+    if not scope.change.commit.parents:
+        return False
+    before = _first_failure(repo, scope, scope.change.base, seconds, None)
+    return not before or before.label != failure.label or set(before.evidence[-1:]).isdisjoint(failure.evidence)
+
+
+def _first_failure(repo: Repo, scope: Scope, tree: str, seconds: float, log: str | None) -> _Failure | None:
     gate = scope.gate
     with tempfile.TemporaryDirectory(prefix="gitverdict-run-", ignore_cleanup_errors=True) as scratch:
         snapshot = os.path.join(os.path.realpath(scratch), "snapshot")
         os.mkdir(snapshot)
-        check_out(repo, scope.change.tree, snapshot)
+        check_out(repo, tree, snapshot)
         for folder in gate.values("link"):
             _borrow(repo, gate, folder, snapshot)
-        log = os.path.join(logs or scratch, f"gate-{gate.name}.log")
-        # From the top, since the finding goes into a record that other clones read.
-        kept_at = os.path.relpath(log, repo.root) if logs else None
+        env = outside_environment() | {"PWD": snapshot} | snapshot_first(repo, gate.values("link"), tree, snapshot)
+        log = log or os.path.join(scratch, "log")
         for command in gate.values("run"):
-            code = _run(command, snapshot, seconds, log)
-            if code:
-                return GateResult.of(scope, LOCAL, [_failure(command, code, log, kept_at, snapshot)])
-    return GateResult.of(scope, LOCAL, [])
+            if code := _run(command, snapshot, env, seconds, log):
+                from gitverdict.system_one.triage import triage_log
+
+                triaged = triage_log(command, code, log)
+                evidence = redact("\n".join(triaged["evidence"])).replace(snapshot + "/", "")
+                return _Failure(command, code, triaged["label"], evidence.split("\n"))
+    return None
 
 
 def _borrow(repo: Repo, gate: Gate, folder: str, snapshot: str) -> None:
@@ -57,28 +92,9 @@ def _borrow(repo: Repo, gate: Gate, folder: str, snapshot: str) -> None:
     os.symlink(source, link)
 
 
-def _run(command: str, snapshot: str, seconds: float, log: str) -> int:
-    env = outside_environment() | {"PWD": snapshot}
+def _run(command: str, snapshot: str, env: dict[str, str], seconds: float, log: str) -> int:
     with open(log, "wb") as output:
         try:
             return run_with_deadline(["sh", "-c", command], seconds=seconds, cwd=snapshot, env=env, log=output).code
         except TimeoutError as error:
             raise VerdictError(f"`{command}` gave {error}", "git agent-verdict attest --timeout 60m") from None
-
-
-def _failure(command: str, code: int, log: str, kept_at: str | None, snapshot: str) -> Finding:
-    from gitverdict.secrets import redact
-    from gitverdict.system_one.triage import HARMLESS, MACHINE_FAULTS, triage_log
-
-    triaged = triage_log(command, code, log)
-    label = triaged["label"]
-    evidence = redact("\n".join(triaged["evidence"])).replace(snapshot + "/", "")
-    cause = "" if label in (*HARMLESS, "unknown") else f" ({label.replace('_', ' ')})"
-    problem = f"`{command}` exited {code}{cause}"
-    where = f"; the full output is in {shlex.quote(kept_at)}" if kept_at else ""
-    if label in MACHINE_FAULTS:
-        raise VerdictError(
-            f"{problem}, which may be this machine's fault and not the change's{where}\n{evidence}",
-            "fix that (a program in an untracked folder needs `link`), then: git agent-verdict attest",
-        )
-    return Finding("major", "", 0, evidence, problem, "command-failed", f"make it pass{where}")

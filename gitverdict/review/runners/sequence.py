@@ -15,7 +15,8 @@ from gitverdict.review.policy import Policy, Scope
 from gitverdict.review.records import PaidReviews
 from gitverdict.review.results import GateResult, Unreviewed
 from gitverdict.review.runners.check import evident_secrets, run_check_gate
-from gitverdict.review.runners.command import refuse_unstaged_edits, run_command_gate
+from gitverdict.review.runners.command import run_command_gate
+from gitverdict.review.runners.links import check_links
 from gitverdict.review.verdicts import LOCAL, WAIVED
 
 if TYPE_CHECKING:
@@ -79,12 +80,9 @@ class Review:
         key = [scope.gate.criteria, scope.change.tree]
         if self.paid and self.paid.recall(key):
             return GateResult.of(scope, LOCAL, [], reused=True)
-        is_staged = not scope.change.commit.id
-        if is_staged:
-            refuse_unstaged_edits(self.repo, self.policy, scope.gate)
+        check_links(self.repo, scope)
         result = run_command_gate(self.repo, scope, self.seconds, self.logs)
-        if is_staged:
-            refuse_unstaged_edits(self.repo, self.policy, scope.gate)  # edits made while it ran
+        check_links(self.repo, scope)  # for edits made while it ran
         if self.paid and not result.findings:
             self.paid.keep(key, result)
         return result
@@ -150,7 +148,9 @@ class Review:
         if guards:
             waived = {name for name, result in self.results.items() if result.reviewer == WAIVED}
             scopes = [
-                Scope(gate, change, self.policy.covered(gate, change)) for gate in guards if gate.name not in waived
+                Scope(self.policy, gate, change, self.policy.covered(gate, change))
+                for gate in guards
+                if gate.name not in waived
             ]
         for scope in scopes:
             if secrets := evident_secrets(self.repo, scope):

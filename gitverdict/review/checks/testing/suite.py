@@ -142,7 +142,7 @@ class Suite:
             self.body(test)  # here, so that one that cannot be read leaves only its own file unchecked
         self.helpers += _changed_helpers(old, new) if new and paths.is_test(edit.path) else []
         self.changed += changed
-        self.gone += gone
+        self.gone += gone if edit.judged else []  # a test that enters the gate is new to it
         self.fresh += fresh
 
     def _pair(self, key: Callable[[Function], Hashable]) -> None:
