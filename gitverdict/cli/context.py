@@ -8,6 +8,7 @@ from gitverdict.cli.output import say, say_json, tell
 from gitverdict.decisions.context import Section, clear_context, personal_context, read_context, remove_entry, set_entry
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
+from gitverdict.secrets import redact
 from gitverdict.text import one_line
 
 
@@ -24,7 +25,7 @@ def _answer(repo: Repo, message: str, as_json: bool) -> None:
     if as_json:
         say_json(read_context(repo))
     else:
-        say(one_line(message))
+        say(one_line(redact(message)))
 
 
 @context.command()

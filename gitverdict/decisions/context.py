@@ -6,8 +6,10 @@ from typing import Literal, TypedDict
 from gitverdict.decisions.documents import UnknownVersion
 from gitverdict.decisions.events import CONTEXT_FILE, Event, EventLog, append_events, identity, new_event
 from gitverdict.decisions.personal import existing_personal_repo, is_personal
+from gitverdict.decisions.screening import refuse_secrets_in
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
+from gitverdict.secrets import redact
 
 Section = Literal["goals", "constraints", "preferences"]
 Entry = tuple[str, str, str]  # section, key, value; a goal is a key alone
@@ -29,10 +31,19 @@ def _events(repo: Repo) -> list[Event]:
     return events
 
 
+def _digest(key: str) -> str:
+    import hashlib
+
+    return hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()
+
+
 def _held(events: Sequence[Event]) -> dict[tuple[str, str], str]:
     held: dict[tuple[str, str], str] = {}
     for event in events:
-        if event["removed"]:
+        if event["removed"] and "key_sha256" in event:
+            gone = (event["section"], event["key_sha256"])
+            held = {(section, key): value for (section, key), value in held.items() if (section, _digest(key)) != gone}
+        elif event["removed"]:
             held.pop((event["section"], event["key"]), None)
         else:
             held[event["section"], event["key"]] = event["value"]
@@ -63,7 +74,10 @@ def _log(repo: Repo, earlier: Sequence[Event], entries: Iterable[Entry], removed
     events: list[Event] = []
     for section, key, value in entries:
         after = events[-1:] or earlier
-        events.append(new_event("context", author, after, section=section, key=key, value=value, removed=removed))
+        # Removing an entry must not repeat a secret in its key.
+        masked = redact(key)
+        named = {"key": masked} | ({"key_sha256": _digest(key)} if masked != key else {})
+        events.append(new_event("context", author, after, section=section, **named, value=value, removed=removed))
     append_events(repo, {CONTEXT_FILE: events} if events else {}, "Change the context")
     return len(events)
 
@@ -71,6 +85,7 @@ def _log(repo: Repo, earlier: Sequence[Event], entries: Iterable[Entry], removed
 def set_entry(repo: Repo, section: Section, key: str, value: str = "") -> bool:
     """False if it was so already."""
     key, value = key.strip(), value.strip()
+    refuse_secrets_in("the entry", {key: value})
     if not key or len(key) + len(value) > MAX_ENTRY:
         raise VerdictError(f"an entry has 1 to {MAX_ENTRY:,} characters", "git verdict context -h")
     events = _events(repo)

@@ -25,12 +25,14 @@ from gitverdict.decisions.recording import (
     put_plans,
     settled_fields,
 )
+from gitverdict.decisions.screening import refuse_secrets_in, with_texts
 from gitverdict.decisions.state import State, show
 from gitverdict.decisions.store import Frozen, SigningError, check_signing, freeze, log_frozen
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
 from gitverdict.models.interface import Backend, Request
 from gitverdict.models.select import NoBackend, decision_backend
+from gitverdict.secrets import redact
 
 MAX_IDEA = 50_000
 # Anything shorter, such as "low", turns up in an answer by chance.
@@ -52,6 +54,7 @@ def _backend(repo: Repo, provider: str | None, without_model: str) -> Backend:
 
 
 def _question(repo: Repo, idea: str, context: str, storage: Storage) -> dict[str, Any]:
+    refuse_secrets_in("the idea", [idea, context, storage.forbid])
     if not idea.strip():
         raise VerdictError("the idea is empty", 'git verdict decide "what you are thinking of doing"')
     if len(idea) + len(context) > MAX_IDEA:
@@ -133,7 +136,7 @@ def _write_pending(path: str, decision: Decision) -> None:
 def _ask_verdict(repo: Repo, backend: Backend, model: str | None, question: dict[str, Any]) -> Decision:
     private = _private_phrases(repo, question)
     answer = backend.ask(Request("verdict", VERDICT_SYSTEM, _prompt(repo, question), VerdictAnswer, model))
-    verdict = {name: _without(private, value) for name, value in answer.value.model_dump().items()}
+    verdict = with_texts(lambda text: _without(private, redact(text)), answer.value.model_dump())
     metadata = {"provider": backend.name, "model": answer.model, "usage": asdict(answer.usage)}
     return new_decision(verdict | question, source="model", **metadata)
 
@@ -145,24 +148,18 @@ def _private_phrases(repo: Repo, question: dict[str, Any]) -> list[str]:
         for context in (personal_context(repo), read_context(repo))
     )
     public = "\n".join([*shared, question["idea"], question["context"]]).casefold()
-    private = [text for text in personal if len(text) >= _SHORTEST_PRIVATE and text.casefold() not in public]
+    private = [redact(text) for text in personal if len(text) >= _SHORTEST_PRIVATE and text.casefold() not in public]
     return sorted(private, key=len, reverse=True)
 
 
-def _without(phrases: Sequence[str], value: Any) -> Any:
+def _without(phrases: Sequence[str], text: str) -> str:
     """The model is told not to quote personal context. This is for when it does."""
-    if isinstance(value, dict):
-        return {name: _without(phrases, inner) for name, inner in value.items()}
-    if isinstance(value, list):
-        return [_without(phrases, inner) for inner in value]
-    if isinstance(value, str) and phrases:
-        return re.sub("|".join(map(re.escape, phrases)), "[personal]", value, flags=re.IGNORECASE)
-    return value
+    return re.sub("|".join(map(re.escape, phrases)), "[personal]", text, flags=re.IGNORECASE) if phrases else text
 
 
 def _ask_plan(repo: Repo, backend: Backend, model: str | None, decision: Decision) -> Plan:
     answer = backend.ask(Request("plan", PLAN_SYSTEM, plan_prompt(repo, decision), PlanAnswer, model))
-    plan = as_plan(answer.value.model_dump())
+    plan = as_plan(with_texts(redact, answer.value.model_dump()))
     encode(plan, indent=2)  # a plan too large to store must fail here, where the verdict survives it
     return plan
 
@@ -178,6 +175,7 @@ def complete_plan(
     waiting: Waiting = nullcontext,
 ) -> State:
     """Do whatever a decision still lacks: its log entry, its plan, its todo.md, that file's commit. Repeatable."""
+    refuse_secrets_in("a task", tasks)
     ledger = Ledger(repo)
     decision_id = ledger.resolve(id_prefix)
     require_binding(ledger, decision_id)

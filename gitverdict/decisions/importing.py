@@ -10,6 +10,7 @@ from gitverdict.decisions.documents import MAX_BYTES, Decision, Plan, parse_obje
 from gitverdict.decisions.events import append_events, event_file, identity, new_event
 from gitverdict.decisions.ledger import ABANDONED, COMPLETED, REOPENED, Ledger
 from gitverdict.decisions.recording import add_plan, put_plans
+from gitverdict.decisions.screening import refuse_secrets_in
 from gitverdict.decisions.store import Frozen, freeze, log_frozen
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
@@ -58,7 +59,8 @@ class _Folder:
             with open(path, "rb") as file:
                 if len(content := file.read(limit + 1)) > limit:
                     raise ValueError(f"it is larger than {limit // 1024:,} KiB")
-            return reader(content)
+            refuse_secrets_in("it", value := reader(content))
+            return value
         except (OSError, ValueError, OverflowError, VerdictError) as error:
             self.damaged.append(
                 {"path": path, "problem": error.cause if isinstance(error, VerdictError) else str(error)}
@@ -70,8 +72,8 @@ class _Folder:
         if "decision.json" not in files:
             self.damaged.append({"path": min(files.values()), "problem": "its decision.json is missing"})
             return None
-        state = self.read(files.get("state.json"), lambda content: parse_object(content, "it")) or {}
-        facts = (old_id, self._stamps[old_id], str(state.get("user_input") or ""), author)
+        idea = self.read(files.get("state.json"), lambda data: str(parse_object(data, "it").get("user_input") or ""))
+        facts = (old_id, self._stamps[old_id], idea or "", author)
         return self.read(
             files["decision.json"], lambda data: verdict_ai.read_decision(parse_object(data, "it"), *facts)
         )

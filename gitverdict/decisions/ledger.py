@@ -14,6 +14,7 @@ from gitverdict.errors import VerdictError
 from gitverdict.git.objects import GitObjects
 from gitverdict.git.repo import Repo
 from gitverdict.git.sync import default_remote, retake_command
+from gitverdict.secrets import redact
 
 ABANDONED, COMPLETED, REOPENED = "abandoned", "completed", "open"
 
@@ -34,7 +35,7 @@ class Ledger:
         matches = [decision_id for decision_id in self.ids if start and decision_id.startswith(start)]
         if not matches:
             raise VerdictError(
-                f"no decision has an id that starts with '{prefix}'",
+                f"no decision has an id that starts with '{redact(prefix)}'",
                 "git verdict list (--global for personal ones), or git verdict sync to fetch the team's",
             )
         if len(matches) > 1:

@@ -8,6 +8,7 @@ from gitverdict.decisions.ledger import ABANDONED, COMPLETED, REOPENED, Ledger
 from gitverdict.decisions.personal import is_personal
 from gitverdict.decisions.plan_commit import commit_alone
 from gitverdict.decisions.plan_files import PlanFiles, editing_plans
+from gitverdict.decisions.screening import refuse_secrets_in
 from gitverdict.decisions.state import State, newest_first, rows_of, states_of
 from gitverdict.decisions.todo import find_task, read_tasks, render_todo, with_mark
 from gitverdict.errors import VerdictError
@@ -59,6 +60,7 @@ def tick(repo: Repo, id_prefix: str, tasks: Sequence[str], *, done: bool = True)
 
 def close(repo: Repo, id_prefix: str, outcome: str, learning: str = "") -> State:
     """`abandoned` ends the decision and `open` undoes an earlier close. Any other outcome leaves it in force."""
+    refuse_secrets_in("the outcome or its learning", [outcome, learning])
     outcome = outcome.strip()
     if outcome.lower() in (ABANDONED, COMPLETED, REOPENED):
         outcome = outcome.lower()

@@ -12,6 +12,7 @@ from gitverdict.decisions.search import brief_of, most_related
 from gitverdict.decisions.state import newest_first, rows_of
 from gitverdict.git.repo import Repo
 from gitverdict.git.trees import EXECUTABLE, FOLDER, REGULAR, read_tree
+from gitverdict.secrets import redact
 from gitverdict.text import decode, one_line
 
 _RELATED = 8
@@ -25,6 +26,7 @@ _PLANNED_FROM = ("decision", "verdict_summary", "reasoning", "scope", "alternati
 
 def _sections(sections: Mapping[str, str]) -> str:
     """The suffix depends on all of the text, so no part of the text can close its own section."""
+    sections = {name: redact(text) for name, text in sections.items()}  # a README or an older record may hold a secret
     suffix = hashlib.sha256(json.dumps(sections).encode()).hexdigest()[:8]
     return "\n\n".join(f"<{name}-{suffix}>\n{text}\n</{name}-{suffix}>" for name, text in sections.items() if text)
 

@@ -12,6 +12,7 @@ from gitverdict.decisions.events import append_events, event_file, identity, new
 from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.plan_commit import commit_alone, not_ignored
 from gitverdict.decisions.plan_files import PlanFiles, editing_plans
+from gitverdict.decisions.screening import refuse_secrets_in
 from gitverdict.decisions.state import State, show
 from gitverdict.decisions.store import Frozen, freeze, log_frozen
 from gitverdict.decisions.todo import render_todo
@@ -108,6 +109,7 @@ def record(
 ) -> State:
     """Freeze a person's own decision. `document` fits record.schema.json; the other arguments add to it."""
     storage = storage or Storage()
+    refuse_secrets_in("the decision", [summary, reason, tasks, excluded, document, storage.forbid])
     fields: dict[str, Any] = {"decision": "proceed"}
     if document is not None:
         from gitverdict.decisions.validation import check_record

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gitverdict.decisions.documents import Plan
 from gitverdict.errors import VerdictError
+from gitverdict.secrets import redact
 from gitverdict.text import one_line
 
 # One line's start. A code block or a comment is matched whole, so that the boxes in it are not tasks.
@@ -100,7 +101,7 @@ def find_task(tasks: list[Task], wanted: str, decision_id: str) -> Task:
         problem = (
             f"could be any of {', '.join(task.number for task in matches[:10])}" if matches else "is not in the plan"
         )
-        raise VerdictError(f"task '{wanted}' {problem}", f"git verdict todo {decision_id} shows the numbers")
+        raise VerdictError(f"task '{redact(wanted)}' {problem}", f"git verdict todo {decision_id} shows the numbers")
     return matches[0]
 
 

@@ -1,5 +1,6 @@
 """Reading the files that verdict-ai 0.2 keeps. Each function raises ValueError for a damaged one."""
 
+import io
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -7,6 +8,7 @@ from typing import Any
 
 from gitverdict.decisions.context import MAX_ENTRY, Entry
 from gitverdict.decisions.documents import MAX_SUMMARY, Decision, Plan, as_decision, as_plan
+from gitverdict.decisions.screening import refuse_secrets_in
 from gitverdict.decisions.todo import read_tasks
 from gitverdict.text import decode
 
@@ -84,7 +86,8 @@ def read_context(content: bytes) -> tuple[list[Entry], dict[str, tuple[str, str]
 
     try:
         # Every scalar stays the text that it was: an id of digits, `no`, a date.
-        fields = yaml.load(decode(content), yaml.BaseLoader) or {}
+        # From a stream, an error gives the place without quoting the line, which may hold a secret.
+        fields = yaml.load(io.StringIO(decode(content)), yaml.BaseLoader) or {}
     except (yaml.YAMLError, RecursionError) as error:
         raise ValueError(" ".join(str(error).split())) from None
 
@@ -104,6 +107,7 @@ def read_context(content: bytes) -> tuple[list[Entry], dict[str, tuple[str, str]
     ]
     if not all(isinstance(text, str) and len(text) <= MAX_ENTRY for entry in entries for text in entry):
         raise ValueError(f"a goal, constraint or preference is not text of at most {MAX_ENTRY:,} characters")
+    refuse_secrets_in("it", [{key: value} for _, key, value in entries])
     outcomes = {
         part(past, "decision_id", str): (part(past, "outcome", str).lower(), part(past, "learning", str))
         for past in part(fields, "past_decisions", list)
