@@ -24,11 +24,8 @@ class Child:
         self._out, child_out = os.pipe()
         self._err, child_err = os.pipe()
         ends = (child_in, child_out, child_err)
-        redirects = [(os.POSIX_SPAWN_DUP2, end, number) for number, end in enumerate(ends)]
         try:
-            self._pid = os.posix_spawnp(
-                argv[0], argv, env, file_actions=redirects, setsigdef=[_SIGPIPE], setsid=own_session
-            )
+            self._start(argv, env, ends, own_session)
         except OSError:
             ends += (self._in, self._out, self._err)  # type: ignore[assignment]
             raise
@@ -40,6 +37,18 @@ class Child:
         self._chunks: dict[int, list[bytes]] = {self._out: [], self._err: []}
         self._open = {self._in: select.POLLOUT, self._out: select.POLLIN, self._err: select.POLLIN}
         self._pump(self._in)
+
+    def _start(self, argv: list[str], env: dict[str, str], ends: tuple[int, int, int], own_session: bool) -> None:
+        redirects = [(os.POSIX_SPAWN_DUP2, end, number) for number, end in enumerate(ends)]
+        try:
+            pid = os.posix_spawnp(argv[0], argv, env, file_actions=redirects, setsigdef=[_SIGPIPE], setsid=own_session)
+            self._wait = lambda: os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        except NotImplementedError:
+            # Built for an old C library, as conda-forge's Python is. In a mere process group, a prompt would hang.
+            from subprocess import Popen
+
+            given, out, err = ends
+            self._wait = Popen(argv, env=env, stdin=given, stdout=out, stderr=err, start_new_session=True).wait
 
     def _pump(self, pipe: int) -> bool:
         """Move one chunk through `pipe`, and say whether it is still open."""
@@ -58,8 +67,7 @@ class Child:
         return more
 
     def _reap(self) -> Done:
-        code = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
-        return Done(code, b"".join(self._chunks[self._out]), b"".join(self._chunks[self._err]))
+        return Done(self._wait(), b"".join(self._chunks[self._out]), b"".join(self._chunks[self._err]))
 
 
 def wait_for(*children: Child) -> list[Done]:
