@@ -1,4 +1,4 @@
-"""Where the user's own files and the package's shipped files live, and the end of scratch folders."""
+"""Where the user's own files and the package's shipped files live."""
 
 import os
 
@@ -25,12 +25,3 @@ def shipped_folder(name: str) -> str:
     """`hooks` or `rubrics`: inside the package in a wheel, beside it in a checkout."""
     in_wheel = os.path.join(_PACKAGE, "shipped", name)
     return in_wheel if os.path.isdir(in_wheel) else os.path.join(os.path.dirname(_PACKAGE), name)
-
-
-def remove_read_only(top: str) -> None:
-    """Remove a scratch folder whose subfolders may be read-only."""
-    import shutil
-
-    for folder, _, _ in os.walk(top):
-        os.chmod(folder, 0o700)
-    shutil.rmtree(top, ignore_errors=True)

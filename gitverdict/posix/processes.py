@@ -4,14 +4,27 @@ import os
 import signal
 import subprocess
 import tempfile
+import time
 from collections.abc import Mapping, Sequence
 from typing import IO
 
+from gitverdict.errors import VerdictError
+from gitverdict.posix import watcher
 from gitverdict.posix.spawn import Done
 
 DEFAULT_SECONDS = 30 * 60.0  # for a command or a model call
+MAX_OUTPUT_BYTES = 64 << 20  # read into memory
+MAX_LOG_BYTES = 512 << 20
+_KEPT_LOG_BYTES = 1 << 20
+_LOOK_EVERY_SECONDS = 0.05
 
-_running: set[int] = set()
+
+class TooMuchOutput(VerdictError):
+    def __init__(self, limit: int) -> None:
+        super().__init__(
+            f"the program was stopped for printing more than {limit >> 20} MiB",
+            "make it print less (it may be in a loop), then run this command again",
+        )
 
 
 def kill_group(leader: int, signal_number: int = signal.SIGKILL) -> None:
@@ -30,34 +43,51 @@ def run_with_deadline(
     stdin: bytes = b"",
     log: IO[bytes] | None = None,
 ) -> Done:
-    """Run `argv`, then kill whatever it started. Raises TimeoutError, or OSError if it cannot start.
+    """Run `argv`, then kill whatever it started, also if this process dies first.
 
+    Raises TimeoutError, TooMuchOutput, or OSError if it cannot start.
     With `log`, both output streams go there instead of into the result.
     """
     # Files, not pipes: a forgotten grandchild would hold a pipe open for ever.
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         given.write(stdin)
         given.seek(0)
+        watcher.start()
         process = subprocess.Popen(
             argv, cwd=cwd, env=env, stdin=given, stdout=log or out, stderr=log or err, start_new_session=True
         )
-        _running.add(process.pid)
-        try:
-            code = process.wait(seconds)
-        except subprocess.TimeoutExpired:
-            raise TimeoutError(f"no result within {seconds:g} s") from None
-        finally:
-            kill_group(process.pid)
-            process.wait()
-            _running.discard(process.pid)
+        with watcher.watched_group(process.pid):
+            try:
+                _wait(process, seconds, *(([log], MAX_LOG_BYTES) if log else ([out, err], MAX_OUTPUT_BYTES)))
+            finally:
+                kill_group(process.pid)
+                process.wait()
+                if log and _size(log) > MAX_LOG_BYTES:
+                    log.truncate(_KEPT_LOG_BYTES)
         out.seek(0)
         err.seek(0)
-        return Done(code, out.read(), err.read())
+        return Done(process.returncode, out.read(_size(out)), err.read(_size(err)))
+
+
+def _size(file: IO[bytes]) -> int:
+    return os.fstat(file.fileno()).st_size
+
+
+def _wait(process: subprocess.Popen[bytes], seconds: float, outputs: Sequence[IO[bytes]], limit: int) -> None:
+    deadline = time.monotonic() + seconds
+    while process.returncode is None:
+        try:
+            process.wait(_LOOK_EVERY_SECONDS)
+        except subprocess.TimeoutExpired:
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"no result within {seconds:g} s") from None
+        if sum(map(_size, outputs)) > limit:
+            raise TooMuchOutput(limit)
 
 
 def kill_running() -> None:
     """Kill every program that any thread is running under a deadline."""
-    for leader in list(_running):
+    for leader in list(watcher.groups):
         kill_group(leader)
 
 
@@ -81,10 +111,5 @@ def terminate(leader: int) -> None:
 
 
 def exit_on_terminate() -> None:
-    """On SIGTERM, take down whatever runs under a deadline and exit at once, whatever the threads are doing."""
-
-    def leave(number: int, frame: object) -> None:
-        kill_running()
-        os._exit(128 + number)
-
-    signal.signal(signal.SIGTERM, leave)
+    """Die of SIGTERM even if the caller ignored it. The watcher clears up."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)

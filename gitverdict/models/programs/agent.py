@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-import tempfile
 from abc import abstractmethod
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
@@ -15,6 +14,7 @@ from gitverdict.git.repo import outside_environment
 from gitverdict.models.exchange import Exchange, Failure
 from gitverdict.models.interface import Usage
 from gitverdict.posix.processes import run_with_deadline
+from gitverdict.posix.watcher import scratch_folder
 from gitverdict.text import decode
 
 Event = dict[str, Any]
@@ -58,7 +58,7 @@ class Agent(Exchange):
             raise VerdictError(
                 f"the {self.setup.name} backend needs '{self.program}', which is not on PATH", self._install
             )
-        with tempfile.TemporaryDirectory(prefix="gitverdict-", ignore_cleanup_errors=True) as scratch:
+        with scratch_folder() as scratch:
             launch = self.launch(Path(scratch))
             # Agents run git where they look, and a change can hold a bare repository whose config runs code.
             no_repository = {"GIT_DIR": os.path.join(scratch, "no-repository")}

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shlex
-import tempfile
 from typing import Any
 
 from gitverdict.errors import VerdictError
@@ -12,6 +11,7 @@ from gitverdict.git.repo import Repo, outside_environment
 from gitverdict.models.exchange import Exchange, Failure, Setup
 from gitverdict.models.interface import Request, Usage
 from gitverdict.posix.processes import run_with_deadline
+from gitverdict.posix.watcher import scratch_folder
 from gitverdict.text import decode
 
 _CANNOT_RUN = (126, 127)
@@ -42,7 +42,7 @@ class Command(Exchange):
             "prompt": self.prompt,
             "schema": self.schema,
         }
-        with tempfile.TemporaryDirectory(prefix="gitverdict-", ignore_cleanup_errors=True) as scratch:
+        with scratch_folder() as scratch:
             done = run_with_deadline(
                 ["sh", "-c", self._line],
                 seconds=self.seconds_left(),

@@ -26,10 +26,7 @@ def abort(repo: Repo) -> bool:
         raise VerdictError("a review is just starting, or a commit is being written", "git agent-verdict abort")
     terminate(int(pid))
     wait_until_free(desk.lock)
-    from gitverdict.review.attest.worker import clear_scratch, scratch_prefix
-
     with desk.occupied():
-        clear_scratch(scratch_prefix(desk))
         attempt = desk.load()
         if attempt.latest:
             again = f"{attempt.attest_command(repo)} --commit"

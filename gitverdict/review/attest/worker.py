@@ -1,6 +1,5 @@
 """The detached process that runs a round. It holds the worktree's lock for as long as it lives."""
 
-import glob
 import os
 import sys
 import tempfile
@@ -8,14 +7,13 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from gitverdict.errors import VerdictError
-from gitverdict.folders import remove_read_only
 from gitverdict.git.commits import Commit
 from gitverdict.git.repo import Repo
+from gitverdict.posix import watcher
 from gitverdict.posix.processes import exit_on_terminate
 from gitverdict.review.attest.attempt import Attempt, Desk, Round
 from gitverdict.review.attest.start import refused_intent
 from gitverdict.review.change import read_change
-from gitverdict.review.hashing import hash_fields
 from gitverdict.review.hook_lines import policy_from_hook
 from gitverdict.review.policy import Policy, policy_at
 from gitverdict.review.records import PaidReviews
@@ -24,16 +22,6 @@ from gitverdict.review.runners.sequence import Review
 
 if TYPE_CHECKING:
     from gitverdict.models.interface import Backend
-
-
-def scratch_prefix(desk: Desk) -> str:
-    return os.path.join(tempfile.gettempdir(), f"gitverdict-{hash_fields(desk.folder)[:12]}-")
-
-
-def clear_scratch(prefix: str) -> None:
-    """Remove this worktree's snapshots, a killed worker's included."""
-    for folder in glob.glob(glob.escape(prefix) + "*"):
-        remove_read_only(folder)
 
 
 def _run_round(desk: Desk, attempt: Attempt, current: Round) -> None:
@@ -79,16 +67,13 @@ def main(lock: int) -> None:
     current = attempt.latest
     if current is None:
         return
-    prefix = scratch_prefix(desk)
-    clear_scratch(prefix)
-    tempfile.tempdir = tempfile.mkdtemp(prefix=prefix)
+    watcher.start(lock)  # so that `abort`, `await` and the next review find nothing of this one left
     try:
-        _run_round(desk, attempt, current)
+        with watcher.scratch_folder() as tempfile.tempdir:
+            _run_round(desk, attempt, current)
     except VerdictError as error:
         current.unreviewed.append(Unreviewed("", error.cause, error.next_step))
         desk.save(attempt)
-    finally:
-        clear_scratch(prefix)
 
 
 if __name__ == "__main__":

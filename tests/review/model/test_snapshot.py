@@ -13,7 +13,7 @@ from gitverdict.git.trees import FOLDER, REGULAR, Entry, write_tree
 from gitverdict.models.interface import ModelError
 from gitverdict.review.model import reading_tools, tree_view
 from gitverdict.review.model.change_review import review_change
-from gitverdict.review.model.snapshot import remove_abandoned_snapshots, snapshot
+from gitverdict.review.model.snapshot import snapshot
 from gitverdict.review.model.tree_view import TreeView
 from tests.support.model_review import Scripted, numbered, review, section, staged, verdict
 
@@ -65,7 +65,7 @@ def test_links_and_crafted_names_lead_nowhere(sandbox, scratch):
     entries = {"..": folder, ".GIT": folder, "x" * 300: file, "link": Entry("120000", file.id), "fine": folder}
     with snapshot(TreeView(repo, write_tree(repo, entries))) as top:
         assert files_in(top) == {"link": "A symbolic link to: /etc/passwd", "fine/config": "/etc/passwd"}
-        assert sorted(os.listdir(os.path.dirname(top))) == ["lock", "tree"]
+        assert sorted(os.listdir(os.path.dirname(top))) == ["tree"]
         assert not any(path.lstat().st_mode & stat.S_IWUSR for path in [Path(top), *Path(top).rglob("*")])
 
 
@@ -79,20 +79,6 @@ def test_gates_share_one_snapshot_and_a_failure_removes_it(sandbox, scratch):
     assert all(isinstance(gate.exception(), ModelError) for gate in gates)
     assert len({request.folder for request in backend.requests}) == 1
     assert not list(scratch.iterdir())
-
-
-def test_a_killed_review_leaves_nothing_after_the_next(sandbox, scratch):
-    sandbox.stage({"a/app.py": "x\n"})
-    tree = staged(sandbox).tree
-    script = (
-        "import os; from gitverdict.git.repo import Repo; from gitverdict.review.model.snapshot import *\n"
-        f"with snapshot(TreeView(Repo(), '{tree}')): os._exit(0)"
-    )
-    with snapshot(TreeView(sandbox.repo, tree)) as live:
-        sandbox.run("python", "-c", script, env={"TMPDIR": str(scratch)})
-        assert len(list(scratch.iterdir())) == 2
-        remove_abandoned_snapshots()
-        assert [path / "tree" for path in scratch.resolve().iterdir()] == [Path(live)]
 
 
 def test_a_huge_tree_keeps_the_files_nearest_the_change(sandbox, monkeypatch):
