@@ -12,7 +12,11 @@ from gitverdict.text import one_line
 # One line's start. A code block or a comment is matched whole, so that the boxes in it are not tasks.
 _ITEM = re.compile(
     r"""\n[ \t\xa0>\ufeff]*+(?=[-*+#`~<0-9])(?:
-        (?:[-*+]|\d{1,9}[.)])[ \t\xa0]++\[[ ]?(?P<mark>[ xX\xa0]?)[ ]?\](?!\()(?P<text>[^\n]*)
+        (?:[-*+]|\d{1,9}[.)])[ \t\xa0]++\[[ \t\xa0]*+(?P<mark>
+            [xX]?
+          | (?:[^\W\d]|[^\w\s\[\]]{1,8})(?![ ]*+\][\[:])  # one letter, or signs: unless it starts a link
+          | [^\n\[\]]{1,30}?(?=[ ]*+\][ \t\xa0]++[*_]*+\d{1,4}\.\d)  # anything, before a task's number
+        )[ \t\xa0]*+\](?!\()(?P<text>[^\n]*)
       | \#++[ \t\xa0]++(?i:phase)[ \t\xa0]++(?P<phase>\d{1,4})
       | (?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?(?:\n[ \t>]*+(?P=fence)|\Z)
       | <!--.*?(?:-->|\Z)
@@ -107,7 +111,7 @@ def find_task(tasks: list[Task], wanted: str, decision_id: str) -> Task:
 
 def with_mark(content: bytes, task: Task, done: bool) -> bytes:
     """The same file with one box changed."""
-    if task.done == done:
-        return content
     text = content.decode(errors="surrogateescape")
+    if task.done if done else not text[slice(*task.box)].strip():
+        return content
     return (text[: task.box[0]] + ("x" if done else " ") + text[task.box[1] :]).encode(errors="surrogateescape")

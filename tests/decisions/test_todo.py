@@ -2,9 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gitverdict.decisions import binding
 from gitverdict.decisions.documents import as_plan
 from gitverdict.decisions.tags import Headline, read_message, write_message
 from gitverdict.decisions.todo import count_tasks, read_tasks, render_todo, with_mark
+from gitverdict.git.notes import DECISION_NOTES, Notes
 from gitverdict.text import one_line
 from tests.support.decisions import record, show, statuses
 
@@ -38,6 +40,7 @@ EXPECTED = [
     ("2.2", "1.1 a number used twice", False),
 ]
 PIECES = ["- [ ] ", "* [X] ", "- [] ", "1.1 ", "task", "\n", "\r\n", "\r", "```", "<!--", "-->", "# Phase 2", "é", "["]
+PIECES += ["- [~] ", "- [", "]", "(", "✓"]
 FILES = st.lists(st.sampled_from([*(piece.encode() for piece in PIECES), b"\xff"]), max_size=30).map(b"".join)
 WORDS = st.one_of(st.text(), FILES.map(lambda data: data.decode(errors="surrogateescape"))).filter(str.strip)
 
@@ -58,6 +61,49 @@ def test_a_tick_changes_its_own_box_and_no_other(content):
     for task in tasks:
         expected = [(each.number, each.text, each.done != (each is task)) for each in tasks]
         assert [each[:3] for each in read_tasks(with_mark(content, task, not task.done))] == expected
+
+
+MARKS = st.one_of(
+    st.sampled_from([*"xX ~-/>?!*_\\✓✅х", "", "✔\ufe0f", "--", " x ", "  "]),
+    st.characters(categories=["L", "P", "S"], exclude_characters="[]"),
+)
+NO_TASKS = ["[a](url)", "[1] Smith", "[12] Jones", "[^1] Note", "[a][ref]", "[a]: url", "[[x]] page", "[RFC] Title"]
+LINES = st.tuples(st.sampled_from(["- ", "  * ", "3. ", "> + "]), MARKS, st.sampled_from(NO_TASKS))
+
+
+@given(st.lists(LINES, min_size=1, max_size=5), st.sampled_from(["\n", "\r\n"]))
+def test_a_box_with_any_mark_is_a_task_and_only_an_x_is_done(lines, ending):
+    content = "".join(f"{bullet}[{mark}] Work{ending}{bullet}{other}{ending}" for bullet, mark, other in lines).encode()
+    done = [mark.strip() in ("x", "X") for _, mark, _ in lines]
+    assert [(task.text, task.done) for task in read_tasks(content)] == [("Work", each) for each in done]
+    assert count_tasks(content) == (sum(done), len(done))
+    for place in range(len(lines)):
+        content = with_mark(content, read_tasks(content)[place], True)
+    assert count_tasks(content) == (len(done), len(done))
+
+
+@pytest.mark.parametrize("mark", ["~", "in progress", "50%"])
+def test_a_task_with_another_mark_keeps_its_plan_open(sandbox, mark):
+    made = record(sandbox, "Port", "--task", "Schema", "--task", "Queries")
+    path = sandbox.path / show(sandbox, made)["plan_path"]
+    edited = path.read_text().replace("[ ]", "[x]", 1).replace("[ ]", f"[{mark}]")
+    for flags, box, status in [([], "[x]", "completed"), (["--undo"], "[ ]", "in_progress")]:
+        path.write_text(edited)
+        assert statuses(sandbox) == {made: "in_progress"}
+        assert sandbox.verdict("done", made, "1.2", "--json", *flags).json()["status"] == status
+        assert path.read_text() == edited.replace(f"[{mark}]", box)
+
+
+def test_newlines_in_the_names_of_plans_forbidden_paths_and_notes(sandbox):
+    sandbox.commit({".gitverdict": '[plans]\n\tdir = "our\\nplans"\n'})
+    made = record(sandbox, "Port", "--task", "Schema", "--task", "Queries", "--forbid", "a\nb/")
+    Notes(sandbox.repo, DECISION_NOTES).append({f"x\n\tfrozen/aa/{'a' * 12}.jsonl": [b"{}"]}, "An odd name")
+    binding.stage_tick(sandbox.repo, made, "1.1")
+    sandbox.git("commit", "-qm", "Tick")
+    state = show(sandbox, made)
+    assert state["forbid"] == ["a\nb/"] and state["plan_path"].startswith("our\nplans/")
+    sandbox.write({state["plan_path"]: None})
+    assert statuses(sandbox) == {made: "in_progress"}
 
 
 @given(WORDS, st.lists(st.lists(WORDS, min_size=1, max_size=3), min_size=1, max_size=3))
