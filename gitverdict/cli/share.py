@@ -18,7 +18,7 @@ def sync(repo: Repo, remote: str | None, as_json: bool) -> int:
     The default is the current branch's remote, or origin. Notes are merged, and pushed again if another clone came
     first. Nothing is forced, and branches are left alone. Exits 1 if a tag differs between the two sides.
     """
-    from gitverdict.git.sync import sync as exchange
+    from gitverdict.decisions.exchange import sync as exchange
 
     with waiting("Syncing decisions and review records"):
         result = exchange(repo, remote)

@@ -27,7 +27,7 @@ from gitverdict.decisions.recording import (
 )
 from gitverdict.decisions.screening import refuse_secrets_in, with_texts
 from gitverdict.decisions.state import State, show
-from gitverdict.decisions.store import Frozen, SigningError, check_signing, freeze, log_frozen
+from gitverdict.decisions.store import SigningError, check_signing, freeze, log_frozen, unlogged
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
 from gitverdict.models.interface import Backend, Request
@@ -180,8 +180,10 @@ def complete_plan(
     decision_id = ledger.resolve(id_prefix)
     require_binding(ledger, decision_id)
     decision, plan = ledger.decision(decision_id), ledger.plans([decision_id]).get(decision_id)
-    if ledger.claim(decision_id) and decision_id not in ledger.log.ids("frozen"):
-        log_frozen(repo, [Frozen(decision_id, ledger.tags[decision_id].id, decision, plan)])
+    if to_log := unlogged(ledger, [decision_id]):
+        log_frozen(repo, to_log)
+        if not (plan or tasks) and (decision["decision"] == "reject" or decision["metadata"].get("source") != "model"):
+            return show(repo, decision_id)  # it never wanted a plan, so this was all that it lacked
     if decision["decision"] == "reject":
         raise VerdictError(
             f"decision {decision_id} rejects its idea, so it has no plan",

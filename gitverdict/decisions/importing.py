@@ -11,7 +11,7 @@ from gitverdict.decisions.events import append_events, event_file, identity, new
 from gitverdict.decisions.ledger import ABANDONED, COMPLETED, REOPENED, Ledger
 from gitverdict.decisions.recording import add_plan, put_plans
 from gitverdict.decisions.screening import refuse_secrets_in
-from gitverdict.decisions.store import Frozen, freeze, log_frozen
+from gitverdict.decisions.store import freeze, log_frozen, unlogged
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
 
@@ -96,9 +96,7 @@ def import_folder(repo: Repo, folder: str, *, commit: bool = True) -> Imported:
 
     new = [old for old in drafts if old not in present]
     frozen = dict(zip(new, freeze(repo, [drafts[old][:2] for old in new]), strict=True))
-    logged = set(ledger.log.ids("frozen"))
-    unlogged = [each for each in present.values() if each not in logged and ledger.claim(each)]
-    if to_log := [*frozen.values(), *(Frozen(each, ledger.tags[each].id, held[each], None) for each in unlogged)]:
+    if to_log := [*frozen.values(), *unlogged(ledger, present.values())]:
         log_frozen(repo, to_log)
     imported = {old: each.id for old, each in frozen.items()}
     ids = present | imported

@@ -9,11 +9,12 @@ from functools import cached_property
 
 from gitverdict.decisions.documents import Decision, Plan, as_decision, as_plan, parse_object, task_count
 from gitverdict.decisions.events import Event, EventLog
-from gitverdict.decisions.tags import Headline, headline_of, read_message, read_tags, tag_name
+from gitverdict.decisions.tags import Headline, Tag, headline_of, read_message, read_tags, retake_command
 from gitverdict.errors import VerdictError
 from gitverdict.git.objects import GitObjects
+from gitverdict.git.policy_file import DEFAULT_TAG_PREFIX, is_tag_prefix
 from gitverdict.git.repo import Repo
-from gitverdict.git.sync import default_remote, retake_command
+from gitverdict.git.sync import default_remote
 from gitverdict.secrets import redact
 
 ABANDONED, COMPLETED, REOPENED = "abandoned", "completed", "open"
@@ -24,14 +25,36 @@ class Ledger:
         self.repo = repo
         # Events first: a decision is tagged before it is logged, so one made meanwhile never looks deleted.
         self.log = EventLog(repo)
-        self.tags = read_tags(repo)
-        self.ids = list(dict.fromkeys([*self.tags, *self.log.ids("frozen")]))
+        logged = self.log.ids("frozen")
+        self.tags: dict[str, Tag] = {}
+        for each, tag in read_tags(repo, set(logged)):
+            self.tags[each] = self._better(each, self.tags[each], tag) if each in self.tags else tag
+        self.ids = list(dict.fromkeys([*self.tags, *logged]))
         self.unreadable: dict[str, VerdictError] = {}  # among the decisions read so far
         self._decisions: dict[str, Decision] = {}
         self._claims: dict[str, Headline | None] = {}
 
+    def _better(self, decision_id: str, *tags: Tag) -> Tag:
+        """Of one decision's tags under two prefixes, the one that is as it was frozen."""
+        if len({tag.id for tag in tags}) == 1:
+            return tags[0]
+        originals = self.originals(decision_id)
+        return max(tags, key=lambda tag: (bool(tag.tree), tag.id in originals))
+
+    def originals(self, decision_id: str) -> list[str]:
+        """The tag objects that the log says it was frozen in."""
+        return [event["tag"] for event in self.log.about("frozen", [decision_id]).get(decision_id, [])]
+
+    def tag_names(self, ids: Collection[str]) -> dict[str, str]:
+        """The name of each decision's tag, or the one that it had."""
+        names = {each: self.tags[each].name if each in self.tags else DEFAULT_TAG_PREFIX + each for each in ids}
+        for each, events in self.log.about("frozen", (each for each in ids if each not in self.tags)).items():
+            if is_tag_prefix(prefix := str(events[0].get("prefix"))):
+                names[each] = prefix + each
+        return names
+
     def resolve(self, prefix: str) -> str:
-        start = prefix.strip().lower().removeprefix("refs/tags/").removeprefix(tag_name(""))
+        start = prefix.strip().lower().rpartition("/")[2]
         matches = [decision_id for decision_id in self.ids if start and decision_id.startswith(start)]
         if not matches:
             raise VerdictError(
@@ -143,9 +166,8 @@ class Ledger:
         return ABANDONED if closing and closing["outcome"] == ABANDONED else None
 
     def repair(self, decision_id: str) -> str:
-        """The ways to put a damaged tag right."""
-        ways = [retake_command(default_remote(self.repo) or "REMOTE", decision_id)]
-        for event in self.log.about("frozen", [decision_id]).get(decision_id, [])[:1]:
-            if event["tag"].isalnum() and self.repo.resolve(event["tag"] + "^{tag}"):
-                ways.insert(0, f"git update-ref refs/tags/{tag_name(decision_id)} {event['tag']}")
-        return f"restore it with {', or '.join(ways)}; or end it: git verdict close {decision_id} --outcome abandoned"
+        """How to put a damaged tag right. The remote's tag is the second choice: it may be damaged too."""
+        name, remote = self.tag_names([decision_id])[decision_id], default_remote(self.repo)
+        held = [tag for tag in self.originals(decision_id)[:1] if tag.isalnum() and self.repo.resolve(tag + "^{tag}")]
+        way = f"git update-ref refs/tags/{name} {held[0]}" if held else retake_command(remote or "REMOTE", name)
+        return f"restore it with {way}; or end it: git verdict close {decision_id} --outcome abandoned"

@@ -17,6 +17,7 @@ from gitverdict.decisions.state import State, show
 from gitverdict.decisions.store import Frozen, freeze, log_frozen
 from gitverdict.decisions.todo import render_todo
 from gitverdict.errors import VerdictError
+from gitverdict.git.policy_file import tag_prefix
 from gitverdict.git.repo import Repo
 from gitverdict.git.trees import empty_tree
 from gitverdict.text import one_line
@@ -71,6 +72,7 @@ def _pathspec(repo: Repo, given: str, folder: str) -> str:
 
 def settled_fields(repo: Repo, storage: Storage) -> dict[str, Any]:
     """The fields that do not come from the verdict, checked before anything is paid for."""
+    tag_prefix(repo)  # raises for a policy under which nothing could be frozen
     supersedes = []
     if storage.supersedes:
         ledger = Ledger(repo)
@@ -178,7 +180,7 @@ def _commit_message(summaries: Mapping[str, str]) -> str:
     ((decision_id, summary),) = summaries.items()
     subject = f"Plan: {one_line(summary)}"
     subject = subject if len(subject) <= 72 else subject[:69] + "..."
-    return f"{subject}\n\nThe decision is frozen in the tag verdict/{decision_id}."
+    return f"{subject}\n\nRead the decision with: git verdict show {decision_id}"
 
 
 def add_plan(repo: Repo, decision_id: str, plan: Plan) -> None:

@@ -8,7 +8,7 @@ from gitverdict.decisions.documents import Decision, Plan, as_decision, now, tas
 from gitverdict.decisions.health import damage
 from gitverdict.decisions.ledger import COMPLETED, REOPENED, Ledger
 from gitverdict.decisions.plan_files import PlanFiles
-from gitverdict.decisions.tags import Headline, tag_name
+from gitverdict.decisions.tags import Headline
 from gitverdict.decisions.todo import count_tasks, read_tasks, render_todo
 from gitverdict.git.repo import Repo
 
@@ -130,7 +130,7 @@ def show(repo: Repo, id_prefix: str) -> State:
 def states_of(ledger: Ledger, ids: Collection[str]) -> list[State]:
     if not ids:
         return []
-    decisions, plans = ledger.decisions(ids), ledger.plans(ids)
+    decisions, plans, names = ledger.decisions(ids), ledger.plans(ids), ledger.tag_names(ids)
     files = PlanFiles(ledger.repo)
     todos = files.read(set(ids), plans)
     served = serving_commits(ledger.repo)
@@ -147,7 +147,7 @@ def states_of(ledger: Ledger, ids: Collection[str]) -> list[State]:
         closing = ledger.closings.get(each, {})
         rest = {
             "damaged": each in damaged,
-            "tag": tag_name(each),
+            "tag": names[each],
             "signed": each in ledger.tags and ledger.tags[each].signed,
             "superseded_by": ledger.successors.get(each, []),
             "outcome": None if closing.get("outcome") == REOPENED else closing.get("outcome"),

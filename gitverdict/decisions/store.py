@@ -1,17 +1,20 @@
 """Freezing decisions. The tag is the one step that makes a decision exist, so a crash leaves all of it or none."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gitverdict.decisions.documents import Decision, Plan, encode, epoch_seconds, task_count
 from gitverdict.decisions.events import Event, append_events, event_file, new_event
-from gitverdict.decisions.tags import headline_of, tag_name, write_message
+from gitverdict.decisions.ledger import Ledger
+from gitverdict.decisions.tags import headline_of, split_name, write_message
 from gitverdict.decisions.todo import render_todo
 from gitverdict.errors import VerdictError
+from gitverdict.git.notes import DECISION_NOTES, Notes
+from gitverdict.git.policy_file import DEFAULT_TAG_PREFIX, tag_prefix
 from gitverdict.git.repo import Repo
-from gitverdict.git.sync import DECISION_TAGS, ID_LENGTH, create_refs
-from gitverdict.git.trees import empty_tree, with_files
+from gitverdict.git.sync import ID_LENGTH, create_refs
+from gitverdict.git.trees import FOLDER, Entry, empty_tree, with_files, write_tree
 
 # Enough for a decision to go on binding if its tag is deleted.
 _LOGGED_FIELDS = ("decision", "verdict_summary", "forbid", "supersedes", "timestamp")
@@ -22,6 +25,7 @@ class Frozen(NamedTuple):
     tag: str  # the tag object
     decision: Decision
     plan: Plan | None
+    prefix: str  # of the tag's name
 
 
 class SigningError(VerdictError):
@@ -44,19 +48,20 @@ def check_signing(repo: Repo) -> None:
 
 
 def freeze(repo: Repo, drafts: Sequence[tuple[Decision, Plan | None]], sign: bool = False) -> list[Frozen]:
-    frozen = [_write(repo, decision, plan, sign) for decision, plan in drafts]
+    prefix = tag_prefix(repo)
+    frozen = [_write(repo, decision, plan, prefix, sign) for decision, plan in drafts]
     if not sign:
-        create_refs(repo, {f"{DECISION_TAGS}/{each.id}": each.tag for each in frozen})
+        create_refs(repo, {f"refs/tags/{prefix}{each.id}": each.tag for each in frozen})
     return frozen
 
 
-def _write(repo: Repo, decision: Decision, plan: Plan | None, sign: bool) -> Frozen:
+def _write(repo: Repo, decision: Decision, plan: Plan | None, prefix: str, sign: bool) -> Frozen:
     files = {"decision.json": encode(decision, indent=2) + b"\n"}
     if plan:
         files["plan.json"] = encode(plan, indent=2) + b"\n"
         files["todo.md"] = render_todo(decision["verdict_summary"], plan)
     tree = with_files(repo, None, files)
-    name = tag_name(tree[:ID_LENGTH])
+    name = prefix + tree[:ID_LENGTH]
     message = write_message(headline_of(decision, task_count(plan))).encode()
     if sign:
         done = repo.attempt("tag", "--sign", "--cleanup=verbatim", "--file=-", name, tree, stdin=message)
@@ -67,7 +72,23 @@ def _write(repo: Repo, decision: Decision, plan: Plan | None, sign: bool) -> Fro
         tagger = f"{decision['author']} {max(epoch_seconds(decision['timestamp']), 0)} +0000"
         header = f"object {tree}\ntype tree\ntag {name}\ntagger {tagger}\n\n"
         tag = repo.objects.write("tag", os.fsencode(header) + message)
-    return Frozen(tree[:ID_LENGTH], tag, decision, plan)
+    return Frozen(tree[:ID_LENGTH], tag, decision, plan, prefix)
+
+
+def _carry(repo: Repo, frozen: Sequence[Frozen]) -> None:
+    """Put these trees in the notes' history. Git follows the tags of what it fetches, so they need no refspec."""
+    if frozen:
+        trees = {each.id: Entry(FOLDER, repo.objects.read(each.tag).split()[1].decode()) for each in frozen}
+        holder = repo.text("commit-tree", "-m", "Carry the frozen trees", write_tree(repo, trees))
+        emptied = repo.text("commit-tree", "-m", "Keep them in history only", "-p", holder, write_tree(repo, {}))
+        Notes(repo, DECISION_NOTES).merge(emptied)
+
+
+def unlogged(ledger: Ledger, ids: Iterable[str]) -> list[Frozen]:
+    """Those of these decisions that were tagged, and then not logged."""
+    logged = set(ledger.log.ids("frozen"))
+    tags = {each: ledger.tags[each] for each in ids if each not in logged and ledger.claim(each)}
+    return [Frozen(each, tag.id, ledger.decision(each), None, split_name(tag.name)[0]) for each, tag in tags.items()]
 
 
 def log_frozen(repo: Repo, frozen: Sequence[Frozen]) -> None:
@@ -76,7 +97,9 @@ def log_frozen(repo: Repo, frozen: Sequence[Frozen]) -> None:
     for each in frozen:
         author = each.decision["author"]
         essentials = {name: value for name, value in each.decision.items() if name in _LOGGED_FIELDS}
-        files[event_file("frozen", each.id)] = [new_event("frozen", author, tag=each.tag, decision=essentials)]
+        event = new_event("frozen", author, tag=each.tag, prefix=each.prefix, decision=essentials)
+        files[event_file("frozen", each.id)] = [event]
         for old in each.decision["supersedes"]:
             files.setdefault(event_file("superseded", old), []).append(new_event("superseded", author, by=each.id))
+    _carry(repo, [each for each in frozen if each.prefix != DEFAULT_TAG_PREFIX])
     append_events(repo, files, f"Freeze decision {frozen[0].id}" if len(frozen) == 1 else "Freeze decisions")

@@ -1,15 +1,20 @@
-"""A decision's tag. Its message repeats what `list` shows, so that listing opens no tree."""
+"""A decision's tag. Its message repeats what `list` shows, so that listing opens no tree.
+
+A tag is known by what it is and never by the policy's prefix, which differs between branches and over time.
+"""
 
 import json
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from gitverdict.decisions.documents import ID, TIMESTAMP, VERDICTS, Decision
+from gitverdict.git.policy_file import DEFAULT_TAG_PREFIX, is_tag_prefix
 from gitverdict.git.repo import Repo
-from gitverdict.git.sync import DECISION_TAGS, proves_its_name
+from gitverdict.git.sync import ID_LENGTH, proves_its_name
 from gitverdict.text import one_line
 
-_FIELDS = ("refname:strip=3", "objectname", "objecttype", "object", "type", "tag", "contents")
+_FIELDS = ("refname:strip=2", "objectname", "objecttype", "object", "type", "tag", "contents")
 _MESSAGE = re.compile(
     rf"({'|'.join(VERDICTS)}): (.*)\n\nFrozen: ({TIMESTAMP.pattern})\nTasks: (\d{{1,9}})\n"
     r'(?:Supersedes: (.*)\n)?(?:Summary: (".*")\n)?',
@@ -26,6 +31,7 @@ class Headline(NamedTuple):
 
 
 class Tag(NamedTuple):
+    name: str
     id: str  # of the object that the ref names
     kind: str
     tree: str | None  # None unless this is an annotated tag on the tree that its name proves
@@ -41,8 +47,36 @@ class Tag(NamedTuple):
         return not self.tree or "\nSupersedes: " in self.message or "\nTasks: " not in self.message
 
 
-def tag_name(decision_id: str) -> str:
-    return f"verdict/{decision_id}"
+def split_name(name: str) -> tuple[str, str]:
+    """The prefix, and the rest."""
+    folder, slash, rest = name.partition("/")
+    return folder + slash, rest
+
+
+def decision_of_ref(repo: Repo, ref: str, *objects: str | None) -> str | None:
+    """The id of the decision whose tag this is or was, given what the ref names before and after an update.
+
+    All of the default prefix is ours, so there the answer may be no valid id.
+    """
+    if not ref.startswith("refs/tags/"):
+        return None
+    prefix, rest = split_name(ref.removeprefix("refs/tags/"))
+    if prefix == DEFAULT_TAG_PREFIX:
+        return rest
+    named = is_tag_prefix(prefix) and ID.fullmatch(rest)
+    return rest if named and any(each and _holds_decision(repo, each, rest) for each in objects) else None
+
+
+def _holds_decision(repo: Repo, object_id: str, decision_id: str) -> bool:
+    tree = repo.resolve(f"{object_id}^{{tree}}") or ""
+    return tree.startswith(decision_id) and bool(repo.resolve(f"{tree}:decision.json"))
+
+
+def retake_command(remote: str, name: str) -> str:
+    """The command that replaces our tag with the remote's."""
+    import shlex
+
+    return f"git fetch --force {shlex.quote(remote)} refs/tags/{name}:refs/tags/{name}"
 
 
 def headline_of(decision: Decision, tasks: int) -> Headline:
@@ -70,13 +104,22 @@ def read_message(message: str) -> Headline | None:
         return None
 
 
-def read_tags(repo: Repo) -> dict[str, Tag]:
-    """By decision id. A tag under verdict/ with any other kind of name is not ours."""
-    listing = repo.git("for-each-ref", "--format=" + "".join(f"%00%({field})" for field in _FIELDS), DECISION_TAGS)
+def read_tags(repo: Repo, logged: Collection[str]) -> list[tuple[str, Tag]]:
+    """Each decision's id and tag. Outside the default prefix, a name alone does not make a tag ours."""
+    wanted = "--format=" + "".join(f"%00%({field})" for field in _FIELDS)
+    listing = repo.git("for-each-ref", wanted, "refs/tags/*/" + "[0-9a-f]" * ID_LENGTH)
     fields = iter(listing.decode(errors="replace").split("\0")[1:])
-    tags = {}
+    tags = []
     for name, object_id, kind, target, target_kind, own_name, message in zip(*[fields] * len(_FIELDS), strict=True):
-        if ID.fullmatch(name):
-            sound = proves_its_name(name, target, target_kind, own_name)
-            tags[name] = Tag(object_id, kind, target if sound else None, message)
+        prefix, each = split_name(name)
+        if prefix == DEFAULT_TAG_PREFIX or (
+            is_tag_prefix(prefix)
+            and (
+                each in logged
+                or _MESSAGE.match(message)
+                or ("tree" in (kind, target_kind) and _holds_decision(repo, object_id, each))
+            )
+        ):
+            sound = proves_its_name(each, target, target_kind, own_name)
+            tags.append((each, Tag(name, object_id, kind, target if sound else None, message)))
     return tags

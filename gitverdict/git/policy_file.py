@@ -1,4 +1,4 @@
-"""The tracked `.gitverdict` file as git config reads it, and where it puts the plans."""
+"""The tracked `.gitverdict` file as git config reads it, and where it puts plans and decisions."""
 
 import os
 
@@ -9,6 +9,7 @@ from gitverdict.git.settings import parse_listing
 
 POLICY_FILE = ".gitverdict"
 DEFAULT_PLANS_FOLDER = "plans"
+DEFAULT_TAG_PREFIX = "verdict/"
 _MAX_BYTES = 1024 * 1024
 
 Entries = list[tuple[str, str | None]]
@@ -50,8 +51,29 @@ def plans_folder_in(entries: Entries) -> str:
     return inside_path("plans.dir", dict(entries).get("plans.dir") or DEFAULT_PLANS_FOLDER)
 
 
-def plans_folder(repo: Repo) -> str:
-    """The folder that HEAD's policy keeps plans in."""
+def is_tag_prefix(text: str) -> bool:
+    """One folder. In lower case, since many file systems would take two spellings for the same ref."""
+    return text[:1].isalnum() and text.lstrip("abcdefghijklmnopqrstuvwxyz0123456789-_") == "/"
+
+
+def tag_prefix_in(entries: Entries) -> str:
+    prefix = dict(entries).get("decisions.tagprefix") or DEFAULT_TAG_PREFIX
+    if not is_tag_prefix(prefix):
+        raise PolicyError(f"decisions.tagPrefix = {prefix} is not one lower-case name and a slash, such as decisions/")
+    return prefix
+
+
+def _entries_at_head(repo: Repo) -> Entries:
     name = f"HEAD:{POLICY_FILE}"
     found = GitObjects(repo).look_up([name])
-    return plans_folder_in(parse_entries(repo, found[name][2]) if found else [])
+    return parse_entries(repo, found[name][2]) if found else []
+
+
+def plans_folder(repo: Repo) -> str:
+    """The folder that HEAD's policy keeps plans in."""
+    return plans_folder_in(_entries_at_head(repo))
+
+
+def tag_prefix(repo: Repo) -> str:
+    """How HEAD's policy names the tags of new decisions. Reading decisions never depends on it."""
+    return tag_prefix_in(_entries_at_head(repo))

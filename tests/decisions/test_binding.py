@@ -94,7 +94,7 @@ def test_a_damaged_tag_is_reported_still_binds_and_is_repaired_as_told(sandbox, 
     (problem,) = health.problems(sandbox.repo)
     assert word in problem.cause and state["problems"] == [{"cause": problem.cause, "next": problem.next_step}]
     assert state["summary"] == "No vendoring" and forbidden(sandbox) == {made: ("vendor/",)}
-    sandbox.run(*problem.next_step.removeprefix("restore it with ").partition(",")[0].split())
+    sandbox.run(*problem.next_step.removeprefix("restore it with ").partition(";")[0].split())
     assert health.problems(sandbox.repo) == []
 
 

@@ -179,6 +179,24 @@ def test_remotes_by_path_missing_or_unreachable(sandbox, tmp_path):
     assert statuses(remote) == {made: "decided"}
 
 
+@pytest.mark.parametrize(
+    ("login", "left"), [("me:hunter2@", "me@"), ("me:hun@ter2@", "me@"), ("ghp_" + "hunter2Zq9" * 4 + "@", "")]
+)
+def test_no_password_of_an_address_is_printed_and_the_advice_still_runs(tmp_path, login, left):
+    remote, ann, _ = team(tmp_path)
+    address, made = f"file://{login}{remote.path}", record(ann)
+    said = [ann.verdict("sync", address), ann.verdict("sync", f"{address}-gone", code=2)]
+    ann.git("tag", "-f", f"verdict/{made}", "HEAD")
+    said.append(ann.verdict("sync", address, "--json", code=1))
+    assert said[-1].json()["remote"] == f"file://{left}{remote.path}"
+    ann.run("sh", "-c", said[-1].json()["conflicts"][0]["next"].partition(": ")[2])
+    assert not show(ann, made)["damaged"]
+    hook(remote.path, "pre-receive", "exit 1")
+    record(ann, "Refused")
+    said.append(ann.verdict("sync", address, code=2))
+    assert not [result.text for result in said if "ter2" in result.text]
+
+
 def has_reftable():
     return "--ref-format" in subprocess.run(["git", "init", "-h"], capture_output=True, text=True).stdout.replace(
         "[no-]", ""

@@ -4,6 +4,7 @@ import shutil
 import pytest
 import yaml
 
+from tests.support.decisions import record, statuses
 from tests.support.gate import CONFLICTED, edited, gate, land, use_newer_tools
 from tests.support.sandbox import Sandbox
 
@@ -49,6 +50,19 @@ def test_the_job_verifies_a_proposal_from_a_shallow_clone(sandbox, tmp_path, for
     else:
         report = json.loads((tmp_path / "second/gl-code-quality-report.json").read_text())
         assert {issue["location"]["path"] for issue in report} == {".gitverdict", "a,b.py", "vendor/c.py"}
+
+
+@pytest.mark.parametrize("forge", ["github", "gitlab"])
+def test_the_job_fetches_decisions_under_a_prefix_that_no_policy_names_any_more(sandbox, tmp_path, forge):
+    gate(sandbox).verdict("init", "--ci", forge)
+    made = record(sandbox)
+    sandbox.git("update-ref", f"refs/tags/decisions/{made}", f"verdict/{made}")
+    for ref in (f"refs/tags/verdict/{made}", "refs/notes/verdict"):
+        sandbox.git("update-ref", "-d", ref)
+    sandbox.git("switch", "-qc", "topic")
+    land(sandbox, edited(5))
+    run_job(sandbox, forge, tmp_path / "runner", 0)
+    assert statuses(Sandbox(tmp_path / "runner")) == {made: "decided"}
 
 
 def test_the_workflow_passes_actionlint(sandbox, monkeypatch):

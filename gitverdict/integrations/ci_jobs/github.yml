@@ -20,7 +20,7 @@ jobs:
       - name: Fetch the history and the decisions
         run: |
           git fetch --quiet --depth=2147483647 origin "+refs/heads/$BASE:refs/remotes/origin/$BASE" "$TIP" \
-            '+refs/tags/verdict/*:refs/tags/verdict/*' '+refs/notes/verdict*:refs/notes/verdict*'
+            '+refs/tags/*:refs/tags/*' '+refs/notes/verdict*:refs/notes/verdict*'
       - name: Verify the proposed commits
         run: |
           signers=$(mktemp)

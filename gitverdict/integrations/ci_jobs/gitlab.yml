@@ -13,7 +13,7 @@ gitverdict:
     - tip=${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}
     - >-
       git fetch --quiet --depth=2147483647 origin "+refs/heads/$base:refs/remotes/origin/$base" "$tip"
-      '+refs/tags/verdict/*:refs/tags/verdict/*' '+refs/notes/verdict*:refs/notes/verdict*'
+      '+refs/tags/*:refs/tags/*' '+refs/notes/verdict*:refs/notes/verdict*'
     - signers=$(mktemp)
     - printf '%s\n' "${GITVERDICT_MAINTAINERS-}" > "$signers"
     - git agent-verdict verify "refs/remotes/origin/$base..$tip" --recheck --maintainers "$signers" --annotate gitlab
