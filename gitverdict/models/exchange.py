@@ -45,6 +45,13 @@ class Declined(Failure):
         super().__init__("the model refused to answer", reason, next_step=_OTHER_MODEL, final=True)
 
 
+class Redirected(Exception):
+    """The same server wants the request put another way."""
+
+    def __init__(self, exchange: "Exchange") -> None:
+        self.exchange = exchange
+
+
 @dataclass(frozen=True)
 class Setup:
     """What this machine chose."""
@@ -68,6 +75,7 @@ class Exchange(ABC):
         self.prompt = encodable(request.prompt)
         self.served = model or setup.name
         self.usage = Usage()
+        self.no_tools = ""
         self._deadline = time.monotonic() + request.seconds
 
     @abstractmethod
@@ -93,6 +101,8 @@ def answer(exchange: Exchange, request: Request[Shape]) -> Answer[Shape]:
             pause = 0.0
             try:
                 text = without_model_keys(exchange.attempt())
+            except Redirected as other:
+                return answer(other.exchange, request)
             except CutOff as error:
                 failure = error
                 exchange.correct("", "Your earlier answer was cut off. Give all of it again, in fewer words.")
@@ -101,7 +111,7 @@ def answer(exchange: Exchange, request: Request[Shape]) -> Answer[Shape]:
                 pause = error.wait or exchange.first_pause * 3 ** (number - 1) * random.uniform(0.75, 1.25)
             else:
                 try:
-                    return Answer(read_answer(text, request), exchange.served, exchange.usage)
+                    return Answer(read_answer(text, request), exchange.served, exchange.usage, exchange.no_tools)
                 except ValueError as error:
                     start = without_keys(text).strip()[:_SHOWN_ANSWER]
                     problem = f"the answer is not valid: {error}" + ("; it starts" if start else "")

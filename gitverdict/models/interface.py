@@ -64,6 +64,7 @@ class Answer(Generic[Shape]):
     value: Shape
     model: str  # the model that really answered; `command` for that backend
     usage: Usage = field(default_factory=Usage)
+    no_tools: str = ""  # why the model had to answer without the request's tools
 
 
 class Backend(Protocol):

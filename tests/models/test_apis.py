@@ -4,6 +4,7 @@ import json
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -12,7 +13,7 @@ from gitverdict.models.apis import conversation
 from gitverdict.models.interface import Answer, ModelError, Tool, Usage
 from gitverdict.models.schema import strict_schema
 from tests.support.asking import GOOD, Opinion, backend, question
-from tests.support.model_servers import FAKE_KEY, ModelServer, call, cut_off, drip, error, hang, raw, refuse, say
+from tests.support.model_servers import FAKE_KEY, ModelServer, call, cut_off, drip, error, flood, hang, raw, refuse, say
 from tests.support.model_wire import SERVED_MODEL
 
 APIS = {
@@ -113,6 +114,12 @@ def test_the_deadline_ends_a_server_that_stalls(api, server, stall):
     assert "timed out" in failure(api, seconds=0.3).cause
 
 
+def test_a_reply_without_end_is_given_up(api, server):
+    server.queue(flood())
+    assert "longer than 32 MiB" in failure(api).cause
+    assert len(server.requests) == 1
+
+
 def test_a_server_that_is_gone(api, server):
     server.close()
     assert "the request failed" in failure(api).cause
@@ -202,6 +209,16 @@ def test_a_server_that_silently_drops_part_of_the_prompt_gives_no_answer(server)
     server.queue(say(GOOD, input_tokens=4096), say(GOOD, input_tokens=18_000))
     assert "read only 4,096 tokens" in failure(backend("openai"), prompt=prompt).cause
     assert backend("openai").ask(question(prompt)).value == Opinion(**GOOD)
+
+
+@pytest.mark.parametrize("name", ["anthropic", "chat", "responses"])
+@pytest.mark.parametrize(("words", "counted"), [(5000, 4096), (200, 1500)], ids=["capped", "fallen"])
+def test_a_conversation_cut_after_tool_results_gives_no_answer(server, name, words, counted):
+    reading = replace(call("read_file", {"path": "word " * words}), input_tokens=3000)
+    server.queue(reading, say(GOOD, input_tokens=counted), reading, say(GOOD, input_tokens=3000 + words))
+    asked = {"prompt": "word " * 1000, "tools": [READ]}
+    assert f"read only {counted:,} tokens" in failure(backend(**APIS[name]), **asked).cause
+    assert backend(**APIS[name]).ask(question(**asked)).value == Opinion(**GOOD)
 
 
 def test_an_address_without_a_scheme_is_explained(server):

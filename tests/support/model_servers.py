@@ -29,6 +29,7 @@ class Reply:
     body: str | None = None
     stall: str | None = None
     input_tokens: int = 100
+    fingerprint: str | None = None
 
 
 def say(answer, **details):
@@ -65,6 +66,11 @@ def hang():
 def drip():
     """A byte now and then, for ever."""
     return Reply(stall="drip")
+
+
+def flood():
+    """A reply without end, as fast as it is read."""
+    return Reply(stall="flood")
 
 
 def _strings(value):
@@ -131,12 +137,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(content)
 
     def _stall(self, how):
-        if how == "drip":
+        if how != "hang":
             self.send_response(200)
             self.end_headers()
-        while not self.server.owner._closed.wait(0.05):
-            if how == "drip":
-                self.wfile.write(b" ")
+        while not self.server.owner._closed.wait(0 if how == "flood" else 0.05):
+            self.wfile.write(b" " * {"hang": 0, "drip": 1, "flood": 1 << 16}[how])
 
 
 class ModelServer:

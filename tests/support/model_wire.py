@@ -69,6 +69,7 @@ def _chat(reply, number):
         "id": f"chat_{number}",
         "object": "chat.completion",
         "created": 0,
+        "system_fingerprint": reply.fingerprint,
         "model": SERVED_MODEL,
         "choices": [{"index": 0, "message": message, "finish_reason": ending}],
         "usage": {

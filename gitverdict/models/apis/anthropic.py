@@ -7,6 +7,7 @@ from typing import Any
 import anthropic
 
 from gitverdict.models.apis.conversation import Call, Conversation, Turn
+from gitverdict.models.apis.reply_limit import HOOKS
 from gitverdict.models.exchange import CutOff, Declined, Exchange, Setup
 from gitverdict.models.interface import Request, Usage
 from gitverdict.models.keys import key_source
@@ -22,7 +23,8 @@ def start(setup: Setup, request: Request[Any], model: str | None) -> Exchange:
 
 @lru_cache(maxsize=1)  # turns and gates share its connections
 def _client(url: str | None, **credential: Any) -> anthropic.Anthropic:
-    return anthropic.Anthropic(base_url=url, max_retries=0, **credential)
+    http = anthropic.DefaultHttpxClient(event_hooks=HOOKS)
+    return anthropic.Anthropic(base_url=url, max_retries=0, http_client=http, **credential)
 
 
 class Messages(Conversation):
@@ -42,12 +44,15 @@ class Messages(Conversation):
             body["tool_choice"] = {"type": "auto" if may_call else "none"}
         if len(self.history) > 1:
             body["cache_control"] = _CACHED  # a conversation that has gone on is likely to go on
-        client = _client(os.environ.get("ANTHROPIC_BASE_URL") or None, **self._credential())
+        other_server = os.environ.get("ANTHROPIC_BASE_URL") or None
+        client = _client(other_server, **self._credential())
         reply: anthropic.types.Message = client.messages.create(**body, timeout=seconds)
 
         cached = reply.usage.cache_read_input_tokens or 0
         read = reply.usage.input_tokens + cached + (reply.usage.cache_creation_input_tokens or 0)
         self.usage += Usage(read, reply.usage.output_tokens, cached)
+        if other_server:
+            self.refuse_cut(read, may_call)
         self.served = reply.model or self.served
         text = "".join(block.text for block in reply.content if block.type == "text")
         calls = [Call(block.id, block.name, block.input) for block in reply.content if block.type == "tool_use"]

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from gitverdict.errors import VerdictError
-from gitverdict.models.exchange import Exchange, Failure, Setup, encodable
+from gitverdict.models.exchange import Exchange, Failure, Redirected, Setup, encodable
 from gitverdict.models.interface import Request, Tool, Usage
 from gitverdict.models.keys import find_key, how_to_set
 
@@ -22,6 +22,18 @@ _SPENT = "No more tool calls are left. Give your final answer now."
 _PASSING_STATUSES = (408, 409, 429)
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key not valid")  # Google says this with a 400
 _RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")  # and this in place of a header
+_WORD_OR_SIGNS = re.compile(r"\w+|[^\w\s]+")
+_SMALLEST_WINDOW = 2000
+
+
+class CutShort(Failure):
+    def __init__(self, tokens_read: int) -> None:
+        super().__init__(
+            f"the conversation outgrew the server's context window, and it read only {tokens_read:,} tokens of it",
+            next_step="restart the server with a larger window (OLLAMA_CONTEXT_LENGTH=65536 ollama serve), or lower "
+            "agent-verdict.partSize; then run this command again",
+            final=True,
+        )
 
 
 class Call(NamedTuple):
@@ -41,7 +53,9 @@ class Conversation(Exchange):
     def __init__(self, setup: Setup, request: Request[Any], model: str | None) -> None:
         super().__init__(setup, request, model)
         self.history: list[Any] = [self.message("user", self.prompt)]
-        self._turns = self._calls = self._characters = 0
+        self.tool_turns = self._calls = self._characters = 0
+        self._told = [self.system, self.prompt]
+        self._last_read = 0  # 0 where the next count may rightly be lower
 
     @abstractmethod
     def send(self, *, may_call: bool, seconds: float) -> Turn:
@@ -63,23 +77,36 @@ class Conversation(Exchange):
             raise VerdictError(f"no API key for {self.setup.name}", how_to_set(self.setup.name))
         return key
 
+    def refuse_cut(self, tokens_read: int, may_call: bool) -> None:
+        """For a server that may drop what does not fit its window, and answer as if it had read it all."""
+        before, self._last_read = self._last_read, tokens_read
+        # Tokenizers spend more than one token on the average word or run of signs, and tool results only add.
+        pieces = sum(len(_WORD_OR_SIGNS.findall(text)) for text in self._told)
+        least = max(0.8 * pieces, 0.9 * before if may_call else 0)
+        if max(tokens_read, before) >= _SMALLEST_WINDOW and 0 < tokens_read < least:
+            raise CutShort(tokens_read)
+
     def attempt(self) -> str:
         while True:
             may_call = self._may_call()
             turn = self._send_in_time(may_call)
             if not turn.calls:
                 return turn.text
-            self._turns += 1
-            self.history += self.results([(call, self._result(call)) for call in turn.calls])
+            self.tool_turns += 1
+            answered = [(call, self._result(call)) for call in turn.calls]
+            self.history += self.results(answered)
+            self._told += [text for _, text in answered]
             if not may_call:
                 raise Failure("the model called a tool when it had to answer")
 
     def correct(self, answer: str, complaint: str) -> None:
         said = encodable(answer).strip() or "(no answer)"
         self.history += [self.message("assistant", said), self.message("user", encodable(complaint))]
+        self._told.append(said)
+        self._last_read = 0  # servers leave out the model's earlier thinking once the user speaks again
 
     def _may_call(self) -> bool:
-        within = self._turns < MAX_TOOL_TURNS and self._calls < MAX_TOOL_CALLS
+        within = self.tool_turns < MAX_TOOL_TURNS and self._calls < MAX_TOOL_CALLS
         return bool(self.request.tools) and within and self._characters < MAX_TOOL_CHARACTERS
 
     def _result(self, call: Call) -> str:
@@ -109,7 +136,7 @@ class Conversation(Exchange):
         self.usage += Usage(calls=1)
         try:
             return _within(seconds, lambda: self.send(may_call=may_call, seconds=seconds))
-        except (Failure, VerdictError):
+        except (Failure, Redirected, VerdictError):
             raise
         except Exception as error:
             # Each SDK has its own errors, and a reply that is not the API's breaks one in any way at all.
@@ -117,6 +144,8 @@ class Conversation(Exchange):
             raise self._failure(error) from None
 
     def _failure(self, error: Exception) -> Failure:
+        if isinstance(error.__cause__, Failure):  # our own, raised inside the SDK
+            return error.__cause__
         response = getattr(error, "response", None)
         if response is None or response.status_code < 300:
             reason = f" ({error.__cause__})" if error.__cause__ else ""

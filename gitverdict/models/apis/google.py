@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from gitverdict.extras import require_extra
 from gitverdict.models.apis.conversation import Call, Conversation, Turn
+from gitverdict.models.apis.reply_limit import HOOKS
 from gitverdict.models.exchange import CutOff, Declined, Exchange, Setup
 from gitverdict.models.interface import Request, Usage
 from gitverdict.models.schema import with_schema
@@ -26,7 +27,7 @@ def start(setup: Setup, request: Request[Any], model: str | None) -> Exchange:
 def _client(url: str | None, key: str) -> "Client":
     from google.genai import Client
 
-    return Client(api_key=key, vertexai=False, http_options={"base_url": url})
+    return Client(api_key=key, vertexai=False, http_options={"base_url": url, "client_args": {"event_hooks": HOOKS}})
 
 
 class GenerateContent(Conversation):

@@ -1,7 +1,6 @@
 """OpenAI's own API speaks Responses; the servers that are compatible with it speak Chat Completions."""
 
 from typing import Any
-from urllib.parse import urlsplit
 
 from gitverdict.errors import VerdictError
 from gitverdict.extras import require_extra
@@ -12,10 +11,10 @@ from gitverdict.models.interface import Request
 def start(setup: Setup, request: Request[Any], model: str | None) -> Exchange:
     require_extra("openai")
     from gitverdict.models.apis.openai_chat import Chat
-    from gitverdict.models.apis.openai_client import base_url
+    from gitverdict.models.apis.openai_client import is_openai_itself
     from gitverdict.models.apis.openai_responses import Responses
 
-    usual = "responses" if urlsplit(base_url(setup.settings)).hostname == "api.openai.com" else "chat"
+    usual = "responses" if is_openai_itself(setup.settings) else "chat"
     api = (setup.settings.get("agent-verdict.openaiApi") or usual).lower()
     if api not in ("chat", "responses"):
         raise VerdictError(

@@ -3,12 +3,14 @@
 import os
 import re
 from functools import lru_cache
+from urllib.parse import urlsplit
 
 import openai
 
 from gitverdict.errors import VerdictError
 from gitverdict.git.settings import Settings
 from gitverdict.models.apis.conversation import Conversation
+from gitverdict.models.apis.reply_limit import HOOKS
 from gitverdict.models.keys import find_key
 
 _OPENAI = "https://api.openai.com/v1"
@@ -25,6 +27,10 @@ def base_url(settings: Settings) -> str:
     return url.removesuffix("/chat/completions")
 
 
+def is_openai_itself(settings: Settings) -> bool:
+    return urlsplit(base_url(settings)).hostname == "api.openai.com"
+
+
 def client_for(conversation: Conversation, seconds: float) -> openai.OpenAI:
     url = base_url(conversation.setup.settings)
     # A local server needs no key, but the SDK does.
@@ -34,4 +40,5 @@ def client_for(conversation: Conversation, seconds: float) -> openai.OpenAI:
 
 @lru_cache(maxsize=1)  # turns and gates share its connections
 def _client(url: str, key: str) -> openai.OpenAI:
-    return openai.OpenAI(api_key=key, base_url=url, max_retries=0)
+    http = openai.DefaultHttpxClient(event_hooks=HOOKS)
+    return openai.OpenAI(api_key=key, base_url=url, max_retries=0, http_client=http)

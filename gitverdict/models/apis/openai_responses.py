@@ -6,7 +6,7 @@ from typing import Any
 from openai.types.responses import Response
 
 from gitverdict.models.apis.conversation import Call, Conversation, Turn
-from gitverdict.models.apis.openai_client import client_for
+from gitverdict.models.apis.openai_client import client_for, is_openai_itself
 from gitverdict.models.exchange import CutOff, Declined, Failure
 from gitverdict.models.interface import Usage
 
@@ -33,6 +33,8 @@ class Responses(Conversation):
         if used := reply.usage:
             cached = used.input_tokens_details.cached_tokens if used.input_tokens_details else 0
             self.usage += Usage(used.input_tokens, used.output_tokens, cached or 0)
+            if not is_openai_itself(self.setup.settings):
+                self.refuse_cut(used.input_tokens, may_call)
         self.served = reply.model or self.served
         if reply.error:
             raise Failure("the server reported an error", reply.error.message)

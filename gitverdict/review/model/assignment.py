@@ -50,3 +50,4 @@ class ModelReview:
     reviewer: str
     usage: "Usage"
     unshown: tuple[str, ...]  # paths whose content is not text
+    no_tools: str = ""  # why the reviewer could read nothing but the diff

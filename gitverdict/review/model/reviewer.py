@@ -60,6 +60,7 @@ class Reviewer:
         self._quotes = QuoteFinder(changes, view)
         self._folder: str | None = None
         self._answered: list[tuple[str, Usage]] = []
+        self._no_tools = ""
 
     @contextmanager
     def with_snapshot(self) -> Iterator[None]:
@@ -112,6 +113,7 @@ class Reviewer:
             "+".join(sorted({model for model, _ in self._answered})),
             sum((usage for _, usage in self._answered), Usage()),
             tuple(change.path for change in self._changes if change.unshown),
+            self._no_tools,
         )
 
     def _judge_part(self, part: Part, prompt: str, earlier: frozenset[int]) -> Reply:
@@ -150,6 +152,8 @@ class Reviewer:
             )
         )
         self._answered.append((answer.model, answer.usage))
+        if answer.no_tools:
+            self._no_tools = answer.no_tools
         if not answer.value.complete:
             reasons = "".join(f": {one_line(shown(found.problem))[:500]}" for found in answer.value.findings[:1])
             raise ModelError(

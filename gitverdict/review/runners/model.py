@@ -120,11 +120,14 @@ class ModelGate:
         reviewer = re.sub(r"[^\w.:/@+-]+", "-", review.reviewer, flags=re.ASCII)[:100]
         if reviewer in ("", LOCAL, WAIVED):
             reviewer = f"{self._backend.name}/{reviewer}".rstrip("/")
+        unchecked = [f"{path}: could not be shown to the reviewer" for path in review.unshown]
+        if review.no_tools:
+            unchecked.insert(0, f"the rest of the repository: the reviewer had no tools to read it ({review.no_tools})")
         return GateResult.of(
             self.scope,
             reviewer,
             list(review.findings),
-            unchecked=[f"{path}: could not be shown to the reviewer" for path in review.unshown],
+            unchecked=unchecked,
             model=self._model,
             rubrics=self._rubrics,
             decisions=[decision.id for decision in self._decisions],
