@@ -2,9 +2,8 @@
 
 import click
 
-from gitverdict.cli.decision_options import in_repository
-from gitverdict.cli.decision_view import print_rows, print_state, scope_flag
-from gitverdict.cli.output import tell
+from gitverdict.cli.decision_options import advise, in_repository
+from gitverdict.cli.decision_view import print_rows, print_state
 from gitverdict.decisions import state
 from gitverdict.git.repo import Repo
 
@@ -19,8 +18,7 @@ def list_(repo: Repo, statuses: tuple[str, ...], in_force: bool, as_json: bool) 
     rows = [row for row in every if (row["in_force"] or not in_force) and row["status"] in (statuses or state.STATUSES)]
     print_rows(rows, as_json)
     if not every and not as_json:
-        flag = scope_flag(repo)
-        tell(f'No decisions yet. Try git verdict decide{flag} "an idea" or git verdict record{flag} "a choice".')
+        advise('No decisions yet. Try git verdict decide "an idea" or git verdict record "a choice".')
 
 
 @click.command()
@@ -47,4 +45,4 @@ def search(repo: Repo, words: tuple[str, ...], limit: int, as_json: bool) -> Non
     rows = find(repo, " ".join(words), limit)
     print_rows(rows, as_json)
     if not rows and not as_json:
-        tell(f"No decision matches. All of them: git verdict list{scope_flag(repo)}")
+        advise("No decision matches. All of them: git verdict list")

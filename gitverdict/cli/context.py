@@ -2,8 +2,7 @@
 
 import click
 
-from gitverdict.cli.decision_options import in_repository
-from gitverdict.cli.decision_view import scope_flag
+from gitverdict.cli.decision_options import advise, in_repository
 from gitverdict.cli.output import say, say_json, tell
 from gitverdict.decisions.context import Section, clear_context, personal_context, read_context, remove_entry, set_entry
 from gitverdict.errors import VerdictError
@@ -46,7 +45,7 @@ def show(repo: Repo, as_json: bool) -> None:
             say(title, "bold")
             say("\n".join(f"  {one_line(line)}" for line in lines))
     if not any(sections.values()):
-        tell(f'No context yet. Start with: git verdict context add-goal{scope_flag(repo)} "what you are after"')
+        advise('No context yet. Start with: git verdict context add-goal "what you are after"')
     if any(personal_context(repo).values()):
         tell("Your personal context informs verdicts here too: git verdict context show --global", "dim")
 
@@ -100,7 +99,5 @@ def clear(repo: Repo, yes: bool, as_json: bool) -> None:
     except click.Abort:
         tell("")
     if not yes:
-        raise VerdictError(
-            "not confirmed, so nothing was removed", f"git verdict context clear{scope_flag(repo)} --yes"
-        )
+        raise VerdictError("not confirmed, so nothing was removed", "git verdict context clear --yes")
     _answer(repo, f"Cleared the context. Entries removed: {clear_context(repo)}", as_json)

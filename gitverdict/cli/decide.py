@@ -1,19 +1,22 @@
 """decide, record and plan."""
 
 import os
+import shlex
 import sys
 from collections.abc import Callable
 from typing import Any, BinaryIO
 
 import click
 
-from gitverdict.cli.decision_options import Command, in_repository
-from gitverdict.cli.decision_view import print_state, scope_flag
+from gitverdict.cli.decision_options import Command, advise, in_repository
+from gitverdict.cli.decision_view import print_state
 from gitverdict.cli.output import say, say_json, tell, waiting
 from gitverdict.decisions import recording
 from gitverdict.decisions.documents import MAX_BYTES
+from gitverdict.decisions.personal import is_personal
 from gitverdict.decisions.state import State, show
 from gitverdict.errors import VerdictError
+from gitverdict.git.policy_file import has_policy
 from gitverdict.git.repo import Repo
 from gitverdict.git.sync import default_remote
 from gitverdict.text import decode
@@ -43,21 +46,28 @@ def _storage(repo: Repo, flags: dict[str, Any]) -> recording.Storage:
     return recording.Storage(flags["forbid"], flags["supersedes"], flags["sign"], not flags["no_commit"], folder)
 
 
+def _asked_for() -> str:
+    """The options that `plan` must be given again, or it would ask another model or commit unasked."""
+    given = click.get_current_context().params
+    models = (f" --{name} {shlex.quote(given[name])}" for name in ("provider", "model") if given.get(name))
+    return "".join(models) + " --no-commit" * bool(given["no_commit"])
+
+
 def _report(repo: Repo, make: Callable[[], State], as_json: bool) -> None:
-    flag = scope_flag(repo)
     try:
         state = make()
     except recording.Unfinished as error:
         print_state(repo, show(repo, error.decision_id), as_json)
-        raise VerdictError(error.cause, error.next_step + flag) from None
+        raise VerdictError(error.cause, error.next_step + _asked_for() * (error.command == "plan")) from None
     print_state(repo, state, as_json)
     if as_json:
         return
     if task := next((task["number"] for task in state["tasks"] if not task["done"]), None):
         attest = f'git agent-verdict attest --decision {state["id"]} --task {task} --intent "what it does" --commit'
-        tell(f"next: do task {task}, then: " + (f"git verdict done {state['id']} {task}{flag}" if flag else attest))
+        gated = not is_personal(repo) and has_policy(repo, "HEAD")
+        advise(f"next: do task {task}, then: " + (attest if gated else f"git verdict done {state['id']} {task}"))
     if default_remote(repo):
-        tell(f"next: share it, as git push does not: git verdict sync{flag}")
+        advise("next: share it, as a plain push does not: git verdict sync")
 
 
 @click.command()

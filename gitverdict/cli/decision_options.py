@@ -1,17 +1,38 @@
-"""Which repository a decision command works in."""
+"""Which repository a decision command works in, and advice that reaches the same one."""
 
 import functools
+import re
+import shlex
 from collections.abc import Callable
 from typing import Any
 
 import click
 
 from gitverdict.cli.options import json_option, repo_option
+from gitverdict.cli.output import tell
 from gitverdict.decisions.personal import personal_repo
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
 
 Command = Callable[..., int | None]
+
+_ELSEWHERE = "gitverdict.elsewhere"
+_GIT_COMMAND = re.compile(
+    r"\bgit (?:(verdict (?:context )?[a-z][a-z-]*)"
+    r"|(?=(?:agent-verdict|commit|fetch|push|remote|update-ref) |(?:log|tag) -))"
+)
+
+
+def aimed(advice: str) -> str:
+    """After --global or --repo, a command run as printed must not land in the repository where the user stands."""
+    if not (elsewhere := click.get_current_context().meta.get(_ELSEWHERE)):
+        return advice
+    flag, root = elsewhere
+    return _GIT_COMMAND.sub(lambda command: f"{command[0]} {flag}" if command[1] else f"git -C {root} ", advice)
+
+
+def advise(advice: str, style: str = "") -> None:
+    tell(aimed(advice), style)
 
 
 def _open(repo_path: str | None, personal: bool) -> Repo:
@@ -31,6 +52,14 @@ def in_repository(command: Command) -> Command:
     @json_option
     @functools.wraps(command)
     def opened(repo_path: str | None, personal: bool, **options: Any) -> int | None:
-        return command(_open(repo_path, personal), **options)
+        repo = _open(repo_path, personal)
+        if personal or repo_path:
+            root = shlex.quote(repo.root)
+            click.get_current_context().meta[_ELSEWHERE] = ("--global" if personal else f"--repo {root}", root)
+        try:
+            return command(repo, **options)
+        except VerdictError as error:
+            error.next_step = aimed(error.next_step)
+            raise
 
     return opened

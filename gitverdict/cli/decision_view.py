@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from gitverdict.cli.decision_options import advise, aimed
 from gitverdict.cli.output import console, is_fancy, say, say_json, tell
 from gitverdict.decisions.personal import is_personal
 from gitverdict.decisions.state import Listed, State, TaskState
@@ -14,11 +15,6 @@ Fields = list[tuple[str, str]]
 
 _COLOURS = {"proceed": "green", "reject": "red", "alternative": "yellow"}
 _TABLE_ROWS = 300  # rich takes seconds over thousands
-
-
-def scope_flag(repo: Repo) -> str:
-    """What a suggested command needs to reach the same repository."""
-    return " --global" if is_personal(repo) else ""
 
 
 def plan_file(repo: Repo, state: State) -> str:
@@ -55,7 +51,7 @@ def _verdict_fields(state: State) -> Fields:
         ("Outcome", state["outcome"] or ""),
         ("Learning", state["learning"] or ""),
         ("Frozen", made + (f", with {model}" if model else "")),
-        ("Signature", f"check it with: git tag -v {state['tag']}" if state["signed"] else ""),
+        ("Signature", aimed(f"check it with: git tag -v {state['tag']}") if state["signed"] else ""),
     ]
 
 
@@ -97,6 +93,8 @@ def _panel(title: str, fields: Fields, colour: str) -> None:
 
 
 def print_state(repo: Repo, state: State, as_json: bool) -> None:
+    for problem in state["problems"]:
+        problem["next"] = aimed(problem["next"])
     if as_json:
         say_json(state)
     else:
@@ -123,7 +121,7 @@ def print_rows(rows: Sequence[Listed], as_json: bool) -> None:
         say("\n".join("{}  {:<10}  {:<11}  {:<16}  {}".format(*_cells(row)) for row in rows))
     for row in rows:
         if row["damaged"] and row["in_force"]:
-            tell(f"problem: the tag of {row['id']} is damaged or missing; see git verdict show {row['id']}", "warn")
+            advise(f"problem: the tag of {row['id']} is damaged or missing; see git verdict show {row['id']}", "warn")
 
 
 def _table(rows: Sequence[Listed]) -> None:

@@ -2,8 +2,8 @@
 
 import click
 
-from gitverdict.cli.decision_options import in_repository
-from gitverdict.cli.decision_view import plan_file, scope_flag, task_line
+from gitverdict.cli.decision_options import advise, aimed, in_repository
+from gitverdict.cli.decision_view import plan_file, task_line
 from gitverdict.cli.output import say, say_json, tell
 from gitverdict.decisions import progress
 from gitverdict.decisions.state import show
@@ -28,10 +28,11 @@ def todo(repo: Repo, decision: str | None, as_json: bool) -> int:
             if decision or not task["done"]:
                 say(f"  {task_line(task)}", "dim" * task["done"])
     if not as_json and not any(state["tasks"] for state in states):
-        tell(f"No open tasks. Give a decision a plan with: git verdict plan{scope_flag(repo)} {decision or 'ID'}")
+        can_plan = all(state["in_force"] and state["decision"] != "reject" and not state["plan"] for state in states)
+        advise("No open tasks." + f" Give a decision a plan with: git verdict plan {decision or 'ID'}" * can_plan)
     problems = [problem for state in states for problem in state["problems"]]
     for problem in problems:
-        tell(f"problem: {problem['cause']}\nnext: {problem['next']}", "warn")
+        tell(f"problem: {problem['cause']}\nnext: {aimed(problem['next'])}", "warn")
     return 1 if problems else 0
 
 
@@ -53,8 +54,8 @@ def done(repo: Repo, decision: str, tasks: tuple[str, ...], undo: bool, as_json:
     say(f"{state['tasks_done']} of {state['tasks_total']} done in {plan_file(repo, state)}", "good")
     if following := next((task for task in state["tasks"] if not task["done"]), None):
         tell(f"next: {task_line(following)}")
-    else:
-        tell(f"next: git verdict close{scope_flag(repo)} {state['id']} --outcome completed")
+    elif state["outcome"] is None:  # closing again would replace the outcome and the learning
+        advise(f"next: git verdict close {state['id']} --outcome completed")
 
 
 @click.command()
@@ -74,4 +75,4 @@ def close(repo: Repo, decision: str, outcome: str, learning: str, as_json: bool)
     binds = "It stays in force; only --outcome abandoned ends that." if state["in_force"] else "It no longer binds."
     say(f"Decision {state['id']} is {state['status']}. {binds}")
     if default_remote(repo):
-        tell(f"next: git verdict sync{scope_flag(repo)}")
+        advise("next: git verdict sync")

@@ -2,8 +2,7 @@
 
 import click
 
-from gitverdict.cli.decision_options import in_repository
-from gitverdict.cli.decision_view import scope_flag
+from gitverdict.cli.decision_options import advise, aimed, in_repository
 from gitverdict.cli.output import say, say_json, tell, waiting
 from gitverdict.git.repo import Repo
 from gitverdict.text import counted
@@ -22,6 +21,8 @@ def sync(repo: Repo, remote: str | None, as_json: bool) -> int:
 
     with waiting("Syncing decisions and review records"):
         result = exchange(repo, remote)
+    for conflict in result["conflicts"]:
+        conflict["next"] = aimed(conflict["next"])
     if as_json:
         say_json(result)
     else:
@@ -57,7 +58,7 @@ def import_(repo: Repo, folder: str, no_commit: bool, as_json: bool) -> int:
     if result["damaged"]:
         tell("next: mend what is named above in an editor, then run this command again")
     elif not as_json:
-        tell(f"next: git verdict list{scope_flag(repo)}")
+        advise("next: git verdict list")
     return 2 if result["damaged"] else 0
 
 
@@ -77,5 +78,5 @@ def export(repo: Repo, folder: str | None, as_json: bool) -> int:
     else:
         say(f"Wrote {counted(len(result['files']), 'decision record')} to {result['folder']}")
     for decision_id in result["damaged"]:
-        tell(f"problem: decision {decision_id} is damaged; see git verdict show {decision_id}", "warn")
+        advise(f"problem: decision {decision_id} is damaged; see git verdict show {decision_id}", "warn")
     return 1 if result["damaged"] else 0

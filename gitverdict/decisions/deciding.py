@@ -13,7 +13,7 @@ from gitverdict.decisions.agents import PLAN_SYSTEM, VERDICT_SYSTEM, PlanAnswer,
 from gitverdict.decisions.context import personal_context, read_context
 from gitverdict.decisions.documents import Decision, Plan, as_decision, as_plan, encode, parse_object
 from gitverdict.decisions.ledger import Ledger
-from gitverdict.decisions.progress import require_binding
+from gitverdict.decisions.progress import rejected, require_binding
 from gitverdict.decisions.prompts import plan_prompt, verdict_prompt
 from gitverdict.decisions.recording import (
     Storage,
@@ -185,10 +185,7 @@ def complete_plan(
         if not (plan or tasks) and (decision["decision"] == "reject" or decision["metadata"].get("source") != "model"):
             return show(repo, decision_id)  # it never wanted a plan, so this was all that it lacked
     if decision["decision"] == "reject":
-        raise VerdictError(
-            f"decision {decision_id} rejects its idea, so it has no plan",
-            f'to think again: git verdict decide "the idea" --supersedes {decision_id}',
-        )
+        raise rejected(decision_id)
     if plan and tasks:
         raise VerdictError(
             f"decision {decision_id} already has a plan", "add the tasks to its todo.md, with any editor"

@@ -97,6 +97,6 @@ class EventLog:
                 self.problems[path] = error
             except ValueError as error:
                 cause = f"a line of {where} is damaged and is ignored: {error}"
-                step = f"see who wrote it: git log -p {DECISION_NOTES} -- {path}"
+                step = f"see who wrote it: git log -p --all --full-history -- :/{path}"
                 self.problems.setdefault(path, VerdictError(cause, step))  # damage must not hide a newer version
         return sorted(events, key=lambda event: (event["clock"], event["at"]))

@@ -42,7 +42,10 @@ class _Folder:
         self._stamps: dict[str, str] = {}
         parts = [path for name in ("decisions", "plans", "state") if os.path.isdir(path := os.path.join(folder, name))]
         if not parts and not os.path.isfile(self.context):
-            raise VerdictError(f"{folder} is not a verdict-ai folder", "git verdict import ~/.verdict")
+            raise VerdictError(
+                f"{folder} is not a verdict-ai folder",
+                "name the folder that holds its context.yaml, usually ~/.verdict",
+            )
         for part in parts:
             for name in sorted(os.listdir(part)):
                 if match := verdict_ai.FILE_NAME.fullmatch(name):

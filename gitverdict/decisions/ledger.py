@@ -59,11 +59,11 @@ class Ledger:
         if not matches:
             raise VerdictError(
                 f"no decision has an id that starts with '{redact(prefix)}'",
-                "git verdict list (--global for personal ones), or git verdict sync to fetch the team's",
+                "find it with git verdict list; personal ones need --global, and the team's come with git verdict sync",
             )
         if len(matches) > 1:
             some = ", ".join(matches[:5]) + (", ..." if len(matches) > 5 else "")
-            raise VerdictError(f"'{prefix}' is ambiguous: {some}", "give more of the id; git verdict list shows them")
+            raise VerdictError(f"'{prefix}' is ambiguous: {some}", "give more of the id, from: git verdict list")
         return matches[0]
 
     def files(self, name: str, ids: Iterable[str]) -> dict[str, bytes]:

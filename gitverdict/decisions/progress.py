@@ -27,15 +27,25 @@ def require_binding(ledger: Ledger, decision_id: str) -> None:
         raise VerdictError(f"decision {decision_id} was superseded by {successor}", f"git verdict show {successor}")
 
 
+def rejected(decision_id: str) -> VerdictError:
+    return VerdictError(
+        f"decision {decision_id} rejects its idea, so it has no plan",
+        f"read why with git verdict show {decision_id}; to think again, decide with --supersedes {decision_id}",
+    )
+
+
 def mark_tasks(ledger: Ledger, decision_id: str, wanted: Sequence[str], done: bool) -> tuple[str, list[str]]:
     """Set these boxes in the work tree, all or none. Returns the file's path and the tasks' numbers."""
     require_binding(ledger, decision_id)
-    summary = ledger.decision(decision_id)["verdict_summary"]
+    decision = ledger.decision(decision_id)
+    summary = decision["verdict_summary"]
     files = PlanFiles(ledger.repo)
     content = files.read([decision_id], [decision_id]).get(decision_id)
     if decision_id in files.problems:
         raise files.problems[decision_id]
     if content is None:
+        if decision["decision"] == "reject":
+            raise rejected(decision_id)
         if not (plan := ledger.plans([decision_id]).get(decision_id)):
             raise VerdictError(f"decision {decision_id} has no plan, so no tasks", f"git verdict plan {decision_id}")
         content = render_todo(summary, plan)

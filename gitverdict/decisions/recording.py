@@ -49,7 +49,7 @@ class Unfinished(VerdictError):
         super().__init__(
             f"decision {decision_id} is frozen, but {step}: {cause}", f"{first}git verdict {command} {decision_id}"
         )
-        self.decision_id = decision_id
+        self.decision_id, self.command = decision_id, command
 
 
 def _pathspec(repo: Repo, given: str, folder: str) -> str:

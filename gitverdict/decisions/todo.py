@@ -105,7 +105,7 @@ def find_task(tasks: list[Task], wanted: str, decision_id: str) -> Task:
         problem = (
             f"could be any of {', '.join(task.number for task in matches[:10])}" if matches else "is not in the plan"
         )
-        raise VerdictError(f"task '{redact(wanted)}' {problem}", f"git verdict todo {decision_id} shows the numbers")
+        raise VerdictError(f"task '{redact(wanted)}' {problem}", f"see the numbers: git verdict todo {decision_id}")
     return matches[0]
 
 

@@ -52,7 +52,7 @@ def test_the_verdict_sees_everything_and_the_planner_only_the_verdict(sandbox, m
     assert "untracked-secret" not in asked["prompt"]
     assert VERDICT["verdict_summary"] in planned["prompt"]
     assert not [text for text in context if text in planned["prompt"]]
-    assert "confidence 80%" in made.out and "[ ] 2.1 Expire old rows" in made.out and "--task 1.1" in made.err
+    assert "confidence 80%" in made.out and "[ ] 2.1 Expire old rows" in made.out and "do task 1.1" in made.err
 
 
 def test_the_sketch_is_bounded(sandbox):
