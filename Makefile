@@ -4,7 +4,7 @@ INSTALLED := .venv/installed
 export PATH := $(BIN):$(PATH)
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-agents test-models lint bench faults reference
+.PHONY: demo test test-agents test-models test-pythons lint bench faults reference
 
 demo: $(INSTALLED)
 	git verdict demo
@@ -17,6 +17,9 @@ test-agents: $(INSTALLED)
 
 test-models: $(INSTALLED)
 	$(BIN)/pytest -q -m large_models
+
+test-pythons: $(INSTALLED)
+	$(BIN)/pytest -q -rs -m pythons
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,6 +1,6 @@
 """Optional dependencies."""
 
-import importlib
+import importlib.util
 import shlex
 import sys
 
@@ -16,6 +16,22 @@ _EXTRAS = {
 }
 
 
+def is_installed(module: str) -> bool:
+    return bool(sys.modules.get(module) or importlib.util.find_spec(module))
+
+
+def install_command(package: str) -> str:
+    """Into the environment that we run in. Those that uv makes have no pip."""
+    python = shlex.quote(sys.executable)
+    if is_installed("pip"):
+        return f"{python} -m pip install {package}"
+    import shutil
+
+    if shutil.which("uv"):
+        return f"uv pip install --python {python} {package}"
+    return f"{python} -m ensurepip && {python} -m pip install {package}"
+
+
 def require_extra(extra: str) -> None:
     """Call before importing a module that needs `extra`."""
     module, package = _EXTRAS[extra]
@@ -24,5 +40,5 @@ def require_extra(extra: str) -> None:
     except ImportError as error:
         raise VerdictError(
             f"this needs gitverdict's '{extra}' extra, which is not installed ({error})",
-            f"{shlex.quote(sys.executable)} -m pip install {package}",
+            install_command(package),
         ) from error

@@ -128,6 +128,8 @@ def status(as_json: bool) -> None:
         f"{'keys':13}{', '.join(name for name, is_set in found['keys'].items() if is_set) or 'none'}",
         f"{'calibrated':13}{', '.join(found['calibrated']) or 'as shipped'}",
     )
+    if not found["runtime_installed"]:
+        tell("note: the local models need onnxruntime, which is not installed; see: git verdict engine init", "warn")
 
 
 @engine.command()

@@ -3,6 +3,10 @@
 import os
 import select
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _SIGPIPE = 13
 _CHUNK = 1 << 16
 
@@ -42,7 +46,7 @@ class Child:
         redirects = [(os.POSIX_SPAWN_DUP2, end, number) for number, end in enumerate(ends)]
         try:
             pid = os.posix_spawnp(argv[0], argv, env, file_actions=redirects, setsigdef=[_SIGPIPE], setsid=own_session)
-            self._wait = lambda: os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+            self._wait: Callable[[], int] = lambda: os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
         except NotImplementedError:
             # Built for an old C library, as conda-forge's Python is. In a mere process group, a prompt would hang.
             from subprocess import Popen

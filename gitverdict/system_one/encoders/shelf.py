@@ -6,7 +6,16 @@ from typing import TypeVar, cast
 from gitverdict.system_one.encoders.encoder import Encoder
 from gitverdict.system_one.encoders.language import is_english
 from gitverdict.system_one.encoders.runtime import Model
-from gitverdict.system_one.encoders.store import BASE, MULTILINGUAL, Files, ModelUnavailable, Spec, fetch, locate
+from gitverdict.system_one.encoders.store import (
+    BASE,
+    MULTILINGUAL,
+    Files,
+    ModelUnavailable,
+    Spec,
+    fetch,
+    locate,
+    require_runtime,
+)
 from gitverdict.system_one.engine.settings import EngineSettings
 
 Kind = TypeVar("Kind", bound=Model)
@@ -36,6 +45,7 @@ class Shelf:
     def get(self, spec: Spec, kind: type[Kind]) -> Kind:
         """Raises ModelUnavailable."""
         if spec.role not in self._models:
+            require_runtime()
             with _loading:
                 key = (self._files(spec), self.settings.device)
                 if key not in _loaded:

@@ -1,11 +1,13 @@
 """Which models there are, where they lie on disk, and their one-time download."""
 
 import os
+import sys
 import time
 from pathlib import Path
 from typing import NamedTuple
 
 from gitverdict.errors import VerdictError
+from gitverdict.extras import install_command, is_installed
 from gitverdict.text import one_line
 
 _RETRY_AFTER_SECONDS = 300
@@ -39,6 +41,15 @@ SPECS = {spec.role: spec for spec in (BASE, MULTILINGUAL, NLI, LAYA)}
 
 class ModelUnavailable(VerdictError):
     """Not on disk, not to be fetched, or not loadable."""
+
+
+def require_runtime() -> None:
+    if not is_installed("onnxruntime"):
+        python = f"Python {sys.version_info.major}.{sys.version_info.minor}"
+        raise ModelUnavailable(
+            f"the local models need onnxruntime, which is not installed, and may have no build for {python} here",
+            f"{install_command('onnxruntime')}  # if that finds none, install gitverdict under Python 3.13",
+        )
 
 
 class Files(NamedTuple):

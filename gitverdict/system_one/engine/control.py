@@ -13,6 +13,7 @@ from gitverdict.git.repo import outside_environment
 from gitverdict.posix import sockets
 from gitverdict.posix.locks import is_held, locked, locked_if_free
 from gitverdict.posix.processes import detach
+from gitverdict.system_one.encoders.store import require_runtime
 from gitverdict.system_one.engine.client import ask_daemon, daemon_file, daemon_socket
 from gitverdict.system_one.engine.settings import CLOUD_PROVIDERS, EngineSettings
 from gitverdict.system_one.engine.setup import download, needed_models
@@ -38,6 +39,8 @@ def _within(seconds: float, happened: Callable[[], object]) -> bool:
 def start_daemon(settings: EngineSettings, *, allow_cloud: bool = False) -> dict[str, Any]:
     """Return once it answers. One that is outdated or stuck, or lacks the consent now given, is replaced."""
     consent = settings.provider if allow_cloud and settings.provider in CLOUD_PROVIDERS else None
+    if needed_models(settings):
+        require_runtime()
     if settings.download:
         download(settings, needed_models(settings))
     sockets.make_private_folder(os.path.dirname(daemon_file()))

@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from gitverdict.errors import VerdictError
-from gitverdict.extras import require_extra
+from gitverdict.extras import is_installed, require_extra
 from gitverdict.system_one.encoders.store import locate
 from gitverdict.system_one.engine.client import ask_daemon
 from gitverdict.system_one.engine.control import is_running
@@ -21,13 +21,14 @@ def status(settings: EngineSettings) -> dict[str, Any]:
         "daemon": daemon,
         "settings": settings._asdict(),
         "models": model_table(settings),
+        "runtime_installed": is_installed("onnxruntime"),
         "keys": {provider: bool(os.environ.get(key_variable(provider))) for provider in CLOUD_PROVIDERS},
         "calibrated": sorted(saved_fits()),
     }
 
 
 def problems() -> list[VerdictError]:
-    """A model that is simply not fetched yet is none: it comes on first use."""
+    """A model that is simply not fetched yet is none, nor is a missing onnxruntime: the gate needs neither."""
     found = []
     for check in (_check_provider, saved_fits, _check_daemon):
         try:
@@ -44,7 +45,9 @@ def _check_provider() -> None:
         cloud_key(settings.provider)
         if settings.provider == "typesafe":
             require_extra("typesafe")
-    elif settings.folder or not settings.download or all(map(locate, needed_models(settings))):
+    elif is_installed("onnxruntime") and (
+        settings.folder or not settings.download or all(map(locate, needed_models(settings)))
+    ):
         engine.start()
 
 

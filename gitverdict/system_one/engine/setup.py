@@ -9,7 +9,17 @@ from typing import Any
 
 from gitverdict.errors import VerdictError
 from gitverdict.posix.sockets import memory_bytes
-from gitverdict.system_one.encoders.store import BASE, LAYA, MULTILINGUAL, NLI, SPECS, Spec, fetch, locate
+from gitverdict.system_one.encoders.store import (
+    BASE,
+    LAYA,
+    MULTILINGUAL,
+    NLI,
+    SPECS,
+    Spec,
+    fetch,
+    locate,
+    require_runtime,
+)
 from gitverdict.system_one.engine.core import DecisionEngine
 from gitverdict.system_one.engine.settings import CLOUD_PROVIDERS, EngineSettings
 
@@ -36,6 +46,7 @@ def needed_models(settings: EngineSettings) -> list[Spec]:
 
 def download(settings: EngineSettings, specs: Sequence[Spec]) -> None:
     for spec in specs:
+        require_runtime()
         if not settings.folder and not locate(spec):
             fetch(spec, retry=True)
 

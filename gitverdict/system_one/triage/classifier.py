@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from gitverdict.extras import is_installed
 from gitverdict.system_one.triage.features import features
 from gitverdict.system_one.triage.labels import FAILURES, HARMLESS, LABELS, UNKNOWN
 from gitverdict.system_one.triage.outcome import Outcome
@@ -25,6 +26,29 @@ def _session() -> Any:
     return onnxruntime.InferenceSession(str(MODEL), options, providers=["CPUExecutionProvider"])
 
 
+@cache
+def _weights() -> tuple[dict[str, int], Any]:
+    """Each feature's row, and the rows. Row 0 is for a feature that the model does not know."""
+    import onnx
+
+    graph = onnx.load(MODEL).graph
+    lookup = {each.name: each for each in graph.node[0].attribute}
+    rows = zip(map(bytes.decode, lookup["keys_strings"].strings), lookup["values_int64s"].ints, strict=True)
+    return dict(rows), onnx.numpy_helper.to_array(graph.initializer[0])
+
+
+def _probabilities(found: list[str]) -> Any:
+    if is_installed("onnxruntime"):
+        return _session().run(None, {"features": found})[0]
+    # The same sum, slower to start, for a Python that onnxruntime has no build for.
+    import numpy as np
+
+    rows, weights = _weights()
+    logits = weights[[rows.get(name, 0) for name in found]].sum(0, dtype=np.float32)
+    odds = np.exp(logits - logits.max())
+    return odds / odds.sum()
+
+
 def decide(outcome: Outcome, probabilities: Sequence[float]) -> tuple[str, float]:
     """The label and its probability. For `unknown`, that of the likeliest label."""
     chance = dict(zip(LABELS, probabilities, strict=True))
@@ -37,5 +61,4 @@ def decide(outcome: Outcome, probabilities: Sequence[float]) -> tuple[str, float
 
 
 def classify(outcome: Outcome) -> tuple[str, float]:
-    (probabilities,) = _session().run(None, {"features": features(outcome)})
-    return decide(outcome, probabilities.tolist())
+    return decide(outcome, _probabilities(features(outcome)).tolist())
