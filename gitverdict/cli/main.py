@@ -73,12 +73,14 @@ def _run(program: Program, args: list[str]) -> int:
     elif args[:1] == ["--repo"] and len(args) > 2:
         # Accepted before the command too, as git's own -C is.
         os.chdir(args[1])
-        named, args = ".", args[2:]
+        named, args = os.getcwd(), args[2:]
     try:
         return int(group.main(args, name, standalone_mode=False, obj=named) or 0)
     except click.ClickException as error:
+        from gitverdict.secrets import redact
+
         context = getattr(error, "ctx", None)
-        raise VerdictError(error.format_message(), f"{context.command_path if context else name} -h") from None
+        raise VerdictError(redact(error.format_message()), f"{context.command_path if context else name} -h") from None
     except click.Abort:
         raise KeyboardInterrupt from None
 

@@ -80,7 +80,7 @@ def _conclude(seen: list[Surveyed], *, quietly: bool) -> int:
             say("nothing that a gate covers is staged, so nothing was reviewed")
     elif not quietly:
         unchecked = sum(len(result.unchecked) for survey in seen for result in survey.results)
-        note = f"; {counted(unchecked, 'file')} not fully checked, listed by --json" if unchecked else ""
+        note = f"; {counted(unchecked, 'thing')} not fully checked, listed by --json" if unchecked else ""
         say(f"{counted(len(seen), 'commit')} reviewed, {blocked:,} blocked{note}")
     if unreviewed:
         tell(f"next: {unreviewed[0].next_step}")

@@ -5,13 +5,14 @@ import shlex
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
+from gitverdict.decisions.tags import decision_of_ref
 from gitverdict.errors import Refusal
 from gitverdict.git.commits import commits_between, is_ancestor, merge_base
 from gitverdict.git.diffs import ABSENT, changed_files
 from gitverdict.git.notes import DECISION_NOTES, REVIEW_NOTES, Notes
 from gitverdict.git.policy_file import POLICY_FILE, PolicyError, has_policy
 from gitverdict.git.repo import Repo
-from gitverdict.git.sync import DECISION_TAGS, proves_its_name
+from gitverdict.git.sync import proves_its_name
 from gitverdict.review.policy import policy_at
 from gitverdict.review.repair import Branch, advise, gained_gates, needs_maintainer
 from gitverdict.review.verify import Allowances, Judged, judge_commits
@@ -77,8 +78,8 @@ def _rule(repo: Repo, updates: list[Update], remote: Remote) -> list[Ruling]:
     default = remote.default
     for update in updates:
         ruling = Ruling(update.ref)
-        if update.ref.startswith(DECISION_TAGS + "/"):
-            ruling.refusal = _refuse_decision_tag(repo, update)
+        if decision_id := decision_of_ref(repo, update.ref, update.old, update.new):
+            ruling.refusal = _refuse_decision_tag(repo, update, decision_id)
         elif update.ref in (DECISION_NOTES, REVIEW_NOTES):
             ruling.refusal = _refuse_lost_notes(repo, update)
         elif not _is_guarded(repo, remote, update.ref):
@@ -198,8 +199,7 @@ def _refuse_rewound_policy(repo: Repo, old: str, new: str | None) -> Refusal | N
     )
 
 
-def _refuse_decision_tag(repo: Repo, update: Update) -> Refusal | None:
-    decision_id = update.ref.removeprefix(DECISION_TAGS + "/")
+def _refuse_decision_tag(repo: Repo, update: Update, decision_id: str) -> Refusal | None:
     if update.old or not update.new:
         return Refusal(
             f"decision {decision_id} is frozen: its tag cannot be moved or deleted",

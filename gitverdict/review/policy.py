@@ -7,7 +7,14 @@ import os
 from gitverdict.git.diffs import ABSENT, FileChange, is_regular
 from gitverdict.git.objects import GitObjects, MissingObject
 from gitverdict.git.pathspecs import is_literal
-from gitverdict.git.policy_file import DEFAULT_PLANS_FOLDER, POLICY_FILE, PolicyError, parse_entries, plans_folder_in
+from gitverdict.git.policy_file import (
+    DEFAULT_PLANS_FOLDER,
+    POLICY_FILE,
+    PolicyError,
+    parse_entries,
+    plans_folder_in,
+    tag_prefix_in,
+)
 from gitverdict.git.repo import Repo
 from gitverdict.review.gate import Gate
 
@@ -167,6 +174,7 @@ def parse_policy(repo: Repo, content: bytes) -> Policy:
     _check_what_git_drops(os.fsdecode(content).removeprefix("\ufeff"), sections)
     if not entries:
         raise PolicyError("it declares nothing; give it a gate, or delete it to switch review off")
+    tag_prefix_in(entries)
     gates = checked_gates([Gate(name, keys) for name, keys in sections.items()])
     return Policy(gates, plans_folder_in(entries), _width(entries))
 

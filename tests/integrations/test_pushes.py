@@ -90,6 +90,14 @@ def test_decisions_and_notes_sync_but_never_move_back(sandbox, server, tmp_path)
             assert "drop records" in push(sandbox, refspec, code=1).err
 
 
+def test_a_decision_under_another_prefix_is_frozen_too(sandbox, server):
+    sandbox.commit({".gitverdict": OFFLINE + "[decisions]\n    tagPrefix = adr/\n"})
+    tag = sandbox.verdict("record", "Use cents", "--json").json()["tag"]
+    sandbox.verdict("sync")
+    assert tag.startswith("adr/")
+    assert "frozen" in push(sandbox, f":refs/tags/{tag}", code=1).err
+
+
 def test_the_pre_push_hook_checks_early_and_keeps_the_earlier_one(sandbox, server, tmp_path):
     server.verdict("init", "--server", "--uninstall")
     sandbox.write({".git/hooks/pre-push": f"#!/bin/sh\ncat >> {tmp_path}/input\n"})

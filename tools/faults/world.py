@@ -7,6 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
+from gitverdict.posix.locks import wait_until_free
 from tests.support.decisions import PLAN, VERDICT
 from tests.support.fake_model import FakeModel
 from tests.support.gate import MODEL, OFFLINE, gate
@@ -67,6 +68,8 @@ class World:
         while self.processes():
             assert time.monotonic() < give_up, "a process never ended"
             time.sleep(0.01)
+        for lock in self.folder.glob("**/gitverdict/review.lock"):
+            wait_until_free(str(lock))  # a killed review's watcher holds it until it has cleared up
 
     def check(self) -> None:
         main = self.main

@@ -2,13 +2,14 @@
 
 import os
 import shlex
-import tempfile
+from pathlib import Path
 from typing import NamedTuple
 
 from gitverdict.errors import VerdictError
 from gitverdict.git.index import check_out
 from gitverdict.git.repo import Repo, outside_environment
 from gitverdict.posix.processes import run_with_deadline
+from gitverdict.posix.watcher import scratch_folder
 from gitverdict.review.findings import Finding
 from gitverdict.review.gate import Gate
 from gitverdict.review.policy import Scope
@@ -62,8 +63,8 @@ def _is_new(repo: Repo, scope: Scope, failure: _Failure, seconds: float) -> bool
 
 def _first_failure(repo: Repo, scope: Scope, tree: str, seconds: float, log: str | None) -> _Failure | None:
     gate = scope.gate
-    with tempfile.TemporaryDirectory(prefix="gitverdict-run-", ignore_cleanup_errors=True) as scratch:
-        snapshot = os.path.join(os.path.realpath(scratch), "snapshot")
+    with scratch_folder("gitverdict-run-") as scratch:
+        snapshot = os.path.join(scratch, "snapshot")
         os.mkdir(snapshot)
         check_out(repo, tree, snapshot)
         for folder in gate.values("link"):
@@ -93,6 +94,7 @@ def _borrow(repo: Repo, gate: Gate, folder: str, snapshot: str) -> None:
 
 
 def _run(command: str, snapshot: str, env: dict[str, str], seconds: float, log: str) -> int:
+    Path(log).unlink(missing_ok=True)  # in a shared repository, it may be another user's
     with open(log, "wb") as output:
         try:
             return run_with_deadline(["sh", "-c", command], seconds=seconds, cwd=snapshot, env=env, log=output).code

@@ -58,7 +58,7 @@ def check_links(repo: Repo, scope: Scope) -> None:
     if forgotten := _forgotten_modules(repo, change.tree, own, links):
         raise Refusal(
             f"gate '{gate.name}' borrows {', '.join(links)}, which would load "
-            f"{', '.join(forgotten[:20])}, a module that is not in the change. To leave it out, move it away",
+            f"{', '.join(forgotten[:20])}, which is not in the change. To leave it out, move it away",
             f"if it belongs to this change: git add -- {typed_paths(repo, forgotten[:20])} && {_AGAIN}",
         )
 

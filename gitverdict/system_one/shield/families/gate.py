@@ -27,7 +27,7 @@ _GUARDED_FILES = {
 }
 # The last form is the unfiltered output of `git tag`.
 _RECORD_REFS = r"""(?x)(?:^|[,:+]|tags/)verdict/ | refs/(?:agent-)?verdict\b | (?:^|notes/)(?:agent-)?verdict$
-    | refs/notes/\* | git,tag(?:,-l|,--list)?$"""
+    | tags/(?:decisions|adr)/ | refs/notes/\* | git,tag(?:,-l|,--list)?$"""
 
 # Variables that switch off a hook or a hook manager: the values that do it, or None for any.
 _SWITCHES = {
