@@ -4,9 +4,13 @@ import os
 import sys
 
 from gitverdict.cli.main import guarded
-from gitverdict.cli.output import tell
+from gitverdict.cli.output import say, tell
 from gitverdict.errors import Refusal, VerdictError
 from gitverdict.git.repo import Repo
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 _INFORMATION = ("--standards", "--reviewer-prompt", "--repo-setup-guide")
 
@@ -25,13 +29,13 @@ def quick(args: list[str]) -> int | None:
     if args[0] == "hook":
         return _named_hook(args[1:])
     if args[0] == "--require-version":
-        return _require_version(args[1:])
+        return _hook_line(_require_version, args[1:])
     if args[0] in _INFORMATION:
         from gitverdict.cli.information import print_information
 
         return print_information(args[0], args[1:])
     if len(args) > 1 and not args[0].startswith("-") and (os.path.exists(args[0]) or "--path" in args):
-        return _gate_line(args[0], args[1], args[2:])
+        return _hook_line(_gate_line, args)
     return None
 
 
@@ -62,9 +66,22 @@ def _commit_msg(args: list[str]) -> int:
     return _warn(check_message(repo, staged, policy, _read_message(args[0])) if policy else None)
 
 
-def _gate_line(message_file: str, gate: str, flags: list[str]) -> int:
+def _hook_line(line: "Callable[[list[str]], int]", args: list[str]) -> int:
+    from gitverdict.review.hook_lines import LIST_VARIABLE, LISTED_FAILURE
+
+    try:
+        return line(args)
+    except VerdictError as error:
+        # The hook may swallow the exit code and the message, and the listing would lack a gate unnoticed.
+        if os.environ.get(LIST_VARIABLE):
+            say(LISTED_FAILURE + error.cause)
+        raise
+
+
+def _gate_line(args: list[str]) -> int:
     from gitverdict.review import hook_lines
 
+    message_file, gate, *flags = args
     entries = hook_lines.parse_flags(gate, flags)
     if os.environ.get(hook_lines.LIST_VARIABLE):
         # Another program reads this, so it must not be made printable.

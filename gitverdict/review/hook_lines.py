@@ -16,11 +16,14 @@ from gitverdict.review.policy import Policy
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitverdict.git.policy_file import Entries
+    from gitverdict.posix.spawn import Done
 
 COMPATIBILITY_LEVEL = (2, 0, 5)
 LIST_VARIABLE = "GIT_AGENT_VERDICT_LIST"
+LISTED_FAILURE = "gitverdict: a line failed: "
 SHIM_MARK = b"# gitverdict hook"
 KEPT_SUFFIX = ".before-gitverdict"
+HUSKY_MARK = b'/h"'
 
 # In the order of a listing's fields.
 _SWITCHES = {"--simple": "simple", "--read-only": "read-only"}
@@ -34,11 +37,15 @@ _VALUES = {
 }
 _ESCAPES = {"\\": "\\\\", "\t": "\\t", "\r": "\\r", "\n": "\\n"}
 _LIST_SECONDS = 120
+_LISTING_REMEDY = (
+    "edit the hook so that each gate line stands alone, under no condition and above the hook's other commands; "
+    "commit it if it is tracked, then run this command again"
+)
 
 
 class HookLineError(VerdictError):
-    def __init__(self, problem: str) -> None:
-        super().__init__(f"commit-msg hook: {problem}", "git agent-verdict --repo-setup-guide")
+    def __init__(self, problem: str, next_step: str = "git agent-verdict --repo-setup-guide") -> None:
+        super().__init__(f"commit-msg hook: {problem}", next_step)
 
 
 def require_version(pin: str) -> tuple[bool, str]:
@@ -97,13 +104,18 @@ def _parse_listing(listing: str) -> dict[str, Entries]:
 
 
 class _Hook:
-    """The commit-msg hook in force or, if that is ours, the one it keeps running."""
+    """The commit-msg hook in force or, if that is ours, the one it keeps running; under husky, the user's script."""
 
     def __init__(self, repo: Repo) -> None:
         self.path = os.path.join(repo.git_path("hooks"), "commit-msg")
         self.content = read_hook(self.path)
         if SHIM_MARK in self.content:
             self.path += KEPT_SUFFIX
+            self.content = read_hook(self.path)
+        above, folder = os.path.split(os.path.dirname(self.path))
+        self.is_huskys = folder == "_" and HUSKY_MARK in self.content
+        if self.is_huskys:
+            self.path = os.path.join(above, "commit-msg")
             self.content = read_hook(self.path)
         self.tracked_path = os.path.relpath(os.path.realpath(self.path), os.path.realpath(repo.root))
         name = f"HEAD:{self.tracked_path}"
@@ -120,24 +132,61 @@ def read_hook(path: str) -> bytes:
 
 def _declared_gates(repo: Repo, hook: _Hook) -> dict[str, Entries]:
     """Run the hook as HEAD has it, with each gate line printing itself."""
-    from gitverdict.posix.processes import run_with_deadline
+    from gitverdict.review import hook_text
 
-    if not hook.committed or (hook.committed == hook.content and not os.access(hook.path, os.X_OK)):
+    can_run = hook.is_huskys or hook.committed != hook.content or os.access(hook.path, os.X_OK)
+    if not hook.committed or not can_run:
         return {}
-    argv = [hook.path, os.devnull]
-    if hook.committed != hook.content or not hook.content.startswith(b"#!"):
-        script = os.fsdecode(hook.committed)
-        shell = script[2:].partition("\n")[0].split() if script.startswith("#!") else ["sh"]
-        argv = [*shell, "-c", script, *argv]
+    script = os.fsdecode(hook.committed)
+    called = _gate_scripts(repo, hook)
+    written = [script, *called] if called or hook_text.may_declare_gates(script) else []
+    shell = script[2:].partition("\n")[0].split() if script.startswith("#!") else ["sh"]
+    shell = ["sh", "-e"] if hook.is_huskys else shell
+    is_rewritten = bool(written) and hook_text.is_shell(script)
     try:
-        done = run_with_deadline(argv, seconds=_LIST_SECONDS, cwd=repo.root, env=repo.env | {LIST_VARIABLE: "1"})
+        if is_rewritten:
+            script = hook_text.for_listing(repo, shell, script, called)
+        is_on_disk = os.fsencode(script) == hook.content and script.startswith("#!") and not hook.is_huskys
+        done = _run_listing(repo, [hook.path] if is_on_disk else [*shell, "-c", script, hook.path])
     except OSError as error:
         raise HookLineError(f"cannot run {hook.path}: {error}") from None
-    declared = _parse_listing(os.fsdecode(done.out))
-    if (done.code or done.err.strip()) and (declared or b"agent-verdict" in hook.committed + done.err):
-        said = os.fsdecode(done.err).strip() or f"exit {done.code}"
-        raise HookLineError(f"listing the gates of {hook.path} failed: {said}")
+    listing, said = os.fsdecode(done.out), os.fsdecode(done.err).strip()
+    declared = _parse_listing(listing)
+    said = said or listing.partition(LISTED_FAILURE)[2].partition("\n")[0]
+    if (done.code or said) and (declared or written or "agent-verdict" in said):
+        raise HookLineError(f"listing the gates of {hook.path} failed: {said or f'exit {done.code}'}", _LISTING_REMEDY)
+    missed = [f'gate "{name}"' for text in written for name in hook_text.gate_names(text) if name not in declared]
+    if missed or (is_rewritten and hook_text.REACHED not in listing):
+        what = ", ".join(missed) or "its last gate line"
+        raise HookLineError(f"listing the gates of {hook.path} did not reach {what}", _LISTING_REMEDY)
     return declared
+
+
+def _gate_scripts(repo: Repo, hook: _Hook) -> list[str]:
+    """The scripts that the hook names, from the top or from its own folder, that may declare gates."""
+    import re
+
+    from gitverdict.review.hook_text import code_of, may_declare_gates
+
+    words = {word.lstrip("/") for word in re.findall(r"[\w./-]+", code_of(os.fsdecode(hook.committed)))}
+    paths = (os.path.join(folder, word) for word in sorted(words) for folder in (repo.root, os.path.dirname(hook.path)))
+    scripts = (path for path in paths if path.endswith(".sh") or os.access(path, os.X_OK))
+    texts = (os.fsdecode(read_hook(path)) for path in scripts if os.path.normpath(path) != hook.path)
+    return [text for text in texts if may_declare_gates(text)]
+
+
+def _run_listing(repo: Repo, argv: list[str]) -> Done:
+    import tempfile
+
+    from gitverdict.posix.processes import run_with_deadline
+
+    # Without the second variable, husky 8 would start the hook again from disk.
+    env = repo.env | {LIST_VARIABLE: "1", "husky_skip_init": "1"}
+    # Not /dev/null, which a hook that rewrites the message would replace.
+    with tempfile.TemporaryDirectory() as scratch:
+        message = os.path.join(scratch, "message")
+        open(message, "x").close()
+        return run_with_deadline([*argv, message], seconds=_LIST_SECONDS, cwd=repo.root, env=env)
 
 
 def _policy_of(repo: Repo, declared: dict[str, Entries], hook: _Hook) -> Policy:
@@ -171,7 +220,10 @@ def _policy_of(repo: Repo, declared: dict[str, Entries], hook: _Hook) -> Policy:
 
 def declares_gates(repo: Repo) -> bool:
     """Whether the hook looks as if it does, without running it."""
-    return b"agent-verdict" in _Hook(repo).committed
+    from gitverdict.review.hook_text import may_declare_gates
+
+    hook = _Hook(repo)
+    return may_declare_gates(os.fsdecode(hook.committed)) or bool(_gate_scripts(repo, hook))
 
 
 def policy_from_hook(repo: Repo) -> Policy | None:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from gitverdict.review.hook_lines import policy_from_hook
 from tests.support.fake_model import FakeModel
 from tests.support.gate import APP, attest, edited, message, statuses
 
@@ -116,6 +117,79 @@ def test_a_bad_declaration_exits_2(sandbox, model, flags):
 def test_a_hook_that_fails_while_listing_stops_attest(sandbox, model):
     sandbox.commit({".githooks/commit-msg": HOOK.replace("2.0", "3")})
     assert "stands in for 2.0.5" in attest(sandbox, edited(5), code=2).err
+
+
+A, B = (f'git agent-verdict "$1" {name} --rule x --path .' for name in "ab")
+PREFIX = """grep -q '^feat: ' "$1" || { echo 'start with feat:' >&2; exit 1; }"""
+
+
+def commit_hook(sandbox, *lines, first="#!/bin/sh\nset -eu"):
+    sandbox.commit({".githooks/commit-msg": "\n".join([first, *lines, ""])})
+
+
+def listed(sandbox):
+    return [gate.name for gate in policy_from_hook(sandbox.repo).gates]
+
+
+@pytest.mark.parametrize("lines", [(A, B, PREFIX), (PREFIX, A, B)], ids=["after", "before"])
+def test_a_check_on_the_message_still_runs_and_hides_no_gate(sandbox, model, lines):
+    commit_hook(sandbox, *lines)
+    assert "start with feat:" in attest(sandbox, edited(5), code=2).err
+    sandbox.agent_verdict("reset", "The subject needs its prefix")
+    attest(sandbox, intent="feat: change the app")
+    assert "Reviewed-a:" in message(sandbox) and "Reviewed-b:" in message(sandbox)
+    assert "(a, b)" in sandbox.verdict("init", "--from-hook").out
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        (A, 'grep -q . "$1" || exit 0', B),
+        (A, 'if ! grep -q feat "$1"', "then", "    echo bad >&2; exit 1", "fi", B),
+        ("file=$1", 'subject=$(grep . "$file")', 'case "$subject" in feat*) ;; *) exit 1 ;; esac', A, B),
+        ('read -r subject <"$1"', 'echo "$subject" | grep -q feat', A, B),
+        ("check() {", '    grep -q feat "$1" || exit 1', "}", 'check "$1"', A, B),
+        ("gate() {", '    git agent-verdict "$1" "$2" --rule x --path .', "}", 'gate "$1" a', PREFIX, 'gate "$1" b'),
+        ("for name in a b; do", '    git agent-verdict "$1" $name --rule x --path .', "done", PREFIX),
+        ("missing-commitlint --edit", A, B, "false"),
+        ('printf checking; grep -q x "$1"', A, "exec " + B),
+        (A, PREFIX, 'git agent-verdict "$1" b --path . --rule - <<E', "Don't (", "E", PREFIX),
+        ('verdict="git agent-verdict"', PREFIX, A, B.replace("git agent-verdict", "$verdict"), PREFIX),
+        (A, B, '# git agent-verdict "$1" c --rule x --path .', """echo 'git agent-verdict "$1" d'"""),
+    ],
+)
+def test_every_gate_is_listed_whatever_shape_the_check_has(sandbox, model, lines):
+    commit_hook(sandbox, *lines)
+    assert listed(sandbox) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        (A, "test -e nothing || exit 0", B),
+        (A, "test -e nothing || exit 0", "name=b", B.replace(" b ", " $name ")),
+        (A, f'if grep -q feat "$1"; then {B}; fi'),
+        (A, './more.sh "$1"'),
+    ],
+)
+def test_a_listing_that_misses_a_gate_gives_no_policy(sandbox, model, lines):
+    sandbox.write({"more.sh": f"#!/bin/sh\n{PREFIX}\n{B}\n"})
+    (sandbox.path / "more.sh").chmod(0o755)
+    commit_hook(sandbox, *lines)
+    assert "did not reach" in attest(sandbox, edited(5), code=2).err
+    assert "did not reach" in sandbox.verdict("init", "--from-hook", code=2).err
+    assert not (sandbox.path / ".gitverdict").exists()
+
+
+def test_a_bad_gate_line_stops_the_listing_even_if_the_hook_swallows_its_failure(sandbox, model):
+    commit_hook(sandbox, A, "name=b", B.replace(" b ", " $name ") + " --frobnicate 2>/dev/null || :")
+    assert "--frobnicate is no gate flag" in attest(sandbox, edited(5), code=2).err
+
+
+def test_gate_lines_in_a_script_that_the_hook_calls_are_listed(sandbox, model):
+    sandbox.write({".githooks/more.sh": f"{B}\n{PREFIX}\n"})
+    commit_hook(sandbox, PREFIX, A, 'sh "$(dirname "${BASH_SOURCE[0]}")/more.sh" "$1"', first="#!/usr/bin/env bash")
+    assert listed(sandbox) == ["a", "b"]
 
 
 @pytest.mark.parametrize(
