@@ -34,7 +34,8 @@ def init(
 ) -> int:
     """Install the commit gate, and write .gitverdict if there is none.
 
-    The hook goes where git already looks, and a hook that is there keeps running. Running it again changes nothing.
+    The hook goes where git already looks, and a hook that is there keeps running. Under husky, lefthook or
+    pre-commit, a line goes into the manager's own file. Running it again changes nothing.
     """
     if (machine or server) and sum(map(bool, (shared, machine, server, from_hook, pre_push, ci))) > 1:
         raise click.UsageError("--global and --server go with no other option but --uninstall")
@@ -43,7 +44,7 @@ def init(
     if machine and uninstall:
         installed = Installed(folders.uninstall_global(), "to install it again: git verdict init --global")
     elif machine:
-        installed = Installed(folders.install_global(), "give a repository its policy: git verdict init")
+        installed = setup.install_global(repo_path)
     elif uninstall:
         installed = setup.uninstall(Repo.open(repo_path))
     elif server:
@@ -61,9 +62,7 @@ def init(
 
 
 def _install(repo: Repo, shared: bool, from_hook: bool, pre_push: bool, ci: str | None) -> Installed:
-    installed = setup.install(repo, shared=shared, from_hook=from_hook)
-    if pre_push:
-        installed.changes.extend(folders.install_here(repo, "pre-push"))
+    installed = setup.install(repo, shared=shared, from_hook=from_hook, pre_push=pre_push)
     if ci:
         from gitverdict.integrations.ci import install_ci
 

@@ -4,21 +4,19 @@ import sys
 
 import pytest
 
+from gitverdict.review.install.scripts import LOCATION
 from tests.support.gate import OFFLINE, attest, edited, gate, land, statuses, use_newer_tools
+from tests.support.hooks import BARE_PATH, follow, is_gated, script
 from tests.support.sandbox import Sandbox
 
 MODES = pytest.mark.parametrize("mode", [[], ["--shared"], ["--global"]], ids=["plain", "shared", "global"])
 
 
-def script(path, body, interpreter="/bin/sh"):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"#!{interpreter}\n{body}\n")
-    path.chmod(0o755)
-
-
 def everything(*folders):
     files = (path for folder in folders for path in folder.rglob("*") if path.is_file())
-    return {path: (path.read_bytes(), path.stat().st_mode) for path in files if path.name != "index"}
+    return {
+        path: (path.read_bytes(), path.stat().st_mode) for path in files if not {"index", ".cache"} & set(path.parts)
+    }
 
 
 def start(sandbox, *mode):
@@ -26,11 +24,6 @@ def start(sandbox, *mode):
     sandbox.verdict("init", *mode)
     sandbox.git("add", "-A")
     sandbox.git("commit", "-qn", "--allow-empty", "-m", "Track the hooks")
-
-
-def is_gated(sandbox):
-    sandbox.stage({"unreviewed.py": os.urandom(8).hex()})
-    return sandbox.run("git", "commit", "-m", "Unreviewed", code=None).code != 0
 
 
 @MODES
@@ -85,6 +78,10 @@ def test_a_hook_that_cannot_be_renamed_is_left_alone(sandbox):
     before = everything(hook.parent)
     assert "git agent-verdict hook commit-msg" in sandbox.verdict("init", code=2).err
     assert everything(hook.parent) == before
+    hook.write_text(hook.read_text() + 'os.execlp("git", "git", "agent-verdict", "hook", "commit-msg", sys.argv[1])\n')
+    follow(sandbox, sandbox.verdict("init").err)
+    sandbox.verdict("doctor")
+    assert is_gated(sandbox)
 
 
 @MODES
@@ -123,7 +120,7 @@ def test_the_global_hook_is_silent_where_there_is_no_policy(sandbox):
 
 def test_the_hook_tries_its_interpreter_then_path_then_explains(sandbox):
     gate(sandbox).stage(edited(5))
-    bare_path = {"PATH": os.path.dirname(shutil.which("git")) + ":/usr/bin:/bin"}
+    bare_path = {"PATH": BARE_PATH}
     assert "has no trailer" in sandbox.run("git", "commit", "-m", "Change", code=1, env=bare_path).err
     hook = sandbox.path / ".git/hooks/commit-msg"
     hook.write_text(hook.read_text().replace(sys.executable, "/deleted/python"))
@@ -199,3 +196,91 @@ def test_one_repository_does_not_uninstall_the_hook_that_all_use(sandbox):
     assert is_gated(sandbox)
     sandbox.verdict("init", "--global", "--uninstall")
     assert not is_gated(sandbox)
+
+
+CALL = "git agent-verdict hook commit-msg"
+
+
+@pytest.mark.parametrize(
+    ("body", "is_on"),
+    [
+        (f'{CALL} "$1"', True),
+        (f'{CALL} "$1" || exit\ntrue', True),
+        (f'set -eu\n{CALL} \\\n  "$1"\ntrue', True),
+        (f'{CALL} "$1"\ntrue', False),
+        (f'true  # {CALL} "$1"\necho "see gitverdict: {CALL}"', False),
+        ("command -v git-agent-verdict; cat .gitverdict", False),
+    ],
+)
+def test_doctor_tells_a_call_from_a_mention(sandbox, body, is_on):
+    sandbox.commit({".gitverdict": OFFLINE})
+    script(sandbox.path / ".git/hooks/commit-msg", body)
+    sandbox.verdict("doctor", code=0 if is_on else 1)
+    assert is_gated(sandbox) == is_on
+
+
+@pytest.mark.parametrize(
+    ("settings", "would_run"),
+    [
+        ({}, None),  # with the git on PATH, however old
+        ({}, True),
+        ({"hook.Review.command": "./check.sh"}, True),
+        ({"hook.Review.enabled": "false"}, False),
+        ({"hook.commit-msg.enabled": "false"}, False),
+        ({"hook.Review.event": "post-merge"}, False),
+        ({"hook.Review.command": f"echo {CALL}"}, False),
+    ],
+)
+def test_a_hook_in_git_config_counts_where_git_runs_it(sandbox, monkeypatch, settings, would_run):
+    is_newer = would_run is not None
+    if is_newer:
+        use_newer_tools(monkeypatch)
+    version = tuple(map(int, sandbox.git("version").split()[2].split(".")[:2]))
+    if is_newer and version < (2, 56):
+        pytest.skip("needs git 2.56, on PATH or in GITVERDICT_TEST_TOOLS")
+    sandbox.commit({".gitverdict": OFFLINE})
+    script(sandbox.path / "check.sh", f'{CALL} "$1"')
+    for key, value in ({"hook.Review.event": "commit-msg", "hook.Review.command": CALL} | settings).items():
+        sandbox.git("config", key, value)
+    is_on = is_gated(sandbox)
+    assert is_on == would_run or not is_newer
+    sandbox.verdict("doctor", code=0 if is_on else 1)
+
+
+def test_a_global_hook_that_a_local_hooks_path_hides_is_named(sandbox):
+    sandbox.commit({".gitverdict": OFFLINE})
+    sandbox.git("config", "core.hooksPath", ".git/own hooks")
+    installed = sandbox.verdict("init", "--global")
+    assert "hides the machine's hook" in installed.out
+    assert "hides the machine's hook" in sandbox.verdict("doctor", code=1).out
+    assert not is_gated(sandbox)
+    follow(sandbox, installed.err)
+    assert is_gated(sandbox)
+    assert sandbox.verdict("init", "--global").out == "nothing to change\n"
+
+
+def test_the_older_program_of_our_name_is_not_taken_for_us(sandbox, tmp_path, monkeypatch):
+    hook = gate(sandbox).path / ".git/hooks/commit-msg"
+    script(tmp_path / "cargo bin/git-agent-verdict", "echo git-agent-verdict 2.0.5")
+    monkeypatch.setenv("PATH", str(tmp_path / "cargo bin"), prepend=os.pathsep)
+    report = sandbox.verdict("doctor", code=1).out
+    hook.write_text(hook.read_text().replace(sys.executable, "/deleted/python"))
+    assert is_gated(sandbox)
+    alone = {"PATH": f"{tmp_path}/cargo bin:{BARE_PATH}"}
+    assert "install gitverdict again" in sandbox.run(hook, "/dev/null", code=2, env=alone).err
+    follow(sandbox, report)
+    sandbox.verdict("init")
+    sandbox.verdict("doctor")
+
+
+@MODES
+def test_an_installation_whose_path_has_a_newline_and_a_quote(sandbox, tmp_path, monkeypatch, mode):
+    odd = tmp_path / "it's a\nfolder"
+    odd.mkdir()
+    for key, value in LOCATION.items():
+        (odd / key).symlink_to(value)
+        monkeypatch.setitem(LOCATION, key, str(odd / key))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(odd))
+    start(sandbox, *mode)
+    sandbox.verdict("doctor")
+    assert is_gated(sandbox, env={"PATH": BARE_PATH})

@@ -14,11 +14,13 @@ from gitverdict.git.policy_file import POLICY_FILE, has_policy
 from gitverdict.git.repo import Repo
 from gitverdict.git.sync import DECISION_TAGS, missing_fetch_refspecs
 from gitverdict.git.trees import REGULAR, list_files
+from gitverdict.posix.processes import run_with_deadline
 from gitverdict.review.attest.proposal import require_policy
 from gitverdict.review.hook_lines import SHIM_MARK, read_hook
 from gitverdict.review.install.folders import earlier_folder, hooks_folder, hooks_in
 from gitverdict.review.install.health import hook_problem
-from gitverdict.review.install.scripts import LOCATION, is_forwarder, is_shim, kept_path
+from gitverdict.review.install.scripts import LOCATION, is_forwarder, is_shim, kept_path, recorded_location
+from gitverdict.review.install.stubs import author_of
 from gitverdict.review.policy import SHARED_HOOKS
 from gitverdict.review.records import read_records
 from gitverdict.review.runners.check import check_rule_names
@@ -36,7 +38,7 @@ class Checked:
 
 
 def examine(repo: Repo) -> list[Checked]:
-    checks: dict[str, Callable[[Repo], Problems]] = {"git": _git}
+    checks: dict[str, Callable[[Repo], Problems]] = {"git": _git, "command": _command}
     if repo.has_work_tree:
         checks |= {"policy": _policy, "hook": _hook, "other worktrees": _worktrees, "other hooks": _silenced_hooks}
     else:
@@ -57,6 +59,22 @@ def _git(repo: Repo) -> Problems:
     version = repo.text("version").split()[2]
     if tuple(int(part) for part in version.split(".")[:2]) < _OLDEST_GIT:
         yield VerdictError(f"git is {version}", "install git 2.39 or later")
+
+
+def _command(repo: Repo) -> Problems:
+    """The Rust program of the same name prints the same kind of version, but its guide knows no policy file."""
+    found = shutil.which("git-agent-verdict")
+    if not found:
+        return
+    try:
+        guide = run_with_deadline([found, "--repo-setup-guide"], seconds=60, cwd=repo.root, env=repo.env).out
+    except OSError:
+        guide = b""
+    if POLICY_FILE.encode() not in guide:
+        yield VerdictError(
+            f"git agent-verdict runs {found}, which is not a working gitverdict",
+            f"mv {shlex.join([found, found + '.old'])}",
+        )
 
 
 def _policy(repo: Repo) -> Problems:
@@ -89,7 +107,9 @@ def _hook(repo: Repo) -> Problems:
     if problem := hook_problem(repo):
         yield problem
     hook = hooks_folder(repo) / "commit-msg"
-    if is_shim(hook) and not _finds_an_installation(repo, read_hook(str(hook))):
+    if is_shim(hook) and (manager := author_of(kept_path(hook))):
+        yield VerdictError(f"{hook} stands in {manager}'s place, which its next install takes back", "git verdict init")
+    elif is_shim(hook) and not _finds_an_installation(repo, hook):
         yield VerdictError(f"{hook} finds gitverdict only through PATH, which a GUI client lacks", "git verdict init")
     path = os.path.relpath(hook, repo.root)
     entry = list_files(repo, "HEAD", path).get(path) if not path.startswith("..") and repo.resolve("HEAD") else None
@@ -100,10 +120,9 @@ def _hook(repo: Repo) -> Problems:
         )
 
 
-def _finds_an_installation(repo: Repo, shim: bytes) -> bool:
-    line = next((line for line in os.fsdecode(shim).split("\n") if line.startswith("python=")), "")
-    recorded = [word.partition("=")[2] for word in shlex.split(line)]
-    python, package = [repo.settings.get(key) or "" for key in LOCATION] if "$(git config" in line else recorded
+def _finds_an_installation(repo: Repo, shim: Path) -> bool:
+    is_tracked = b"\npython=$(git config" in read_hook(str(shim))
+    python, package = [repo.settings.get(key) or "" for key in LOCATION] if is_tracked else recorded_location(shim)
     return bool(shutil.which(python)) and Path(package, "gitverdict").is_dir()
 
 

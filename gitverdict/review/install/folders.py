@@ -15,6 +15,7 @@ from gitverdict.review.install.scripts import (
     is_shim,
     kept_path,
     remove_hook,
+    restore_managers_hook,
 )
 from gitverdict.review.policy import SHARED_HOOKS
 
@@ -66,7 +67,7 @@ def install_here(repo: Repo, name: str = "commit-msg") -> list[str]:
     if tracked:
         _record_location(repo)
     # A forwarder of ours is kept like any other hook.
-    return install_hook(folder, name, tracked=tracked)
+    return restore_managers_hook(folder / name) + install_hook(folder, name, tracked=tracked)
 
 
 def install_shared(repo: Repo) -> list[str]:
@@ -143,6 +144,12 @@ def install_global() -> list[str]:
         user.git("config", "--global", _HOOKS_PATH, str(folder))
         done.append(f"set the global {_HOOKS_PATH} to {folder}")
     return done
+
+
+def hides_global_hook(repo: Repo) -> bool:
+    """Whether the machine has our hook, and this repository's own core.hooksPath leads git past it."""
+    hidden = [Path(repo.root, os.path.expanduser(value)) for value in repo.settings.get_all(_HOOKS_PATH)[:-1]]
+    return any(is_shim(folder / "commit-msg") and folder != hooks_folder(repo) for folder in hidden)
 
 
 def uninstall_global() -> list[str]:

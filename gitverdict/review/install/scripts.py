@@ -11,6 +11,8 @@ import gitverdict
 from gitverdict.errors import VerdictError
 from gitverdict.folders import shipped_folder
 from gitverdict.review.hook_lines import KEPT_SUFFIX, SHIM_MARK, read_hook
+from gitverdict.review.hook_text import runs_our_hook
+from gitverdict.review.install.stubs import PRE_COMMIT, author_of
 
 FORWARDER_MARK = b"# gitverdict forwarder"
 # Settings through which a tracked hook, which cannot name one machine's paths, finds this installation.
@@ -29,20 +31,35 @@ def is_shim(path: Path) -> bool:
     return SHIM_MARK in read_hook(str(path))
 
 
+def recorded_location(shim: Path) -> list[str]:
+    """The Python and the package folder that are written into an untracked hook of ours."""
+    words = shlex.shlex("python=" + os.fsdecode(read_hook(str(shim))).partition("\npython=")[2], posix=True)
+    words.whitespace_split = True
+    return [word.partition("=")[2] for word in itertools.islice(words, 2)]
+
+
 def is_forwarder(path: Path) -> bool:
     return FORWARDER_MARK in read_hook(str(path))
 
 
 def kept_path(hook: Path) -> Path:
-    return hook.with_name(hook.name + KEPT_SUFFIX)
+    return hook.with_suffix(KEPT_SUFFIX)
 
 
 def install_hook(folder: Path, name: str, *, tracked: bool = False) -> list[str]:
     """Put the shipped hook `name` in `folder`, keeping a hook that is there. Returns what changed."""
     hook = folder / name
+    if author_of(hook) == PRE_COMMIT:
+        # pre-commit runs this file, and would move ours there anyway.
+        hook = hook.with_suffix(".legacy")
     kept = kept_path(hook)
     is_foreign = os.path.lexists(hook) and not is_shim(hook)
-    shell = _shell_that_keeps_its_name(hook if is_foreign else kept, name)
+    try:
+        shell = _shell_that_keeps_its_name(hook if is_foreign else kept, name)
+    except VerdictError:
+        if is_foreign and runs_our_hook(os.fsdecode(read_hook(str(hook))), name):
+            return []
+        raise
     done = []
     if is_foreign:
         if os.path.lexists(kept):
@@ -62,7 +79,22 @@ def install_forwarder(path: Path, *, to_earlier_folder: bool) -> list[str]:
 
 def remove_hook(folder: Path, name: str) -> list[str]:
     """Take ours out and put back the one it kept. Another program's hook stays."""
-    hook = folder / name
+    # pre-commit and lefthook move the hook that they find aside, under these endings.
+    return [line for ending in ("", ".legacy", ".old") for line in _remove_shim(folder / (name + ending))]
+
+
+def restore_managers_hook(hook: Path) -> list[str]:
+    """A manager's hook must not stay behind ours: its next install erases ours, or makes the two call each other."""
+    kept = kept_path(hook)
+    if author_of(kept) and is_shim(hook):
+        return _remove_shim(hook)
+    if author_of(kept) and author_of(hook):
+        kept.unlink()
+        return [f"removed the spare {kept}"]
+    return []
+
+
+def _remove_shim(hook: Path) -> list[str]:
     kept = kept_path(hook)
     if not is_shim(hook):
         return []

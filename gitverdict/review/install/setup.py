@@ -1,5 +1,6 @@
 """`git verdict init` in one repository: the hook, the policy file and the fetch refspecs."""
 
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from gitverdict.git.repo import Repo
 from gitverdict.git.sync import add_fetch_refspecs, remove_fetch_refspecs
 from gitverdict.review.gate import Gate
 from gitverdict.review.hook_lines import declares_gates, policy_from_hook
+from gitverdict.review.install import folders
 from gitverdict.review.install.folders import (
     hooks_folder,
     install_here,
@@ -17,7 +19,11 @@ from gitverdict.review.install.folders import (
     is_in_work_tree,
     uninstall_here,
 )
-from gitverdict.review.policy import parse_policy
+from gitverdict.review.install.health import hook_problem
+from gitverdict.review.install.managed import find_manager, install_managed, uninstall_managed
+from gitverdict.review.install.managers import Manager
+from gitverdict.review.install.scripts import is_shim
+from gitverdict.review.policy import SHARED_HOOKS, parse_policy
 
 _HEADER = "# The review policy, read from HEAD. All the keys: git agent-verdict --repo-setup-guide\n"
 DEFAULT_POLICY = _HEADER + '[gate "integrity"]\n    check = all\n'
@@ -30,7 +36,7 @@ class Installed:
     next_step: str
 
 
-def install(repo: Repo, *, shared: bool = False, from_hook: bool = False) -> Installed:
+def install(repo: Repo, *, shared: bool = False, from_hook: bool = False, pre_push: bool = False) -> Installed:
     if not repo.has_work_tree:
         raise VerdictError(
             "this repository has no work tree, so no commits are made in it", "git verdict init --server"
@@ -41,18 +47,33 @@ def install(repo: Repo, *, shared: bool = False, from_hook: bool = False) -> Ins
     declared = policy_from_hook(repo) if from_hook or (is_new and declares_gates(repo)) else None
     if from_hook and not declared:
         raise VerdictError("the commit-msg hook declares no gates", "git verdict init")
-    changes = install_shared(repo) if shared else install_here(repo)
+    # A manager's file is already what a team shares, and the manager would undo or refuse our core.hooksPath.
+    manager = None if shared and is_shim(Path(repo.root, SHARED_HOOKS, "commit-msg")) else find_manager(repo)
+    if manager:
+        changes = install_managed(repo, manager, ["commit-msg", "pre-push"] if pre_push else ["commit-msg"])
+    else:
+        changes = install_shared(repo) if shared else install_here(repo)
+        changes += install_here(repo, "pre-push") if pre_push else []
     if declared:
         changes += _append_gates(repo, policy_file, declared.gates)
     elif is_new:
         policy_file.write_text(DEFAULT_POLICY)
         changes.append(f"wrote {POLICY_FILE}, with the offline checks as its one gate")
     add_fetch_refspecs(repo)
-    return Installed(changes, _next_step(repo))
+    return Installed(changes, _next_step(repo, manager))
+
+
+def install_global(folder: str | None) -> Installed:
+    changes = folders.install_global()
+    repo = None if Repo(folder or ".").attempt("rev-parse", "--git-dir").code else Repo.open(folder)
+    if repo and repo.has_work_tree and folders.hides_global_hook(repo) and hook_problem(repo):
+        changes.append(f"the gate is still off in {repo.root}, whose own core.hooksPath hides the machine's hook")
+        return Installed(changes, f"git verdict init --repo {shlex.quote(repo.root)}")
+    return Installed(changes, "give a repository its policy: git verdict init")
 
 
 def uninstall(repo: Repo) -> Installed:
-    changes = uninstall_here(repo)
+    changes = uninstall_managed(repo) + uninstall_here(repo)
     remove_fetch_refspecs(repo)
     return Installed(
         changes, f"{POLICY_FILE}, the trailers and the records stay; to gate commits again: git verdict init"
@@ -76,14 +97,31 @@ def _append_gates(repo: Repo, policy_file: Path, gates: list[Gate]) -> list[str]
     return [f"wrote the hook's gates ({names}) to {POLICY_FILE}; once it is committed, their lines can be deleted"]
 
 
-def _next_step(repo: Repo) -> str:
-    folder = hooks_folder(repo)
-    paths = [POLICY_FILE]
-    if is_in_work_tree(repo, folder):
-        paths.append(str(folder.relative_to(repo.root)))
-    pending = [path for path in paths if repo.git("status", "--porcelain", "--untracked-files=normal", "--", path)]
-    if not pending:
+def _next_step(repo: Repo, manager: Manager | None) -> str:
+    def uncommitted(*paths: Path) -> list[str]:
+        inside = [str(path.relative_to(repo.root)) for path in paths if is_in_work_tree(repo, path)]
+        status = ("--literal-pathspecs", "status", "--porcelain", "--untracked-files=normal", "--")
+        return [path for path in inside if repo.git(*status, path)]
+
+    policy_file = Path(repo.root, POLICY_FILE)
+    own = uncommitted(policy_file) if manager else uncommitted(policy_file, hooks_folder(repo))
+    managers = uncommitted(*manager.files()) if manager else []
+    is_gated = has_policy(repo, "HEAD")
+    if not is_gated:
+        own, managers = own + managers, []
+    steps = []
+    if own:
+        named = typed_paths(repo, own)
+        skip_hook = " --no-verify" if is_gated or declares_gates(repo) else ""
+        # Where there is a manager there is often commitlint, which wants a type.
+        subject = "chore: add the review policy" if manager else "Add the review policy"
+        steps.append(f"git add {named} && git commit{skip_hook} -m '{subject}' {named}")
+    if not managers:
+        if steps:
+            return f"{steps[0]}  (the gate is on from then)"
         return 'git add FILES && git agent-verdict attest --intent "what it does" --commit'
-    named = typed_paths(repo, pending)
-    skip_hook = " --no-verify" if has_policy(repo, "HEAD") or declares_gates(repo) else ""
-    return f"git add {named} && git commit{skip_hook} -m 'Add the review policy' {named}  (the gate is on from then)"
+    # A manager's file is not policy, so a commit of it without review would fail verify.
+    steps.append(f"git add {typed_paths(repo, managers)}")
+    if set(repo.fields("diff", "--cached", "--name-only", "-z")) - {*own, *managers}:
+        return " && ".join(steps) + "  (it is then reviewed with the rest of what is staged)"
+    return " && ".join([*steps, "git agent-verdict attest --intent 'chore: run the review gate in the hooks' --commit"])
