@@ -121,6 +121,15 @@ def test_init_mends_a_hook_of_ours_that_displaced_the_managers(sandbox, manager,
     assert is_gated(sandbox)
 
 
+def test_init_moves_a_pre_push_hook_of_ours_out_of_huskys_folder(sandbox):
+    project(sandbox, "husky")
+    install(sandbox, "husky")
+    install_hook(sandbox.path / ".husky/_", "pre-push")
+    sandbox.verdict("init")
+    assert "hook pre-push" in (sandbox.path / ".husky/pre-push").read_text()
+    assert not list(sandbox.path.glob(".husky/_/*gitverdict"))
+
+
 def test_a_worktree_without_huskys_folder_is_named_and_mended(sandbox, tmp_path):
     project(sandbox, "husky")
     install(sandbox, "husky")

@@ -14,9 +14,9 @@ MODES = pytest.mark.parametrize("mode", [[], ["--shared"], ["--global"]], ids=["
 
 def everything(*folders):
     files = (path for folder in folders for path in folder.rglob("*") if path.is_file())
-    return {
-        path: (path.read_bytes(), path.stat().st_mode) for path in files if not {"index", ".cache"} & set(path.parts)
-    }
+    # onnxruntime, which doctor imports, writes into the home's cache.
+    files = (path for path in files if ".cache" not in path.parts)
+    return {path: (path.read_bytes(), path.stat().st_mode) for path in files if path.name != "index"}
 
 
 def start(sandbox, *mode):

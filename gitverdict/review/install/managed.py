@@ -31,8 +31,10 @@ def find_manager(repo: Repo) -> Manager | None:
     return min(possible, key=lambda manager: (manager.name != in_charge, manager.name not in installed), default=None)
 
 
-def install_managed(repo: Repo, manager: Manager, hooks: list[str]) -> list[str]:
+def install_managed(repo: Repo, manager: Manager, *, pre_push: bool) -> list[str]:
     folder = manager.folder
+    # A pre-push hook of ours that took the manager's place needs mending too.
+    hooks = ["commit-msg", "pre-push"] if pre_push or author_of(kept_path(folder / "pre-push")) else ["commit-msg"]
     taken = list(filter(manager.takes, hooks))
     done = _add_entries(manager, taken)
     if folder.name == "_" and not folder.exists():

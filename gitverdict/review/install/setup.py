@@ -50,7 +50,7 @@ def install(repo: Repo, *, shared: bool = False, from_hook: bool = False, pre_pu
     # A manager's file is already what a team shares, and the manager would undo or refuse our core.hooksPath.
     manager = None if shared and is_shim(Path(repo.root, SHARED_HOOKS, "commit-msg")) else find_manager(repo)
     if manager:
-        changes = install_managed(repo, manager, ["commit-msg", "pre-push"] if pre_push else ["commit-msg"])
+        changes = install_managed(repo, manager, pre_push=pre_push)
     else:
         changes = install_shared(repo) if shared else install_here(repo)
         changes += install_here(repo, "pre-push") if pre_push else []
