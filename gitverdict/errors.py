@@ -13,6 +13,9 @@ class VerdictError(Exception):
         self.next_step = without_passwords(next_step)
         super().__init__(self.cause, self.next_step)
 
+    def to_json(self) -> dict[str, str]:
+        return {"message": self.cause, "next": self.next_step}
+
     def __str__(self) -> str:
         return f"{self.cause}\nnext: {self.next_step}"
 

@@ -8,7 +8,7 @@ import click
 
 from gitverdict.cli.findings import show_standing
 from gitverdict.cli.options import json_option, repo_option, timeout_option
-from gitverdict.cli.output import is_fancy, say, say_json, tell, waiting
+from gitverdict.cli.output import is_fancy, say, say_json, tell, waiting, warn
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
 from gitverdict.review.attest import start
@@ -64,7 +64,8 @@ def attest(
     gates = start.attest(
         repo, start.Request(intent, body, amend, decision, tasks, seconds, confirmed, then_commit, only)
     )
-    warn_if_gate_is_off(repo)
+    if off := hook_problem(repo):
+        warn(off)
     if not (wait or then_commit):
         return report_started(gates, as_json)
     standing = wait_for_review(repo)
@@ -98,13 +99,6 @@ def commit(repo_path: str | None, as_json: bool) -> int:
     Hooks and signing run as configured. An open MODERATE does not stop it.
     """
     return _report_commit(commit_passed(Repo.open(repo_path)), as_json)
-
-
-def warn_if_gate_is_off(repo: Repo) -> VerdictError | None:
-    problem = hook_problem(repo)
-    if problem:
-        tell(f"warning: {problem.cause}; to mend it: {problem.next_step}", "warn")
-    return problem
 
 
 def wait_for_review(repo: Repo) -> Standing:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from gitverdict.cli.output import say, say_json, tell
+from gitverdict.cli.output import say, say_json, tell, warn
 from gitverdict.review.attest.standing import BLOCKED, NOT_REVIEWED, PASSED, Standing
 from gitverdict.review.findings import SEVERITIES, Finding
 from gitverdict.review.results import GateResult, Unreviewed
@@ -67,7 +67,7 @@ def show_standing(standing: Standing, as_json: bool) -> None:
             show_details(result)
     show_unreviewed(standing.unreviewed)
     for warning in standing.warnings:
-        tell(f"warning: {warning.cause}; to mend it: {warning.next_step}", "warn")
+        warn(warning)
     tell(standing.state.upper(), _STATE_STYLES.get(standing.state, ""))
     if standing.outdated:
         tell("The staged change is no longer the one that was reviewed.", "warn")

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
     from rich.console import Console
 
+    from gitverdict.errors import VerdictError
+
     Item = TypeVar("Item")
 
 _SECONDS_BETWEEN_COUNTS = 3
@@ -38,6 +40,10 @@ def say(text: str = "", style: str = "") -> None:
 def tell(text: str, style: str = "") -> None:
     """Progress, a warning or a next step."""
     _write(sys.stderr, text, style)
+
+
+def warn(problem: VerdictError) -> None:
+    tell(f"warning: {problem.cause}; to mend it: {problem.next_step}", "warn")
 
 
 def say_json(value: object) -> None:

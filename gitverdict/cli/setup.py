@@ -3,7 +3,7 @@
 import click
 
 from gitverdict.cli.options import json_option, repo_option
-from gitverdict.cli.output import say, say_json, tell
+from gitverdict.cli.output import say, say_json, tell, warn
 from gitverdict.git.repo import Repo
 from gitverdict.review.install import folders, setup
 from gitverdict.review.install.setup import Installed
@@ -54,9 +54,12 @@ def init(
     else:
         installed = _install(Repo.open(repo_path), shared, from_hook, pre_push, ci)
     if as_json:
-        say_json({"changes": installed.changes, "next": installed.next_step})
+        warnings = [each.to_json() for each in installed.warnings]
+        say_json({"changes": installed.changes, "warnings": warnings, "next": installed.next_step})
     else:
         say("\n".join(installed.changes) or "nothing to change")
+        for warning in installed.warnings:
+            warn(warning)
         tell(f"next: {installed.next_step}")
     return 0
 
@@ -84,7 +87,8 @@ def doctor(repo_path: str | None, as_json: bool) -> int:
             {
                 "check": checked.name,
                 "ok": not checked.problems,
-                "problems": [{"message": each.cause, "next": each.next_step} for each in checked.problems],
+                "problems": [each.to_json() for each in checked.problems],
+                "warnings": [each.to_json() for each in checked.warnings],
             }
             for checked in report
         ]
@@ -93,9 +97,10 @@ def doctor(repo_path: str | None, as_json: bool) -> int:
         for checked in report:
             if not checked.problems:
                 say(f"ok       {checked.name}", "good")
-            for problem in checked.problems:
-                say(f"PROBLEM  {checked.name}: {problem.cause}", "bad")
-                say(f"         next: {problem.next_step}")
+            for label, style, found in (("PROBLEM", "bad", checked.problems), ("warning", "warn", checked.warnings)):
+                for each in found:
+                    say(f"{label}  {checked.name}: {each.cause}", style)
+                    say(f"         next: {each.next_step}")
     return 0 if healthy else 1
 
 

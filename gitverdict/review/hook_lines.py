@@ -11,7 +11,7 @@ from gitverdict.git.policy_file import POLICY_FILE, PolicyError
 from gitverdict.git.repo import Repo
 from gitverdict.review.gate import Gate, is_outside
 from gitverdict.review.hook import check_message, head_policy
-from gitverdict.review.policy import Policy
+from gitverdict.review.policy import Policy, checked_gates
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -130,7 +130,7 @@ def read_hook(path: str) -> bytes:
         return file.read()
 
 
-def _declared_gates(repo: Repo, hook: _Hook) -> dict[str, Entries]:
+def _declared_gates(repo: Repo, hook: _Hook, *, every_line: bool = False) -> dict[str, Entries]:
     """Run the hook as HEAD has it, with each gate line printing itself."""
     from gitverdict.review import hook_text
 
@@ -156,7 +156,9 @@ def _declared_gates(repo: Repo, hook: _Hook) -> dict[str, Entries]:
     if (done.code or said) and (declared or written or "agent-verdict" in said):
         raise HookLineError(f"listing the gates of {hook.path} failed: {said or f'exit {done.code}'}", _LISTING_REMEDY)
     missed = [f'gate "{name}"' for text in written for name in hook_text.gate_names(text) if name not in declared]
-    if missed or (is_rewritten and hook_text.REACHED not in listing):
+    # A condition that does not read the message falls the same way at the commit.
+    must_reach_all = every_line or any(map(hook_text.reads_message, written))
+    if must_reach_all and (missed or (is_rewritten and hook_text.REACHED not in listing)):
         what = ", ".join(missed) or "its last gate line"
         raise HookLineError(f"listing the gates of {hook.path} did not reach {what}", _LISTING_REMEDY)
     return declared
@@ -209,7 +211,9 @@ def _policy_of(repo: Repo, declared: dict[str, Entries], hook: _Hook) -> Policy:
         return [(key, rubric(name, value) if value and key in ("doc", "prompt") else value) for key, value in renamed]
 
     try:
-        policy = Policy([Gate(name, policy_entries(name, entries)) for name, entries in declared.items()])
+        policy = Policy(
+            checked_gates([Gate(name, policy_entries(name, entries)) for name, entries in declared.items()])
+        )
         policy.read_named_files(repo, head)
     except PolicyError as error:
         raise HookLineError(error.cause.removeprefix(f"{POLICY_FILE}: ")) from None
@@ -226,9 +230,10 @@ def declares_gates(repo: Repo) -> bool:
     return may_declare_gates(os.fsdecode(hook.committed)) or bool(_gate_scripts(repo, hook))
 
 
-def policy_from_hook(repo: Repo) -> Policy | None:
+def policy_from_hook(repo: Repo, *, every_line: bool = False) -> Policy | None:
+    """With `every_line`, a gate line that the hook passes over today is an error."""
     hook = _Hook(repo)
-    declared = _declared_gates(repo, hook)
+    declared = _declared_gates(repo, hook, every_line=every_line)
     return _policy_of(repo, declared, hook) if declared else None
 
 

@@ -34,6 +34,11 @@ def has_gate_lines(script: str) -> bool:
     return bool(_GATE_LINE.search(code_of(script)))
 
 
+def reads_message(script: str) -> bool:
+    """Anywhere but in its gate lines."""
+    return bool(re.search(_MESSAGE, _GATE_LINE.sub("", _COMMENT.sub(r"\1", script))))
+
+
 def gate_names(script: str) -> list[str]:
     """Those that are spelled out. A variable's value is known only by running the script."""
     names = (name.rstrip(";").strip("\"'") for name in _GATE_LINE.findall(code_of(script)))

@@ -147,3 +147,10 @@ def test_a_repository_whose_path_holds_a_newline(tmp_path):
     sandbox.stage(edited(5))
     follow(Sandbox(sandbox.path / "c\nd"), sandbox.run("git", "commit", "-m", "Change", code=1))
     assert statuses(sandbox) == ["verified"]
+
+
+def test_init_and_doctor_point_to_the_tag_prefix_where_a_release_would_start(sandbox):
+    gate(sandbox, files={".github/workflows/release.yml": "on:\n  push:\n    tags: ['v*']\n"})
+    assert "decisions.tagPrefix" in sandbox.verdict("init").err
+    sandbox.run("sh", "-c", sandbox.verdict("doctor").out.partition("a maintainer runs: ")[2].partition("\n")[0])
+    assert "tagPrefix" not in sandbox.verdict("doctor").text + sandbox.verdict("init").text

@@ -73,7 +73,7 @@ def test_moving_the_gates_into_the_policy_keeps_open_branches_valid(sandbox, mod
     attest(sandbox, edited(5))
     assert "--from-hook" in sandbox.agent_verdict("verify", "main..topic", code=2).err
     sandbox.git("switch", "-q", "main")
-    sandbox.run("sh", "-c", sandbox.verdict("init", *options).err.removeprefix("next: ").partition("  (")[0])
+    sandbox.run("sh", "-c", sandbox.verdict("init", *options).err.removeprefix("next: "))
     assert statuses(sandbox, "main..topic") == ["verified"]
     attest(sandbox, edited(20))
     assert statuses(sandbox, "HEAD") == ["verified"]
@@ -176,7 +176,10 @@ def test_a_listing_that_misses_a_gate_gives_no_policy(sandbox, model, lines):
     sandbox.write({"more.sh": f"#!/bin/sh\n{PREFIX}\n{B}\n"})
     (sandbox.path / "more.sh").chmod(0o755)
     commit_hook(sandbox, *lines)
-    assert "did not reach" in attest(sandbox, edited(5), code=2).err
+    if "test -e" in lines[1]:  # the commit does not reach that line either
+        attest(sandbox, edited(5))
+    else:
+        assert "did not reach" in attest(sandbox, edited(5), code=2).err
     assert "did not reach" in sandbox.verdict("init", "--from-hook", code=2).err
     assert not (sandbox.path / ".gitverdict").exists()
 

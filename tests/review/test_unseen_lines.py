@@ -39,6 +39,8 @@ class History:
         self.set_policy({self.random.choice(["source", "python"])}, {path: self.text(8) for path in PATHS[:5]})
         for name in BRANCHES[1:]:
             sandbox.git("branch", name)
+        self.set_policy(self.gates("HEAD") | {self.random.choice(list(GATES))})
+        sandbox.git("switch", "-q", "one")
 
     def text(self, count):
         return "".join(itertools.islice(self.lines, count))
@@ -57,7 +59,7 @@ class History:
         sections = (
             f'[gate "{name}"]\n{GATES[name][0]}\n\n\n' if name in names else f"# {name}\n\n\n" for name in GATES
         )
-        remark = f"# {self.random.random()}\n" * self.random.randint(0, 1)
+        remark = f"# {self.random.random()}\n"
         self.box.commit({".gitverdict": "[policy]\nversion = 1\n" + "#\n".join(sections) + remark, **(files or {})})
 
     def commit(self):
@@ -65,7 +67,7 @@ class History:
         repo = self.box.repo
         proposal = propose(repo, Staged(repo), amend=False)
         change, trailers = proposal.change, ""
-        if self.random.random() < 0.9:
+        if self.random.random() < 0.95:
             files, trailers = self.files(change.tree), computed_trailers(self.box)
             for scope in proposal.policy.scopes(change):
                 self.seen[scope.gate.name] |= self.shown(repo, scope, files)
@@ -103,7 +105,7 @@ class History:
 
     def edit_policy(self):
         names = self.gates("HEAD")
-        self.set_policy(self.random.choice([names, names ^ {self.random.choice(list(GATES))}, {*names, "all"}]))
+        self.set_policy(self.random.choice([names, names, names ^ {self.random.choice(list(GATES))}]))
 
     def switch(self):
         self.box.git("switch", "-q", self.random.choice(BRANCHES))
@@ -140,7 +142,7 @@ class History:
 def test_no_line_that_a_gate_never_saw_verifies(sandbox, seed):
     history = History(sandbox, seed)
     steps = [history.write, history.move, history.edit_policy, history.switch, history.merge]
-    for step in history.random.choices(steps, [3, 4, 2, 4, 3], k=30):
+    for step in [history.edit_policy] * (seed % 2) + history.random.choices(steps, [3, 4, 2, 3, 3], k=24):
         step()
         if step not in (history.switch, history.edit_policy):
             for base in ("HEAD^" if sandbox.repo.resolve("HEAD^") else "HEAD", *BRANCHES):

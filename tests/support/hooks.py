@@ -24,4 +24,4 @@ def is_gated(sandbox, env=None):
 
 def follow(sandbox, printed):
     """Run the first printed next step as it stands."""
-    sandbox.run("sh", "-c", printed.partition("next: ")[2].partition("\n")[0].partition("  (")[0])
+    sandbox.run("sh", "-c", printed.partition("next: ")[2].partition("\n")[0])

@@ -118,8 +118,8 @@ class Desk:
         with locked_if_free(self.lock) as descriptor:
             if descriptor is None:
                 raise VerdictError(
-                    "a review or a commit is already running in this worktree",
-                    "git agent-verdict await  (or, to stop it: git agent-verdict abort)",
+                    "a review or a commit is already running in this worktree; git agent-verdict abort stops it",
+                    "git agent-verdict await",
                 )
             self.pid_file.unlink(missing_ok=True)
             yield descriptor

@@ -75,7 +75,7 @@ class Standing:
             "resets": self.resets,
             "audit": self.is_audit,
             "outdated": self.outdated,
-            "warnings": [{"message": each.cause, "next": each.next_step} for each in self.warnings],
+            "warnings": [each.to_json() for each in self.warnings],
             "next": self.next_step,
         }
 

@@ -8,15 +8,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gitverdict.decisions.health import problems as decision_problems
+from gitverdict.decisions.ledger import Ledger
+from gitverdict.decisions.triggers import triggered_workflows
 from gitverdict.errors import VerdictError
 from gitverdict.git.index import Staged
 from gitverdict.git.policy_file import POLICY_FILE, has_policy
 from gitverdict.git.repo import Repo
-from gitverdict.git.sync import DECISION_TAGS, missing_fetch_refspecs
+from gitverdict.git.sync import missing_fetch_refspecs
 from gitverdict.git.trees import REGULAR, list_files
 from gitverdict.posix.processes import run_with_deadline
 from gitverdict.review.attest.proposal import require_policy
 from gitverdict.review.hook_lines import SHIM_MARK, read_hook
+from gitverdict.review.idle_paths import idle_paths
 from gitverdict.review.install.folders import earlier_folder, hooks_folder, hooks_in
 from gitverdict.review.install.health import hook_problem
 from gitverdict.review.install.scripts import LOCATION, is_forwarder, is_shim, kept_path, recorded_location
@@ -35,6 +38,7 @@ Problems = Iterator[VerdictError]
 class Checked:
     name: str
     problems: list[VerdictError]
+    warnings: list[VerdictError]  # they leave the gate and the records sound
 
 
 def examine(repo: Repo) -> list[Checked]:
@@ -47,11 +51,13 @@ def examine(repo: Repo) -> list[Checked]:
     report = []
     for name, check in checks.items():
         problems: list[VerdictError] = []
+        warnings = []
         try:
             problems.extend(check(repo))
+            warnings = triggered_workflows(repo) if name == "policy" else []
         except VerdictError as error:
             problems.append(error)
-        report.append(Checked(name, problems))
+        report.append(Checked(name, problems, warnings))
     return report
 
 
@@ -89,6 +95,7 @@ def _policy(repo: Repo) -> Problems:
     if not policy.gates:
         yield VerdictError(f"the gate is off: {POLICY_FILE} has no gates", "git agent-verdict --repo-setup-guide")
     policy.check_paths([])
+    yield from idle_paths(repo, policy, staged.tree)
     for gate in policy.gates:
         check_rule_names(gate)
         for folder in gate.values("link"):
@@ -160,7 +167,7 @@ def _server_hook(repo: Repo) -> Problems:
 
 def _decisions(repo: Repo) -> Problems:
     yield from decision_problems(repo)
-    if repo.has_work_tree and missing_fetch_refspecs(repo) and repo.git("for-each-ref", "--count=1", DECISION_TAGS):
+    if repo.has_work_tree and missing_fetch_refspecs(repo) and Ledger(repo).ids:
         yield VerdictError("git pull does not bring new decisions into this clone", "git verdict init")
 
 

@@ -1,9 +1,10 @@
 """`git verdict init` in one repository: the hook, the policy file and the fetch refspecs."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from gitverdict.decisions.triggers import triggered_workflows
 from gitverdict.errors import VerdictError
 from gitverdict.git.pathspecs import typed_paths
 from gitverdict.git.policy_file import POLICY_FILE, has_policy
@@ -34,6 +35,7 @@ _QUOTING = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t"})
 class Installed:
     changes: list[str]
     next_step: str
+    warnings: list[VerdictError] = field(default_factory=list)
 
 
 def install(repo: Repo, *, shared: bool = False, from_hook: bool = False, pre_push: bool = False) -> Installed:
@@ -44,7 +46,7 @@ def install(repo: Repo, *, shared: bool = False, from_hook: bool = False, pre_pu
     policy_file = Path(repo.root, POLICY_FILE)
     is_new = not policy_file.exists() and not has_policy(repo, "HEAD")
     # A default policy would take the place of gates that the hook declares.
-    declared = policy_from_hook(repo) if from_hook or (is_new and declares_gates(repo)) else None
+    declared = policy_from_hook(repo, every_line=True) if from_hook or (is_new and declares_gates(repo)) else None
     if from_hook and not declared:
         raise VerdictError("the commit-msg hook declares no gates", "git verdict init")
     # A manager's file is already what a team shares, and the manager would undo or refuse our core.hooksPath.
@@ -58,9 +60,9 @@ def install(repo: Repo, *, shared: bool = False, from_hook: bool = False, pre_pu
         changes += _append_gates(repo, policy_file, declared.gates)
     elif is_new:
         policy_file.write_text(DEFAULT_POLICY)
-        changes.append(f"wrote {POLICY_FILE}, with the offline checks as its one gate")
+        changes.append(f"wrote {POLICY_FILE}, with the offline checks as its one gate; it is in force once committed")
     add_fetch_refspecs(repo)
-    return Installed(changes, _next_step(repo, manager))
+    return Installed(changes, _next_step(repo, manager), triggered_workflows(repo))
 
 
 def install_global(folder: str | None) -> Installed:
@@ -117,11 +119,9 @@ def _next_step(repo: Repo, manager: Manager | None) -> str:
         subject = "chore: add the review policy" if manager else "Add the review policy"
         steps.append(f"git add {named} && git commit{skip_hook} -m '{subject}' {named}")
     if not managers:
-        if steps:
-            return f"{steps[0]}  (the gate is on from then)"
-        return 'git add FILES && git agent-verdict attest --intent "what it does" --commit'
+        return steps[0] if steps else 'git add FILES && git agent-verdict attest --intent "what it does" --commit'
     # A manager's file is not policy, so a commit of it without review would fail verify.
     steps.append(f"git add {typed_paths(repo, managers)}")
     if set(repo.fields("diff", "--cached", "--name-only", "-z")) - {*own, *managers}:
-        return " && ".join(steps) + "  (it is then reviewed with the rest of what is staged)"
+        return " && ".join(steps)  # it is then reviewed with the rest of what is staged
     return " && ".join([*steps, "git agent-verdict attest --intent 'chore: run the review gate in the hooks' --commit"])

@@ -64,7 +64,7 @@ def check_links(repo: Repo, scope: Scope) -> None:
 
 
 def snapshot_first(repo: Repo, links: tuple[str, ...], tree: str, snapshot: str) -> dict[str, str]:
-    """Variables under which Python finds the snapshot before a checkout, with other code, that is installed in place."""
+    """Variables under which Python finds the snapshot before other code that is installed in place."""
     on_path = (Path(folder).parent for folder in os.get_exec_path() if os.path.isabs(folder))
     environments = [each for each in on_path if (each / "pyvenv.cfg").exists() or (each / "conda-meta").is_dir()]
     places = (
