@@ -6,32 +6,41 @@ __all__ = ["DecisionEngine", "VerdictError", "evaluate", "shield", "skills", "su
 
 # The commit hook imports this package, so each public name loads on first use.
 _HOMES = {
-    "DecisionEngine": "system_one.engine.core",
+    "DecisionEngine": "local.engine.core",
     "VerdictError": "errors",
-    "evaluate": "system_one.evaluate",
-    "shield": "system_one.shield",
-    "skills": "system_one.skills",
-    "subagent": "system_one.subagent",
-    "triage": "system_one.triage",
-    "where": "system_one.evaluate",
+    "evaluate": "local.evaluate",
+    "shield": "shield",
+    "skills": "local.skills",
+    "subagent": "triage.subagent",
+    "triage": "triage",
+    "where": "local.evaluate",
 }
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitverdict.errors import VerdictError
-    from gitverdict.system_one.engine.core import DecisionEngine
-    from gitverdict.system_one.evaluate import evaluate, where
-    from gitverdict.system_one.shield import shield
-    from gitverdict.system_one.skills import skills
-    from gitverdict.system_one.subagent import subagent
-    from gitverdict.system_one.triage import triage
+    from gitverdict.local.engine.core import DecisionEngine
+    from gitverdict.local.evaluate import evaluate, where
+    from gitverdict.local.skills import skills
+    from gitverdict.shield import shield
+    from gitverdict.triage import triage
+    from gitverdict.triage.subagent import subagent
 else:
+    import sys
 
-    def __getattr__(name):
-        if name not in _HOMES:
-            raise AttributeError(f"module 'gitverdict' has no attribute '{name}'")
-        globals()[name] = getattr(__import__(f"gitverdict.{_HOMES[name]}", fromlist=[name]), name)
-        return globals()[name]
+    class _Package(type(sys)):
+        def __getattr__(self, name):
+            if name not in _HOMES:
+                raise AttributeError(f"module 'gitverdict' has no attribute '{name}'")
+            setattr(self, name, getattr(__import__(f"gitverdict.{_HOMES[name]}", fromlist=[name]), name))
+            return getattr(self, name)
 
-    def __dir__():
-        return [*__all__, "__version__"]
+        def __setattr__(self, name, value):
+            # Importing the folder shield/ or triage/ would put it in the place of the public function.
+            if not (name in _HOMES and isinstance(value, type(sys))):
+                super().__setattr__(name, value)
+
+        def __dir__(self):
+            return [*__all__, "__version__"]
+
+    sys.modules[__name__].__class__ = _Package

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from gitverdict.cli.main import guarded
+from gitverdict.cli.failures import guarded
 from gitverdict.cli.output import say, tell
 from gitverdict.errors import Refusal, VerdictError
 from gitverdict.git.repo import Repo
@@ -31,7 +31,7 @@ def quick(args: list[str]) -> int | None:
     if args[0] == "--require-version":
         return _hook_line(_require_version, args[1:])
     if args[0] in _INFORMATION:
-        from gitverdict.cli.information import print_information
+        from gitverdict.cli.gate.information import print_information
 
         return print_information(args[0], args[1:])
     if len(args) > 1 and not args[0].startswith("-") and (os.path.exists(args[0]) or "--path" in args):
@@ -43,7 +43,7 @@ def _named_hook(args: list[str]) -> int:
     if args[:1] == ["commit-msg"]:
         return _commit_msg(args[1:])
     if args[:1] in (["pre-push"], ["pre-receive"]):
-        from gitverdict.cli.push_hooks import run_push_hook
+        from gitverdict.cli.gate.push_hooks import run_push_hook
 
         return run_push_hook(args[0], args[1:])
     raise VerdictError("hook takes commit-msg, pre-push or pre-receive", 'git agent-verdict hook commit-msg "$1"')
@@ -55,8 +55,8 @@ def _read_message(path: str) -> str:
 
 
 def _commit_msg(args: list[str]) -> int:
-    from gitverdict.git.index import Staged
-    from gitverdict.review.hook import check_message, head_policy
+    from gitverdict.change.staged import Staged
+    from gitverdict.proof.hook import check_message, head_policy
 
     if len(args) != 1:
         raise VerdictError("the commit-msg hook takes the message's file", 'git agent-verdict hook commit-msg "$1"')
@@ -67,7 +67,7 @@ def _commit_msg(args: list[str]) -> int:
 
 
 def _hook_line(line: "Callable[[list[str]], int]", args: list[str]) -> int:
-    from gitverdict.review.hook_lines import LIST_VARIABLE, LISTED_FAILURE
+    from gitverdict.policy.hook_lines import LIST_VARIABLE, LISTED_FAILURE
 
     try:
         return line(args)
@@ -79,7 +79,7 @@ def _hook_line(line: "Callable[[list[str]], int]", args: list[str]) -> int:
 
 
 def _gate_line(args: list[str]) -> int:
-    from gitverdict.review import hook_lines
+    from gitverdict.policy import hook_lines
 
     message_file, gate, *flags = args
     entries = hook_lines.parse_flags(gate, flags)
@@ -97,7 +97,7 @@ def _warn(warning: str | None) -> int:
 
 
 def _require_version(args: list[str]) -> int:
-    from gitverdict.review.hook_lines import require_version
+    from gitverdict.policy.hook_lines import require_version
 
     met, level = require_version(" ".join(args))
     if not met:

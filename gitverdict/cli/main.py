@@ -1,26 +1,24 @@
-"""The two executables, and the one place where an error becomes a message and an exit code."""
+"""The two executables."""
 
 from __future__ import annotations
 
 import os
-import sys
 
-from gitverdict.cli.output import say, tell
+from gitverdict.cli.failures import guarded
+from gitverdict.cli.output import say
 from gitverdict.errors import VerdictError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from gitverdict.cli.catalog import Program
 
 # Commands that an agent runs at every step, and so start without click. Each module has
 # `quick(args) -> int | None`, where None hands the arguments on to the click command.
 _QUICK = {
-    "shield": "gitverdict.cli.quick_shield",
-    "agent-hook": "gitverdict.cli.quick_agent_hook",
-    "evaluate": "gitverdict.cli.quick_evaluate",
-    "skills": "gitverdict.cli.quick_skills",
+    "shield": "gitverdict.cli.local.quick_shield",
+    "agent-hook": "gitverdict.cli.serve.agent_hook",
+    "evaluate": "gitverdict.cli.local.quick_evaluate",
+    "skills": "gitverdict.cli.local.quick_skills",
 }
 
 
@@ -64,7 +62,7 @@ def _run(program: Program, args: list[str]) -> int:
 
     group, name = LazyGroup(program), program.name
     if args[:1] == ["--complete"]:
-        from gitverdict.cli.completion import print_completions
+        from gitverdict.cli.setup.completion import print_completions
 
         return print_completions(group, args[1:])
     named = None
@@ -83,28 +81,3 @@ def _run(program: Program, args: list[str]) -> int:
         raise VerdictError(redact(error.format_message()), f"{context.command_path if context else name} -h") from None
     except click.Abort:
         raise KeyboardInterrupt from None
-
-
-def guarded(command: Callable[[list[str]], int]) -> int:
-    try:
-        return command(sys.argv[1:])
-    except VerdictError as error:
-        tell(f"{'refused' if error.exit_code == 1 else 'error'}: {error.cause}", "bad")
-        tell(f"next: {error.next_step}")
-        return error.exit_code
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    except OSError as error:
-        tell(f"error: {error}", "bad")
-        tell("next: fix that path, its permissions or the free disk space, then run this command again")
-        return 2
-    except Exception:
-        # Python's own exit code for a crash is 1, which here means "no".
-        import traceback
-
-        tell(traceback.format_exc())
-        tell("next: this is a bug in gitverdict; report the lines above")
-        return 2

@@ -2,8 +2,8 @@
 
 from typing import TypedDict
 
+from gitverdict.change.trailers import trailer_values
 from gitverdict.git.repo import Repo
-from gitverdict.git.trailers import trailer_values
 
 
 class Served(TypedDict):

@@ -17,7 +17,7 @@ Entry = tuple[str, str, str]  # section, key, value; a goal is a key alone
 MAX_ENTRY = 4000
 
 
-class Context(TypedDict):
+class ProjectContext(TypedDict):
     goals: list[str]
     constraints: dict[str, str]
     preferences: dict[str, str]
@@ -50,7 +50,7 @@ def _held(events: Sequence[Event]) -> dict[tuple[str, str], str]:
     return held
 
 
-def read_context(repo: Repo) -> Context:
+def read_context(repo: Repo) -> ProjectContext:
     held = _held(_events(repo))
 
     def section(name: Section) -> dict[str, str]:
@@ -63,7 +63,7 @@ def read_context(repo: Repo) -> Context:
     }
 
 
-def personal_context(repo: Repo) -> Context:
+def personal_context(repo: Repo) -> ProjectContext:
     """What informs a verdict in `repo` without being stored there."""
     personal = None if is_personal(repo) else existing_personal_repo()
     return read_context(personal) if personal else {"goals": [], "constraints": {}, "preferences": {}}

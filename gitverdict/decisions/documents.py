@@ -19,7 +19,7 @@ TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", re.ASCII)
 _UNSAFE = "[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
-class Scope(TypedDict):
+class Boundaries(TypedDict):
     included: list[str]
     excluded: list[str]
     constraints: list[str]
@@ -35,7 +35,7 @@ class Decision(TypedDict):
     verdict_summary: str
     reasoning: str
     confidence: float | None
-    scope: Scope
+    scope: Boundaries
     alternative: Alternative | None
     idea: str
     context: str

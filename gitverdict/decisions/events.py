@@ -9,14 +9,15 @@ from functools import cached_property
 from typing import Any
 
 from gitverdict.decisions.documents import ID, UnknownVersion, encode, now, parse_object
+from gitverdict.decisions.remotes import fetched_notes
 from gitverdict.errors import VerdictError
-from gitverdict.git.notes import DECISION_NOTES, Notes
+from gitverdict.git.notes import Notes
 from gitverdict.git.objects import GitObjects
 from gitverdict.git.repo import Repo
-from gitverdict.git.sync import fetched_notes
 
 Event = dict[str, Any]
 
+DECISION_NOTES = "refs/notes/verdict"
 CONTEXT_FILE = "context.jsonl"
 # The fields that each kind of event must have, beside the clock and the time.
 KINDS: dict[str, dict[str, type]] = {

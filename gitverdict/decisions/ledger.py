@@ -12,10 +12,10 @@ from gitverdict.decisions.events import Event, EventLog
 from gitverdict.decisions.tags import Headline, Tag, headline_of, read_message, read_tags, retake_command
 from gitverdict.errors import VerdictError
 from gitverdict.git.objects import GitObjects
-from gitverdict.git.policy_file import DEFAULT_TAG_PREFIX, is_tag_prefix
+from gitverdict.git.remotes import default_remote
 from gitverdict.git.repo import Repo
-from gitverdict.git.sync import default_remote
 from gitverdict.secrets import redact
+from gitverdict.settings.project import DEFAULT_TAG_PREFIX, is_tag_prefix
 
 ABANDONED, COMPLETED, REOPENED = "abandoned", "completed", "open"
 

@@ -2,9 +2,9 @@
 
 import os
 
-from gitverdict.folders import data_folder
 from gitverdict.git.repo import Repo, outside_environment
-from gitverdict.posix.locks import locked
+from gitverdict.system.folders import data_folder
+from gitverdict.system.locks import locked
 
 
 def _folder() -> str:

@@ -7,13 +7,13 @@ from collections.abc import Collection
 from contextlib import AbstractContextManager
 
 from gitverdict.decisions.documents import MAX_BYTES
+from gitverdict.decisions.remotes import ID_LENGTH
 from gitverdict.errors import VerdictError
 from gitverdict.git.objects import GitObjects
-from gitverdict.git.policy_file import plans_folder
 from gitverdict.git.repo import Repo
-from gitverdict.git.sync import ID_LENGTH
 from gitverdict.git.trees import EXECUTABLE, REGULAR, list_files
-from gitverdict.posix.locks import locked
+from gitverdict.settings.project import plans_folder
+from gitverdict.system.locks import locked
 
 TODO = "todo.md"
 _USUAL_BYTES = 16 * 1024

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Collection, Mapping
 
-from gitverdict.decisions.context import Context, personal_context, read_context
+from gitverdict.decisions.context import ProjectContext, personal_context, read_context
 from gitverdict.decisions.documents import Decision
 from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.personal import is_personal
@@ -31,7 +31,7 @@ def _sections(sections: Mapping[str, str]) -> str:
     return "\n\n".join(f"<{name}-{suffix}>\n{text}\n</{name}-{suffix}>" for name, text in sections.items() if text)
 
 
-def _context_lines(context: Context) -> str:
+def _context_lines(context: ProjectContext) -> str:
     lines = [f"Goal: {goal}" for goal in context["goals"]]
     lines += [f"Constraint: {key} = {value}" for key, value in context["constraints"].items()]
     lines += [f"Preference: {key} = {value}" for key, value in context["preferences"].items()]

@@ -17,9 +17,9 @@ from gitverdict.decisions.state import State, show
 from gitverdict.decisions.store import Frozen, freeze, log_frozen
 from gitverdict.decisions.todo import render_todo
 from gitverdict.errors import VerdictError
-from gitverdict.git.policy_file import tag_prefix
 from gitverdict.git.repo import Repo
 from gitverdict.git.trees import empty_tree
+from gitverdict.settings.project import tag_prefix
 from gitverdict.text import one_line
 
 _MAGIC = re.compile(r":\([^)]*\)|:[/!^]*:?|")

@@ -37,7 +37,7 @@ def _shortlist(query: str, texts: Sequence[str], size: int) -> list[int]:
     """The texts that hold the query's rarest words, by plain substring search: far quicker than an index."""
     from collections import Counter
 
-    from gitverdict.system_one.ranking.words import terms
+    from gitverdict.local.ranking.words import terms
 
     folded = [text.casefold() for text in texts]
     scores: dict[int, float] = {}
@@ -50,7 +50,7 @@ def _shortlist(query: str, texts: Sequence[str], size: int) -> list[int]:
 
 
 def _by_words(query: str, texts: Sequence[str]) -> list[tuple[int, float]]:
-    from gitverdict.system_one.ranking.words import WordIndex
+    from gitverdict.local.ranking.words import WordIndex
 
     return sorted(enumerate(WordIndex(texts).scores(query)), key=lambda pair: -pair[1])
 
@@ -59,7 +59,7 @@ def most_related(about: str, texts: Sequence[str], limit: int) -> list[int]:
     """Indexes, best first: all of them if they fit within `limit`, since no shared word proves nothing."""
     if len(texts) <= limit:
         return [index for index, _ in _by_words(about, texts)] if texts else []
-    from gitverdict.system_one.ranking import rank
+    from gitverdict.local.ranking import rank
 
     near = range(len(texts)) if len(texts) <= _MODEL_TEXTS else _shortlist(about, texts, _MODEL_TEXTS)
     return [near[index] for index, _ in rank(about, [texts[index] for index in near], limit)]
@@ -86,7 +86,7 @@ def search(repo: Repo, text: str, limit: int = 20) -> list[Listed]:
     decisions = ledger.decisions(newest_first(ledger, ids))
     ids, texts = list(decisions), [_searched_text(decision) for decision in decisions.values()]
     if few and texts:
-        from gitverdict.system_one.ranking import rank
+        from gitverdict.local.ranking import rank
 
         scores = dict(rank(text, texts, limit))
     else:

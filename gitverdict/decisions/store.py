@@ -5,16 +5,17 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gitverdict.decisions.documents import Decision, Plan, encode, epoch_seconds, task_count
-from gitverdict.decisions.events import Event, append_events, event_file, new_event
+from gitverdict.decisions.events import DECISION_NOTES, Event, append_events, event_file, new_event
 from gitverdict.decisions.ledger import Ledger
+from gitverdict.decisions.remotes import ID_LENGTH
 from gitverdict.decisions.tags import headline_of, split_name, write_message
 from gitverdict.decisions.todo import render_todo
 from gitverdict.errors import VerdictError
-from gitverdict.git.notes import DECISION_NOTES, Notes
-from gitverdict.git.policy_file import DEFAULT_TAG_PREFIX, tag_prefix
+from gitverdict.git.notes import Notes
+from gitverdict.git.refs import create_refs
 from gitverdict.git.repo import Repo
-from gitverdict.git.sync import ID_LENGTH, create_refs
 from gitverdict.git.trees import FOLDER, Entry, empty_tree, with_files, write_tree
+from gitverdict.settings.project import DEFAULT_TAG_PREFIX, tag_prefix
 
 # Enough for a decision to go on binding if its tag is deleted.
 _LOGGED_FIELDS = ("decision", "verdict_summary", "forbid", "supersedes", "timestamp")

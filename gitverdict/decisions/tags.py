@@ -9,9 +9,9 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from gitverdict.decisions.documents import ID, TIMESTAMP, VERDICTS, Decision
-from gitverdict.git.policy_file import DEFAULT_TAG_PREFIX, is_tag_prefix
+from gitverdict.decisions.remotes import ID_LENGTH, proves_its_name
 from gitverdict.git.repo import Repo
-from gitverdict.git.sync import ID_LENGTH, proves_its_name
+from gitverdict.settings.project import DEFAULT_TAG_PREFIX, is_tag_prefix
 from gitverdict.text import one_line
 
 _FIELDS = ("refname:strip=2", "objectname", "objecttype", "object", "type", "tag", "contents")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from gitverdict.git.objects import MissingObject
-from gitverdict.git.repo import Call, Repo, outputs
+from gitverdict.git.repo import GitCall, Repo, outputs
 
 ABSENT, SYMLINK, SUBMODULE = "000000", "120000", "160000"
 
@@ -24,7 +24,7 @@ _PATCH = (
 _ENV = {"GIT_INDEX_FILE": "/dev/no-index", "GIT_FLUSH": "0"}
 
 
-class FileChange:
+class PathDiff:
     """`stages` is set on a path that a merge left conflicted: its mode and id by stage number."""
 
     __slots__ = ("new_id", "new_mode", "old_id", "old_mode", "path", "stages")
@@ -42,18 +42,18 @@ def is_regular(mode: str) -> bool:
     return mode.startswith("100")
 
 
-def _start(repo: Repo, pairs: list[Pair], *options: str) -> Call:
+def _start(repo: Repo, pairs: list[Pair], *options: str) -> GitCall:
     return repo.start(*_DIFF_TREE, *options, stdin="".join(f"{old} {new}\n" for old, new in pairs).encode(), env=_ENV)
 
 
-def start_listing(repo: Repo, pairs: list[Pair], pathspecs: tuple[str, ...] = ()) -> Call:
+def start_listing(repo: Repo, pairs: list[Pair], pathspecs: tuple[str, ...] = ()) -> GitCall:
     return _start(repo, pairs, "--raw", "-z", "--", *pathspecs)
 
 
-def parse_listings(pairs: list[Pair], output: bytes) -> dict[Pair, list[FileChange]]:
+def parse_listings(pairs: list[Pair], output: bytes) -> dict[Pair, list[PathDiff]]:
     """The files that differ in each pair."""
     text = os.fsdecode(output)
-    listings: dict[Pair, list[FileChange]] = {}
+    listings: dict[Pair, list[PathDiff]] = {}
     position = 0
     for pair in pairs:
         header = f"{pair[0]} {pair[1]}\n"
@@ -65,17 +65,17 @@ def parse_listings(pairs: list[Pair], output: bytes) -> dict[Pair, list[FileChan
         while text.startswith(":", position):
             middle = text.index("\0", position)
             end = text.index("\0", middle + 1)
-            files.append(FileChange(text[middle + 1 : end], *text[position + 1 : middle].split()[:4]))
+            files.append(PathDiff(text[middle + 1 : end], *text[position + 1 : middle].split()[:4]))
             position = end + 1
     return listings
 
 
-def changed_files(repo: Repo, old_tree: str, new_tree: str, pathspecs: tuple[str, ...] = ()) -> list[FileChange]:
+def changed_files(repo: Repo, old_tree: str, new_tree: str, pathspecs: tuple[str, ...] = ()) -> list[PathDiff]:
     pair = (old_tree, new_tree)
     return parse_listings([pair], outputs(start_listing(repo, [pair], pathspecs))[0])[pair]
 
 
-def start_patches(repo: Repo, pairs: list[Pair]) -> Call:
+def start_patches(repo: Repo, pairs: list[Pair]) -> GitCall:
     return _start(repo, pairs, *_PATCH)
 
 

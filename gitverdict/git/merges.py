@@ -46,7 +46,7 @@ def automatic_merges(repo: Repo, pairs: list[Pair]) -> dict[Pair, AutomaticMerge
 
 def _merge_apart(repo: Repo, pairs: list[Pair], shallow: bool) -> dict[Pair, AutomaticMerge]:
     """Merge in an empty repository that shares only the objects: no setting, attribute or driver applies."""
-    with tempfile.TemporaryDirectory(prefix="gitverdict-merge-") as folder:
+    with tempfile.TemporaryDirectory(prefix="git-merge-") as folder:
         os.mkdir(os.path.join(folder, "refs"))
         shared = repo.settings.get("core.sharedRepository") or "false"
         config = _CONFIG.format(shared=shared, object_format=repo.object_format)

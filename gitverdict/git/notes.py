@@ -11,10 +11,8 @@ from gitverdict.git.objects import GitObjects
 from gitverdict.git.refs import swap_ref
 from gitverdict.git.repo import Repo
 from gitverdict.git.trees import list_files, with_files
-from gitverdict.posix.locks import locked
-
-REVIEW_NOTES = "refs/notes/agent-verdict"
-DECISION_NOTES = "refs/notes/verdict"
+from gitverdict.system.folders import own_file
+from gitverdict.system.locks import locked
 
 Lines = Mapping[str, Sequence[bytes]]
 
@@ -60,11 +58,11 @@ class Notes:
 
     def _advance(self, next_tip: Callable[[str | None], str | None]) -> None:
         # The lock queues our own writers; the swap protects against a fetch or `git notes`.
-        with locked(os.path.join(self._repo.common_dir, "gitverdict", os.path.basename(self.ref) + "-notes.lock")):
+        with locked(own_file(self._repo.common_dir, os.path.basename(self.ref) + "-notes.lock")):
             while True:
                 tip = self._repo.resolve(self.ref)
                 new = next_tip(tip)
-                if new is None or new == tip or swap_ref(self._repo, self.ref, new, tip, "gitverdict"):
+                if new is None or new == tip or swap_ref(self._repo, self.ref, new, tip):
                     return
 
     def _commit(self, tip: str | None, lines: Lines, subject: str, merging: str | None = None) -> str | None:

@@ -2,7 +2,7 @@
 
 import os
 
-from gitverdict.git.diffs import ABSENT, SUBMODULE, FileChange
+from gitverdict.git.diffs import ABSENT, SUBMODULE, PathDiff
 from gitverdict.git.repo import Repo
 from gitverdict.text import printable
 
@@ -43,7 +43,7 @@ def are_simple(pathspecs: tuple[str, ...]) -> bool:
     return all(is_simple(_pattern(pathspec)) for pathspec in pathspecs)
 
 
-def match_simple(pathspecs: tuple[str, ...], files: list[FileChange]) -> list[FileChange]:
+def match_simple(pathspecs: tuple[str, ...], files: list[PathDiff]) -> list[PathDiff]:
     included = [pathspec for pathspec in pathspecs if not pathspec.startswith(":")] or ["."]
     excluded = [_pattern(pathspec) for pathspec in pathspecs if pathspec.startswith(":")]
 

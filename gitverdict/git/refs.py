@@ -1,7 +1,8 @@
-"""Updating the refs that gitverdict owns."""
+"""Updating refs that only this program writes."""
 
 import os
 import time
+from collections.abc import Mapping
 
 from gitverdict.git.repo import GitError, Repo
 
@@ -9,9 +10,9 @@ from gitverdict.git.repo import GitError, Repo
 _STALE_SECONDS = 5
 
 
-def swap_ref(repo: Repo, ref: str, new: str, old: str | None, reason: str) -> bool:
+def swap_ref(repo: Repo, ref: str, new: str, old: str | None) -> bool:
     """Point `ref` at `new` if it is still at `old` (None: absent). False if another writer came first."""
-    args = ("update-ref", "-m", reason, ref, new, old or "")
+    args = ("update-ref", ref, new, old or "")
     done = repo.attempt(*args, own_session=True)
     if done.code and _outwait_lock(os.path.join(repo.common_dir, ref + ".lock")):
         done = repo.attempt(*args, own_session=True)
@@ -32,3 +33,13 @@ def _outwait_lock(path: str) -> bool:
     except FileNotFoundError:
         pass
     return True
+
+
+def create_refs(repo: Repo, refs: Mapping[str, str]) -> None:
+    """Make each ref that does not exist yet."""
+    commands = "".join(f"create {ref} {object_id}\n" for ref, object_id in refs.items())
+    # As a transaction, input that is cut short changes nothing.
+    batch = f"start\n{commands}commit\n".encode()
+    if refs and repo.attempt("update-ref", "--stdin", stdin=batch, own_session=True).code:
+        for ref, object_id in refs.items():
+            swap_ref(repo, ref, object_id, None)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from gitverdict.errors import VerdictError
-from gitverdict.git.settings import Settings
-from gitverdict.posix.spawn import Child, Done, wait_for
+from gitverdict.git.config import GitConfig
+from gitverdict.system.spawn import Child, Done, wait_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,13 +65,13 @@ class GitError(VerdictError):
         super().__init__(f"git {verb} failed: {self.said}", "fix what git reports, then run this command again")
 
 
-class Call(Child):
+class GitCall(Child):
     """A running git command."""
 
     args: tuple[str, ...]
 
 
-def outputs(*calls: Call) -> list[bytes]:
+def outputs(*calls: GitCall) -> list[bytes]:
     """What each call printed; the first that failed raises."""
     results = wait_for(*calls)
     for call, done in zip(calls, results, strict=True):
@@ -90,7 +90,7 @@ class Repo:
         for name in _MEANING_VARIABLES:
             self.env.pop(name, None)
         self._layout: list[str] = []
-        self._settings: Settings | None = None
+        self._settings: GitConfig | None = None
         self._objects: Objects | None = None
         self._scratch: TemporaryDirectory[str] | None = None
 
@@ -119,10 +119,10 @@ class Repo:
 
     def start(
         self, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None, own_session: bool = False
-    ) -> Call:
+    ) -> GitCall:
         """With `own_session`, git finishes even if our process group is killed, and so leaves no lock behind."""
         try:
-            call = Call(["git", "-C", self.root, *args], self.env | (env or {}), stdin, own_session=own_session)
+            call = GitCall(["git", "-C", self.root, *args], self.env | (env or {}), stdin, own_session=own_session)
         except FileNotFoundError:
             raise VerdictError("git is not on PATH", "install git 2.39 or later") from None
         call.args = args
@@ -194,17 +194,17 @@ class Repo:
         if self._scratch is None:
             from tempfile import TemporaryDirectory
 
-            self._scratch = TemporaryDirectory(prefix="gitverdict-objects-")
+            self._scratch = TemporaryDirectory(prefix="git-objects-")
             quoted = (path.replace("\\", "\\\\").replace('"', '\\"') for path in (self.objects_dir, self._scratch.name))
             folders = [*(f'"{path}"' for path in quoted), self.env.get(_ALTERNATES, "")]
             self.env[_ALTERNATES] = os.pathsep.join(filter(None, folders))
         return self._scratch.name
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> GitConfig:
         """Git config as it stood on first use. Outside a repository, the user's and the system's."""
         if self._settings is None:
-            self._settings = Settings(self.git("config", "-z", "--list"))
+            self._settings = GitConfig(self.git("config", "-z", "--list"))
         return self._settings
 
     @property

@@ -10,17 +10,17 @@ from typing import IO, Any
 
 from gitverdict import __version__
 from gitverdict.errors import VerdictError
+from gitverdict.local.engine import control, health
+from gitverdict.local.engine.core import shared_engine
+from gitverdict.local.engine.settings import write_settings
+from gitverdict.local.engine.setup import self_test
+from gitverdict.local.evaluate import evaluate, where
+from gitverdict.local.skills import skills
 from gitverdict.models.keys import without_keys
-from gitverdict.system_one.engine import control, health
-from gitverdict.system_one.engine.core import shared_engine
-from gitverdict.system_one.engine.settings import write_settings
-from gitverdict.system_one.engine.setup import self_test
-from gitverdict.system_one.evaluate import evaluate, where
-from gitverdict.system_one.shield import shield
-from gitverdict.system_one.skills import skills
-from gitverdict.system_one.subagent import subagent
-from gitverdict.system_one.triage import triage
+from gitverdict.shield import shield
 from gitverdict.text import decode
+from gitverdict.triage import triage
+from gitverdict.triage.subagent import subagent
 
 MOST_LINE_BYTES = 64 << 20
 

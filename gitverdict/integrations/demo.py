@@ -11,7 +11,7 @@ from pathlib import Path
 
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import outside_environment
-from gitverdict.posix.processes import run_with_deadline
+from gitverdict.system.processes import run_with_deadline
 from gitverdict.text import decode
 
 _STEP_SECONDS = 300

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from gitverdict.git.settings import Settings
+from gitverdict.git.config import GitConfig
 from gitverdict.models.answers import read_answer
 from gitverdict.models.interface import Answer, ModelError, Request, Shape, Usage
 from gitverdict.models.keys import without_keys, without_model_keys
@@ -57,7 +57,7 @@ class Setup:
     """What this machine chose."""
 
     name: str
-    settings: Settings
+    settings: GitConfig
     root: str | None  # the top of the repository; None: the one around the working directory
 
 

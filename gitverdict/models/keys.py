@@ -6,7 +6,7 @@ import shlex
 import tempfile
 
 from gitverdict.errors import VerdictError
-from gitverdict.folders import config_folder
+from gitverdict.system.folders import config_folder
 from gitverdict.text import decode
 
 VARIABLES = {

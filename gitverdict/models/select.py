@@ -4,7 +4,7 @@ import importlib
 from dataclasses import dataclass
 
 from gitverdict.errors import VerdictError
-from gitverdict.git.settings import Settings
+from gitverdict.git.config import GitConfig
 from gitverdict.models.exchange import Exchange, Setup, answer
 from gitverdict.models.interface import Answer, Backend, ModelError, Request, Shape
 from gitverdict.models.keys import PROVIDER_ALIASES, key_source
@@ -63,7 +63,7 @@ class _Chosen:
         return model
 
 
-def review_backend(settings: Settings, root: str | None = None) -> Backend:
+def review_backend(settings: GitConfig, root: str | None = None) -> Backend:
     """`root` is the top of the repository, from which a relative `agent-verdict.command` is found."""
     runner = _runner(settings)
     if not runner:
@@ -71,7 +71,7 @@ def review_backend(settings: Settings, root: str | None = None) -> Backend:
     return _choose(Setup(runner, settings, root), settings.get("agent-verdict.model"), is_runner=True)
 
 
-def decision_backend(settings: Settings, provider: str | None, root: str | None = None) -> Backend:
+def decision_backend(settings: GitConfig, provider: str | None, root: str | None = None) -> Backend:
     if provider:
         name = _known(provider, "--provider", PROVIDER_ALIASES)
     elif configured := settings.get("verdict.provider"):
@@ -93,7 +93,7 @@ def decision_backend(settings: Settings, provider: str | None, root: str | None 
     return _choose(Setup(name, settings, root), model, is_runner=is_runner)
 
 
-def _runner(settings: Settings) -> str | None:
+def _runner(settings: GitConfig) -> str | None:
     runner = settings.get(_RUNNER)
     return runner and _known(runner, _RUNNER, _RUNNER_ALIASES)
 

@@ -5,9 +5,10 @@ import re
 import pytest
 
 from gitverdict.decisions import health
+from gitverdict.decisions.events import DECISION_NOTES
 from gitverdict.decisions.personal import personal_repo
-from gitverdict.git.notes import DECISION_NOTES, Notes
-from gitverdict.git.sync import add_fetch_refspecs
+from gitverdict.decisions.remotes import add_fetch_refspecs
+from gitverdict.git.notes import Notes
 from tests.support.decisions import PLAN, VERDICT, hook, record, show, statuses, team
 from tests.support.fake_model import FakeModel
 from tests.support.gate import gate

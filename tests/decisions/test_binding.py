@@ -3,8 +3,9 @@ import json
 import pytest
 
 from gitverdict.decisions import binding, health
+from gitverdict.decisions.events import DECISION_NOTES
 from gitverdict.errors import VerdictError
-from gitverdict.git.notes import DECISION_NOTES, Notes
+from gitverdict.git.notes import Notes
 from gitverdict.git.trees import with_files
 from tests.support.decisions import record, show, statuses
 

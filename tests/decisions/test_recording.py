@@ -158,7 +158,7 @@ def test_awkward_text_survives_storage_and_is_shown_as_text(sandbox):
 
 def test_a_terminal_gets_panels_with_markup_left_as_it_is(sandbox, monkeypatch):
     made = record(sandbox, "[bold red]markup[/] \x1b[2J", "--task", "[link=x]task")
-    monkeypatch.setattr("gitverdict.cli.decision_view.is_fancy", lambda stream: True)
+    monkeypatch.setattr("gitverdict.cli.decisions.view.is_fancy", lambda stream: True)
     monkeypatch.setenv("COLUMNS", "120")
     panels, table = sandbox.verdict("show", made).out, sandbox.verdict("list").out
     assert "╭─ Decision " + made in panels and "[ ] 1.1 [link=x]task" in panels

@@ -7,7 +7,7 @@ from gitverdict.decisions.events import CONTEXT_FILE, append_events, new_event
 from gitverdict.decisions.validation import schema_faults
 from gitverdict.errors import Refusal
 from gitverdict.integrations.mcp_server.decision_tools import TOOLS
-from gitverdict.integrations.mcp_server.tools import Call
+from gitverdict.integrations.mcp_server.tools import McpCall
 from tests.support.decisions import PLAN, VERDICT, record, statuses, verdict_ai_folder
 from tests.support.fake_model import FakeModel
 
@@ -54,7 +54,7 @@ def test_a_typed_secret_is_refused_before_anything_is_written_or_sent(sandbox, m
         results.append(sandbox.verdict("record", "--from", "-", stdin=json.dumps(VERDICT | fields), code=1))
     for tool in TOOLS[:2]:
         with pytest.raises(Refusal, match="a GitHub token"):
-            tool.run(Call(str(sandbox.path), ""), TOKEN)
+            tool.run(McpCall(str(sandbox.path), ""), TOKEN)
     assert all("[redacted]" in result.err and TELLING not in result.text for result in results)
     assert files(sandbox) == before and model.requests() == []
 

@@ -1,9 +1,9 @@
 import pytest
 
 from gitverdict.decisions import binding, health
+from gitverdict.decisions.remotes import add_fetch_refspecs
 from gitverdict.decisions.tags import decision_of_ref
-from gitverdict.decisions.triggers import triggered_workflows
-from gitverdict.git.sync import add_fetch_refspecs
+from gitverdict.integrations.forges.triggers import triggered_workflows
 from tests.support.decisions import record, show, statuses, team
 from tests.support.sandbox import Sandbox
 

@@ -4,9 +4,10 @@ from hypothesis import strategies as st
 
 from gitverdict.decisions import binding
 from gitverdict.decisions.documents import as_plan
+from gitverdict.decisions.events import DECISION_NOTES
 from gitverdict.decisions.tags import Headline, read_message, write_message
 from gitverdict.decisions.todo import count_tasks, read_tasks, render_todo, with_mark
-from gitverdict.git.notes import DECISION_NOTES, Notes
+from gitverdict.git.notes import Notes
 from gitverdict.text import one_line
 from tests.support.decisions import record, show, statuses
 

@@ -134,7 +134,7 @@ def test_the_installed_line_answers_and_blocks_when_the_program_cannot(sandbox, 
 def test_a_hook_that_hangs_fails_before_the_agent_gives_up_on_it(sandbox):
     program = """
 import time
-from gitverdict.cli import quick_agent_hook as hook
+from gitverdict.cli.serve import agent_hook as hook
 hook.DEADLINE_SECONDS, hook.reply = 0.1, lambda *args: time.sleep(200)
 hook.quick(["codex"])
 """

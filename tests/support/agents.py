@@ -16,8 +16,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from gitverdict.posix.locks import locked
-from gitverdict.posix.processes import run_with_deadline
+from gitverdict.system.locks import locked
+from gitverdict.system.processes import run_with_deadline
 from tests.support.model_servers import FAKE_KEY, ModelServer
 from tests.support.sandbox import Result
 

@@ -7,7 +7,7 @@ from unittest import mock
 
 from pydantic import BaseModel, Field
 
-from gitverdict.git.settings import Settings
+from gitverdict.git.config import GitConfig
 from gitverdict.models import exchange
 from gitverdict.models.interface import ModelError, Request
 from gitverdict.models.programs import agent
@@ -32,7 +32,7 @@ class Opinion(BaseModel):
 
 
 def settings(values):
-    return Settings("".join(f"{key}\n{value}\0" for key, value in values.items()).encode())
+    return GitConfig("".join(f"{key}\n{value}\0" for key, value in values.items()).encode())
 
 
 def backend(runner, root=None, **values):

@@ -3,7 +3,7 @@
 import random
 import string
 
-from gitverdict.review.checks.run import GROUPS, run_checks
+from gitverdict.checks.run import GROUPS, run_checks
 from tools.checks_eval.cases import FOLDER, change_between, read_cases
 
 CASES = [case for file in sorted(FOLDER.glob("*.cases")) for case in read_cases(file)]

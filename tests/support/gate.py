@@ -9,9 +9,9 @@ import time
 
 import pytest
 
-from gitverdict.git.index import Staged
-from gitverdict.review.attest.proposal import propose
-from gitverdict.review.results import GateResult
+from gitverdict.attest.proposal import propose
+from gitverdict.change.staged import Staged
+from gitverdict.proof.results import GateResult
 
 OFFLINE = '[gate "integrity"]\n    check = all\n'
 MODEL = '[gate "style"]\n    rule = names explain themselves\n'

@@ -3,11 +3,11 @@
 import json
 import re
 
+from gitverdict.gates.model.assignment import Assignment, Criteria, Earlier
+from gitverdict.gates.model.change_review import review_change
 from gitverdict.git.trees import empty_tree
 from gitverdict.models.answers import read_answer
 from gitverdict.models.interface import Answer, Usage
-from gitverdict.review.model.assignment import Assignment, Criteria, Earlier
-from gitverdict.review.model.change_review import review_change
 from tests.support.fake_model import finding
 
 CRITERIA = Criteria("standards", rules=("no bugs",))

@@ -11,7 +11,7 @@ import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
-from gitverdict.review.checks.run import GROUPS, run_checks
+from gitverdict.checks.run import GROUPS, run_checks
 from tools.bench.timing import Row, medians, python_peer
 from tools.checks_eval.cases import change_between
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import gitverdict
-from gitverdict.system_one.encoders.encoder import Encoder
-from gitverdict.system_one.encoders.store import BASE
+from gitverdict.local.encoders.encoder import Encoder
+from gitverdict.local.encoders.store import BASE
 from tools.bench.timing import TOOLS, Row, command, medians, python_start
 
 VERBS = ["cancel", "renew", "export", "share", "find", "repair", "translate", "archive", "compare", "schedule"]

@@ -4,11 +4,11 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
+from gitverdict.change.change import read_changes
 from gitverdict.git.commits import commits_between
 from gitverdict.git.repo import Repo
-from gitverdict.review.change import read_changes
-from gitverdict.review.policy import policy_at
-from gitverdict.review.results import GateResult
+from gitverdict.policy.policy import policy_at
+from gitverdict.proof.results import GateResult
 
 Files = dict[str, str]
 

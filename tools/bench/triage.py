@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from gitverdict.system_one.triage import triage
+from gitverdict.triage import triage
 from tools.bench.timing import Row, command, medians, python_start
 from tools.triage.corpus import REQUEST, read_corpus
 

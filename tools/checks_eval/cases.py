@@ -10,8 +10,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from gitverdict.review.checks.inputs import CheckInput, FileEdit
-from gitverdict.review.checks.run import GROUPS, CheckReport, run_checks
+from gitverdict.checks.inputs import CheckInput, FileEdit
+from gitverdict.checks.run import GROUPS, CheckReport, run_checks
 
 FOLDER = Path(__file__).parent / "cases"
 

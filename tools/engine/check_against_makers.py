@@ -32,10 +32,10 @@ def random_request(dice):
 
 def ours():
     from gitverdict import DecisionEngine
-    from gitverdict.system_one.encoders.runtime import Model
-    from gitverdict.system_one.encoders.store import BASE, MULTILINGUAL, NLI
-    from gitverdict.system_one.evaluate.laya import Laya, option_lines
-    from gitverdict.system_one.evaluate.questions import parse_questions
+    from gitverdict.local.encoders.runtime import Model
+    from gitverdict.local.encoders.store import BASE, MULTILINGUAL, NLI
+    from gitverdict.local.evaluate.laya import Laya, option_lines
+    from gitverdict.local.evaluate.questions import parse_questions
 
     shelf, outputs, rows, dice = DecisionEngine().shelf, [], [], random.Random(0)
     for model in (shelf.get(MULTILINGUAL, Model), shelf.get(NLI, Model)):

@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import fmean
 
 from gitverdict import DecisionEngine
-from gitverdict.system_one.evaluate.calibration import quality
-from gitverdict.system_one.evaluate.labelled import labelled_row
+from gitverdict.local.evaluate.calibration import quality
+from gitverdict.local.evaluate.labelled import labelled_row
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
 parser.add_argument("verb", choices=["questions", "skills"])

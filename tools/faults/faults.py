@@ -9,7 +9,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
-from gitverdict.git.notes import DECISION_NOTES, REVIEW_NOTES, Notes
+from gitverdict.decisions.events import DECISION_NOTES
+from gitverdict.git.notes import Notes
+from gitverdict.proof.records import REVIEW_NOTES
 from tests.support.decisions import VERDICT
 from tests.support.sandbox import Sandbox
 from tools.faults.world import World

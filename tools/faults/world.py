@@ -7,7 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from gitverdict.posix.locks import wait_until_free
+from gitverdict.system.locks import wait_until_free
 from tests.support.decisions import PLAN, VERDICT
 from tests.support.fake_model import FakeModel
 from tests.support.gate import MODEL, OFFLINE, gate

@@ -7,7 +7,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from gitverdict.system_one.shield import shield
+from gitverdict.shield import shield
 from tools.bench.shield import peer_blocks
 from tools.bench.timing import seal
 from tools.shield_eval.cases import read_cases

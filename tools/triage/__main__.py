@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gitverdict.system_one.triage.classifier import MODEL
+from gitverdict.triage.classifier import MODEL
 from tools.bench.timing import TOOLS
 from tools.triage.corpus import RECIPES, read_corpus, write_corpus
 from tools.triage.measure import answers, best_temperature, logits_with_tool_left_out, summary

@@ -11,8 +11,8 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from gitverdict.posix.processes import run_with_deadline
-from gitverdict.system_one.triage.labels import HARMLESS
+from gitverdict.system.processes import run_with_deadline
+from gitverdict.triage.labels import HARMLESS
 from tools.triage import recipes, servers
 
 HERE = Path(__file__).parent

@@ -4,9 +4,9 @@ import zlib
 
 import numpy as np
 
-from gitverdict.system_one.triage.classifier import decide
-from gitverdict.system_one.triage.labels import HARMLESS, LABELS, UNKNOWN
-from gitverdict.system_one.triage.rules import exact_label
+from gitverdict.triage.classifier import decide
+from gitverdict.triage.labels import HARMLESS, LABELS, UNKNOWN
+from gitverdict.triage.rules import exact_label
 from tools.triage.train import Example, fit, softmax
 
 FOLDS = 5

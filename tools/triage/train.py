@@ -8,10 +8,10 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from gitverdict.system_one.triage.features import features
-from gitverdict.system_one.triage.labels import FAILURES, LABELS
-from gitverdict.system_one.triage.lines import Stream
-from gitverdict.system_one.triage.outcome import Outcome
+from gitverdict.triage.features import features
+from gitverdict.triage.labels import FAILURES, LABELS
+from gitverdict.triage.lines import Stream
+from gitverdict.triage.outcome import Outcome
 
 EPOCHS, BATCH, RATE, DECAY, DROPOUT = 6, 64, 0.01, 0.02, 0.3
 VIEWERS = ["grep -rh -A9 -i error logs", "rg -i fail", "git log", "git show HEAD", "tail app.log", "docker logs api"]

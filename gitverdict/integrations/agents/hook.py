@@ -6,7 +6,7 @@ import json
 import os
 
 from gitverdict.errors import VerdictError
-from gitverdict.system_one.shield import shield
+from gitverdict.shield import shield
 
 DENY, ASK = "deny", "ask"
 # Each agent's tools that run a command line.
@@ -84,7 +84,7 @@ def _objection(command: str, *, can_ask: bool) -> tuple[str, str] | None:
 
 
 def _allows_unparsed() -> bool:
-    from gitverdict.system_one.shield.allow import not_allowed
-    from gitverdict.system_one.shield.calls import Hit
+    from gitverdict.shield.allow import not_allowed
+    from gitverdict.shield.calls import Hit
 
     return not not_allowed([Hit("unparsed")])

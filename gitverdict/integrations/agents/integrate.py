@@ -14,7 +14,7 @@ from gitverdict.integrations.agents import entries, shipped
 from gitverdict.integrations.agents.drafts import Draft, Drafts
 from gitverdict.integrations.agents.json_text import JsonText
 from gitverdict.integrations.agents.places import AGENTS, NAME, PROGRAM, Wiring, wiring
-from gitverdict.review.install.health import hook_problem
+from gitverdict.integrations.hooks.health import hook_problem
 
 
 @dataclass

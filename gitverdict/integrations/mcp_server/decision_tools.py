@@ -6,7 +6,7 @@ from typing import Any
 from gitverdict.decisions import progress, recording, state
 from gitverdict.decisions.search import search
 from gitverdict.integrations.judgment_tools import texts, typed
-from gitverdict.integrations.mcp_server.tools import Call, Tool, in_repository
+from gitverdict.integrations.mcp_server.tools import McpCall, McpTool, in_repository
 
 _LIMIT = 20
 _TODO_KEYS = ("id", "summary", "status", "plan_path", "tasks")
@@ -19,7 +19,7 @@ _STORAGE = {
 
 
 def _decide(
-    call: Call, idea: str, context: str = "", forbid: Sequence[str] = (), supersedes: Sequence[str] = ()
+    call: McpCall, idea: str, context: str = "", forbid: Sequence[str] = (), supersedes: Sequence[str] = ()
 ) -> state.State:
     from gitverdict.decisions.deciding import decide
 
@@ -28,28 +28,28 @@ def _decide(
 
 
 def _record(
-    call: Call, summary: str, forbid: Sequence[str] = (), supersedes: Sequence[str] = (), **said: Any
+    call: McpCall, summary: str, forbid: Sequence[str] = (), supersedes: Sequence[str] = (), **said: Any
 ) -> state.State:
     return recording.record(call.open_repo(), summary, storage=recording.Storage(forbid, supersedes), **said)
 
 
-def _list(call: Call, in_force: bool = False, limit: int = _LIMIT) -> dict[str, Any]:
+def _list(call: McpCall, in_force: bool = False, limit: int = _LIMIT) -> dict[str, Any]:
     rows = [row for row in state.list_decisions(call.open_repo()) if row["in_force"] or not in_force]
     return {"decisions": rows[: int(limit)], "total": len(rows)}
 
 
-def _search(call: Call, text: str, limit: int = _LIMIT) -> dict[str, Any]:
+def _search(call: McpCall, text: str, limit: int = _LIMIT) -> dict[str, Any]:
     return {"decisions": search(call.open_repo(), text, int(limit))}
 
 
-def _todo(call: Call, limit: int = _LIMIT) -> dict[str, Any]:
+def _todo(call: McpCall, limit: int = _LIMIT) -> dict[str, Any]:
     plans = progress.under_way(call.open_repo())
     shown = [{key: value for key, value in plan.items() if key in _TODO_KEYS} for plan in plans[: int(limit)]]
     return {"plans": shown, "total": len(plans)}
 
 
 TOOLS = [
-    Tool(
+    McpTool(
         "decide",
         "Get one verdict on an idea (proceed, reject or alternative) and a plan from a model, and freeze them in git "
         "for good. The plan's todo.md is committed alone. Search first: it may be decided already.",
@@ -61,7 +61,7 @@ TOOLS = [
         ),
         _decide,
     ),
-    Tool(
+    McpTool(
         "record",
         "Freeze in git, for good, a decision that the person has made. No model is asked. With tasks it gets a plan, "
         "whose todo.md is committed alone.",
@@ -76,26 +76,26 @@ TOOLS = [
         ),
         _record,
     ),
-    Tool(
+    McpTool(
         "list",
         "List the decisions, newest first.",
         in_repository(in_force=typed("boolean", "Leave out the superseded and the abandoned."), limit=_MOST),
         _list,
         read_only=True,
     ),
-    Tool(
+    McpTool(
         "show",
         "Show one decision: its reasons, scope and plan, and the commits that served it.",
         in_repository("id", id=_ID),
         lambda call, id: state.show(call.open_repo(), id),
         read_only=True,
     ),
-    Tool(
+    McpTool(
         "search",
         "Find the decisions on a topic, best first. Do this before choosing an approach or a dependency.",
         in_repository("text", text=typed("string", "Words to look for."), limit=_MOST),
         _search,
         read_only=True,
     ),
-    Tool("todo", "List the plans under way, with their tasks.", in_repository(limit=_MOST), _todo, read_only=True),
+    McpTool("todo", "List the plans under way, with their tasks.", in_repository(limit=_MOST), _todo, read_only=True),
 ]

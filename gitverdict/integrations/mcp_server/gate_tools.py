@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+from gitverdict.attest import start
+from gitverdict.attest import status as standing
+from gitverdict.attest.commit import commit as commit_passed
+from gitverdict.integrations.hooks.health import hook_problem
 from gitverdict.integrations.judgment_tools import texts, typed
-from gitverdict.integrations.mcp_server.tools import Call, Tool, in_repository
-from gitverdict.review.attest import standing, start
-from gitverdict.review.attest.commit import commit as commit_passed
-from gitverdict.review.install.health import hook_problem
+from gitverdict.integrations.mcp_server.tools import McpCall, McpTool, in_repository
 
 Answer = dict[str, Any]
 
 
 def _attest(
-    call: Call,
+    call: McpCall,
     intent: str | None = None,
     body: str | None = None,
     amend: bool = False,
@@ -24,7 +25,7 @@ def _attest(
     commit: bool = False,
 ) -> Answer:
     gates = start.attest(
-        call.open_repo(), start.Request(intent, body, amend, decision, tuple(tasks), allow_ungated=commit)
+        call.open_repo(), start.AttestRequest(intent, body, amend, decision, tuple(tasks), allow_ungated=commit)
     )
     if not (wait or commit):
         return {"state": standing.RUNNING, "gates": gates, "next": "git agent-verdict await"}
@@ -36,24 +37,24 @@ def _attest(
     return ended.to_json()
 
 
-def _await(call: Call) -> Answer:
+def _await(call: McpCall) -> Answer:
     with call.waiting("Waiting for the review"):
         return standing.await_review(call.open_repo()).to_json()
 
 
-def _status(call: Call) -> Answer:
+def _status(call: McpCall) -> Answer:
     repo = call.open_repo()
     off = hook_problem(repo)
     return standing.status(repo).to_json() | {"hook_in_force": off is None, "hook_problem": off and off.cause}
 
 
-def _commit(call: Call) -> Answer:
+def _commit(call: McpCall) -> Answer:
     with call.waiting("Committing"):
         return asdict(commit_passed(call.open_repo()))
 
 
 TOOLS = [
-    Tool(
+    McpTool(
         "attest",
         "Start the review of the staged change; git add the files first. With commit: true it also waits, and commits "
         "unless a major or moderate finding is open: it has committed only if the answer has a `commit`. After a fix, "
@@ -69,21 +70,21 @@ TOOLS = [
         ),
         _attest,
     ),
-    Tool(
+    McpTool(
         "await",
         "Wait for the review, and give its findings. The state is passed, blocked, or not reviewed, which is no pass.",
         in_repository(),
         _await,
         read_only=True,
     ),
-    Tool(
+    McpTool(
         "status",
         "Say where each gate stands on the staged change. It never waits.",
         in_repository(),
         _status,
         read_only=True,
     ),
-    Tool(
+    McpTool(
         "commit",
         "Commit exactly what passed review, with the intent as subject and one trailer for each gate.",
         in_repository(),

@@ -20,9 +20,9 @@ from gitverdict.errors import VerdictError
 from gitverdict.integrations.bridge import VERBS
 from gitverdict.integrations.judgment_tools import JUDGMENTS
 from gitverdict.integrations.mcp_server import decision_tools, gate_tools
-from gitverdict.integrations.mcp_server.tools import Call, Tool
+from gitverdict.integrations.mcp_server.tools import McpCall, McpTool
+from gitverdict.local.engine.core import serving
 from gitverdict.models.keys import without_keys
-from gitverdict.system_one.engine.core import serving
 
 _INSTRUCTIONS = """\
 Commits here pass a review gate, and decisions are recorded in git. Before choosing an approach, call search. To \
@@ -31,8 +31,8 @@ Never skip git's hooks. Where `next` names `git agent-verdict X` or `git verdict
 _FIRST_PROGRESS_SECONDS, _PROGRESS_SECONDS = 0.5, 5
 
 
-def _judgment(name: str) -> Tool:
-    return Tool(name, *JUDGMENTS[name], lambda _call, **request: VERBS[name](**request), read_only=True)
+def _judgment(name: str) -> McpTool:
+    return McpTool(name, *JUDGMENTS[name], lambda _call, **request: VERBS[name](**request), read_only=True)
 
 
 TOOLS = {tool.name: tool for tool in [*gate_tools.TOOLS, *decision_tools.TOOLS, *map(_judgment, JUDGMENTS)]}
@@ -56,7 +56,7 @@ def make_server() -> Server[Any]:
 
 
 async def _list_tools(_context: ServerRequestContext, _params: object) -> types.ListToolsResult:
-    def listed(tool: Tool) -> types.Tool:
+    def listed(tool: McpTool) -> types.Tool:
         hints = types.ToolAnnotations(read_only_hint=tool.read_only, open_world_hint=not tool.read_only)
         return types.Tool(name=tool.name, description=tool.description, input_schema=tool.parameters, annotations=hints)
 
@@ -66,7 +66,7 @@ async def _list_tools(_context: ServerRequestContext, _params: object) -> types.
 async def _call_tool(context: ServerRequestContext, params: types.CallToolRequestParams) -> types.CallToolResult:
     try:
         tool, arguments = _checked(params.name, params.arguments or {})
-        call = Call(arguments.pop("repo", None), f"Running {tool.name}")
+        call = McpCall(arguments.pop("repo", None), f"Running {tool.name}")
         answer = await _with_progress(context, call, lambda: tool.run(call, **arguments))
     except Exception as error:  # one call's fault must not end the others
         return types.CallToolResult(content=[types.TextContent(text=_sendable(_explained(error)))], is_error=True)
@@ -74,7 +74,7 @@ async def _call_tool(context: ServerRequestContext, params: types.CallToolReques
     return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=json.loads(text))
 
 
-def _checked(name: str, given: dict[str, Any]) -> tuple[Tool, dict[str, Any]]:
+def _checked(name: str, given: dict[str, Any]) -> tuple[McpTool, dict[str, Any]]:
     """An unknown argument is refused: dropped in silence, a misspelt `forbid` would be missing from a frozen record."""
     if name not in TOOLS:
         raise VerdictError(f"there is no tool '{name}'", f"use one of {', '.join(TOOLS)}")
@@ -87,7 +87,7 @@ def _checked(name: str, given: dict[str, Any]) -> tuple[Tool, dict[str, Any]]:
     return tool, arguments
 
 
-async def _with_progress(context: ServerRequestContext, call: Call, work: Callable[[], object]) -> object:
+async def _with_progress(context: ServerRequestContext, call: McpCall, work: Callable[[], object]) -> object:
     """Do the work in a thread. Progress also keeps a client from giving up on a long review."""
 
     async def report() -> None:

@@ -10,7 +10,7 @@ from gitverdict.integrations.judgment_tools import Schema, takes, typed
 
 
 @dataclass
-class Call:
+class McpCall:
     """One call, shared between the thread that works on it and the task that reports on it."""
 
     folder: str | None
@@ -27,7 +27,7 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Tool:
+class McpTool:
     name: str
     description: str
     parameters: Schema

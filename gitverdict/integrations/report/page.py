@@ -12,7 +12,7 @@ from gitverdict.git.repo import Repo
 from gitverdict.integrations.report import reviews
 from gitverdict.integrations.report.markup import Child, Html, tag
 from gitverdict.integrations.report.timeline import timeline
-from gitverdict.review.history import reviewed_commits
+from gitverdict.proof.history import reviewed_commits
 from gitverdict.text import counted
 
 

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
 
+from gitverdict.checks.findings import SEVERITIES, Finding
 from gitverdict.integrations.report.markup import Child, Html, badge, table, tag
-from gitverdict.review.findings import SEVERITIES, Finding
-from gitverdict.review.history import Reviewed
-from gitverdict.review.results import GateResult
-from gitverdict.review.verdicts import WAIVED
+from gitverdict.proof.history import Reviewed
+from gitverdict.proof.results import GateResult
+from gitverdict.proof.verdicts import WAIVED
 
 _BANDS = {"good": "verified", "warn": "waived or policy", "bad": "not verified"}
 _MOST_BARS = 40

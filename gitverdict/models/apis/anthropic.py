@@ -6,7 +6,7 @@ from typing import Any
 
 import anthropic
 
-from gitverdict.models.apis.conversation import Call, Conversation, Turn
+from gitverdict.models.apis.conversation import Conversation, ToolCall, Turn
 from gitverdict.models.apis.reply_limit import HOOKS
 from gitverdict.models.exchange import CutOff, Declined, Exchange, Setup
 from gitverdict.models.interface import Request, Usage
@@ -55,7 +55,7 @@ class Messages(Conversation):
             self.refuse_cut(read, may_call)
         self.served = reply.model or self.served
         text = "".join(block.text for block in reply.content if block.type == "text")
-        calls = [Call(block.id, block.name, block.input) for block in reply.content if block.type == "tool_use"]
+        calls = [ToolCall(block.id, block.name, block.input) for block in reply.content if block.type == "tool_use"]
         if reply.stop_reason == "refusal":
             raise Declined((reply.stop_details and reply.stop_details.explanation) or text)
         if reply.stop_reason != ("tool_use" if calls else "end_turn"):
@@ -64,7 +64,7 @@ class Messages(Conversation):
             self.history.append({"role": "assistant", "content": reply.content})
         return Turn(text, calls)
 
-    def results(self, answered: list[tuple[Call, str]]) -> list[Any]:
+    def results(self, answered: list[tuple[ToolCall, str]]) -> list[Any]:
         blocks = [{"type": "tool_result", "tool_use_id": call.id, "content": text} for call, text in answered]
         return [{"role": "user", "content": blocks}]
 

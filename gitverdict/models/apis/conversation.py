@@ -36,7 +36,7 @@ class CutShort(Failure):
         )
 
 
-class Call(NamedTuple):
+class ToolCall(NamedTuple):
     id: str
     name: str
     arguments: object  # an object, or JSON text
@@ -44,7 +44,7 @@ class Call(NamedTuple):
 
 class Turn(NamedTuple):
     text: str
-    calls: list[Call]
+    calls: list[ToolCall]
 
 
 class Conversation(Exchange):
@@ -62,7 +62,7 @@ class Conversation(Exchange):
         """One HTTP request. A turn that calls tools is added to `history`."""
 
     @abstractmethod
-    def results(self, answered: list[tuple[Call, str]]) -> list[Any]:
+    def results(self, answered: list[tuple[ToolCall, str]]) -> list[Any]:
         """The history entries that answer a turn's calls."""
 
     def message(self, role: str, text: str) -> Any:
@@ -109,7 +109,7 @@ class Conversation(Exchange):
         within = self.tool_turns < MAX_TOOL_TURNS and self._calls < MAX_TOOL_CALLS
         return bool(self.request.tools) and within and self._characters < MAX_TOOL_CHARACTERS
 
-    def _result(self, call: Call) -> str:
+    def _result(self, call: ToolCall) -> str:
         if self._calls >= MAX_TOOL_CALLS or self._characters >= MAX_TOOL_CHARACTERS:
             return _SPENT
         text = encodable(self._run(call)) or "(nothing)"
@@ -119,7 +119,7 @@ class Conversation(Exchange):
         self._characters += len(text)
         return text if self._may_call() else f"{text}\n\n{_SPENT}"
 
-    def _run(self, call: Call) -> str:
+    def _run(self, call: ToolCall) -> str:
         tool = next((tool for tool in self.request.tools if tool.name == call.name), None)
         if tool is None:
             return f"error: there is no tool named {call.name}"

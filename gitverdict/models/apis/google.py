@@ -4,12 +4,12 @@ import os
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from gitverdict.extras import require_extra
-from gitverdict.models.apis.conversation import Call, Conversation, Turn
+from gitverdict.models.apis.conversation import Conversation, ToolCall, Turn
 from gitverdict.models.apis.reply_limit import HOOKS
 from gitverdict.models.exchange import CutOff, Declined, Exchange, Setup
 from gitverdict.models.interface import Request, Usage
 from gitverdict.models.schema import with_schema
+from gitverdict.system.extras import require_extra
 
 if TYPE_CHECKING:
     from google.genai import Client
@@ -53,9 +53,9 @@ class GenerateContent(Conversation):
         if asked:
             self.history.append(candidate.content)  # whole, for its thought signatures
         text = "".join(part.text or "" for part in parts if not part.thought)
-        return Turn(text, [Call(call.id or "", call.name or "", call.args or {}) for call in asked])
+        return Turn(text, [ToolCall(call.id or "", call.name or "", call.args or {}) for call in asked])
 
-    def results(self, answered: list[tuple[Call, str]]) -> list[Any]:
+    def results(self, answered: list[tuple[ToolCall, str]]) -> list[Any]:
         parts = [
             {"function_response": {"id": call.id or None, "name": call.name, "response": {"output": text}}}
             for call, text in answered

@@ -3,9 +3,9 @@
 from typing import Any
 
 from gitverdict.errors import VerdictError
-from gitverdict.extras import require_extra
 from gitverdict.models.exchange import Exchange, Setup
 from gitverdict.models.interface import Request
+from gitverdict.system.extras import require_extra
 
 
 def start(setup: Setup, request: Request[Any], model: str | None) -> Exchange:

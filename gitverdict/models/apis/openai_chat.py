@@ -8,7 +8,7 @@ from typing import Any
 import openai
 from openai.types.chat import ChatCompletion
 
-from gitverdict.models.apis.conversation import Call, Conversation, CutShort, Turn
+from gitverdict.models.apis.conversation import Conversation, CutShort, ToolCall, Turn
 from gitverdict.models.apis.openai_client import client_for
 from gitverdict.models.apis.openai_responses import Responses
 from gitverdict.models.exchange import CutOff, Declined, Failure, Redirected
@@ -55,10 +55,10 @@ class Chat(Conversation):
         elif used and reply.system_fingerprint == "fp_ollama":
             self._prove_whole(may_call, used.prompt_tokens, used.completion_tokens)
         return Turn(
-            message.content or "", [Call(call.id, call.function.name, call.function.arguments) for call in asked]
+            message.content or "", [ToolCall(call.id, call.function.name, call.function.arguments) for call in asked]
         )
 
-    def results(self, answered: list[tuple[Call, str]]) -> list[Any]:
+    def results(self, answered: list[tuple[ToolCall, str]]) -> list[Any]:
         return [{"role": "tool", "tool_call_id": call.id, "content": text} for call, text in answered]
 
     def correct(self, answer: str, complaint: str) -> None:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import openai
 
 from gitverdict.errors import VerdictError
-from gitverdict.git.settings import Settings
+from gitverdict.git.config import GitConfig
 from gitverdict.models.apis.conversation import Conversation
 from gitverdict.models.apis.reply_limit import HOOKS
 from gitverdict.models.keys import find_key
@@ -17,7 +17,7 @@ _OPENAI = "https://api.openai.com/v1"
 _URL = re.compile(r"https?://(?:\[[0-9a-f:]+\]|[^/\s\[\]]+)[^\s\[\]]*", re.IGNORECASE)
 
 
-def base_url(settings: Settings) -> str:
+def base_url(settings: GitConfig) -> str:
     url = (settings.get("agent-verdict.baseUrl") or os.environ.get("OPENAI_BASE_URL") or _OPENAI).strip().rstrip("/")
     if not _URL.fullmatch(url):
         raise VerdictError(
@@ -27,7 +27,7 @@ def base_url(settings: Settings) -> str:
     return url.removesuffix("/chat/completions")
 
 
-def is_openai_itself(settings: Settings) -> bool:
+def is_openai_itself(settings: GitConfig) -> bool:
     return urlsplit(base_url(settings)).hostname == "api.openai.com"
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from openai.types.responses import Response
 
-from gitverdict.models.apis.conversation import Call, Conversation, Turn
+from gitverdict.models.apis.conversation import Conversation, ToolCall, Turn
 from gitverdict.models.apis.openai_client import client_for, is_openai_itself
 from gitverdict.models.exchange import CutOff, Declined, Failure
 from gitverdict.models.interface import Usage
@@ -44,11 +44,13 @@ class Responses(Conversation):
         if reply.status != "completed":
             reason = str(reply.incomplete_details.reason if reply.incomplete_details else reply.status)
             raise Declined(reason) if reason == "content_filter" else CutOff(reason)
-        calls = [Call(item.call_id, item.name, item.arguments) for item in reply.output if item.type == "function_call"]
+        calls = [
+            ToolCall(item.call_id, item.name, item.arguments) for item in reply.output if item.type == "function_call"
+        ]
         if calls:
             self.history += [item.to_dict(exclude_none=True) for item in reply.output]
         last = messages[-1] if messages else []
         return Turn("".join(part.text for part in last if part.type == "output_text"), calls)
 
-    def results(self, answered: list[tuple[Call, str]]) -> list[Any]:
+    def results(self, answered: list[tuple[ToolCall, str]]) -> list[Any]:
         return [{"type": "function_call_output", "call_id": call.id, "output": text} for call, text in answered]

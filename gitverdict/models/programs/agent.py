@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from gitverdict.errors import VerdictError
-from gitverdict.folders import cache_folder
 from gitverdict.git.repo import outside_environment
 from gitverdict.models.exchange import Exchange, Failure
 from gitverdict.models.interface import Usage
-from gitverdict.posix.processes import run_with_deadline
-from gitverdict.posix.watcher import scratch_folder
+from gitverdict.system.folders import cache_folder
+from gitverdict.system.processes import run_with_deadline
+from gitverdict.system.watcher import scratch_folder
 from gitverdict.text import decode
 
 Event = dict[str, Any]

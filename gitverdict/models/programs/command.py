@@ -10,8 +10,8 @@ from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo, outside_environment
 from gitverdict.models.exchange import Exchange, Failure, Setup
 from gitverdict.models.interface import Request, Usage
-from gitverdict.posix.processes import run_with_deadline
-from gitverdict.posix.watcher import scratch_folder
+from gitverdict.system.processes import run_with_deadline
+from gitverdict.system.watcher import scratch_folder
 from gitverdict.text import decode
 
 _CANNOT_RUN = (126, 127)
@@ -20,10 +20,10 @@ _WORD = re.compile(r"""(>[>|&]?\s*)?((?:[^\s'"\\;&|<>()]|\\.|'[^']*'|"(?:[^"\\]|
 
 
 def start(setup: Setup, request: Request[Any], model: str | None) -> Exchange:
-    return Command(setup, request, model)
+    return CommandBackend(setup, request, model)
 
 
-class Command(Exchange):
+class CommandBackend(Exchange):
     first_pause = 0.1
 
     def __init__(self, setup: Setup, request: Request[Any], model: str | None) -> None:

@@ -1,0 +1,1 @@
+"""The one model of a change: its source, files, both sides' text, hunks and digest."""

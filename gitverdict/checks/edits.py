@@ -1,0 +1,171 @@
+"""A change as the rules see it: each file's two versions as clean text, and the lines that differ."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import compress, count
+from operator import ne
+
+from gitverdict.checks import paths
+from gitverdict.checks.inputs import FileEdit
+from gitverdict.text import decode
+
+WORD = re.compile(r"[^\W\d]\w*")
+_GENERATED = re.compile(
+    r"@generated|generated [\s\S]{0,200}do not (?:edit|modify|make)|(?:auto-?"
+    r"|automatically )generated (?:by|file|from)",
+    re.I,
+)
+
+
+def clean(data: bytes | None) -> str:
+    return decode(data).replace("\r\n", "\n") if data else ""
+
+
+class SourceText:
+    """A file before or after the change. One that does not exist is empty."""
+
+    def __init__(self, path: str, data: bytes | None) -> None:
+        self.path = path
+        self.exists = data is not None
+        self._data = data
+
+    @cached_property
+    def text(self) -> str:
+        return clean(self._data)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """Without indentation, so that a block that only moved in or out is no change."""
+        return list(map(str.strip, self.text.split("\n"))) if self.text else []
+
+    @cached_property
+    def word_counts(self) -> Counter[str]:
+        return Counter(WORD.findall(self.text))
+
+    @cached_property
+    def lines_by_content(self) -> dict[str, list[int]]:
+        """Where each line stands, commented out or not."""
+        places: dict[str, list[int]] = {}
+        for number, line in enumerate(self.lines, 1):
+            places.setdefault(line.lstrip("#/* "), []).append(number)
+        return places
+
+    def line(self, number: int) -> str:
+        return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
+
+    @property
+    def is_generated(self) -> bool:
+        head = self.text[:600].lower()
+        return "generated" in head and bool(_GENERATED.search(head))
+
+
+class Edit:
+    def __init__(self, old: SourceText, new: SourceText, judged: bool) -> None:
+        self.old, self.new = old, new
+        self.path = new.path
+        self.judged = judged  # False: outside the gate's paths, and seen only as context
+
+    @cached_property
+    def _ends(self) -> tuple[int, int]:
+        """How many lines the versions share at their start, and at their end."""
+        old, new = self.old.lines, self.new.lines
+        start = _common_length(old, new)
+        return start, _common_length(old[start:][::-1], new[start:][::-1])
+
+    @property
+    def surroundings(self) -> tuple[list[str], list[str]]:
+        """The stretch of each version that holds every difference, with some lines around it."""
+        start, end = (max(0, length - 20) for length in self._ends)
+        return self.old.lines[start : len(self.old.lines) - end], self.new.lines[start : len(self.new.lines) - end]
+
+    @cached_property
+    def _differences(self) -> tuple[dict[int, str], dict[int, str]]:
+        start, end = self._ends
+        old, new = (lines[start : len(lines) - end] for lines in (self.old.lines, self.new.lines))
+        before, after = Counter(old), Counter(new)
+        extra = {line: after[line] - before[line] for line, _ in before.items() ^ after.items() if line}
+        lost = {line: -times for line, times in extra.items() if times < 0}
+        gained = {line: times for line, times in extra.items() if times > 0}
+        return _surplus(old, new, lost, start), _surplus(new, old, gained, start)
+
+    @property
+    def removed(self) -> dict[int, str]:
+        """Lines of the old version that the new one lacks, by number."""
+        return self._differences[0]
+
+    @property
+    def added(self) -> dict[int, str]:
+        return self._differences[1]
+
+    @cached_property
+    def added_text(self) -> str:
+        return "\n".join(self.added.values())
+
+    @cached_property
+    def removed_text(self) -> str:
+        return "\n".join(self.removed.values())
+
+    @cached_property
+    def is_own_work(self) -> bool:
+        """Written for this project and meant to run, unlike fixtures, vendored code and a generator's output."""
+        first = self.old if self.old.exists else self.new
+        return not (paths.is_fixture(self.path) or paths.is_vendored(self.path) or first.is_generated)
+
+
+def _common_length(first: list[str], second: list[str]) -> int:
+    return next(compress(count(), map(ne, first, second)), min(len(first), len(second)))
+
+
+def _surplus(lines: list[str], other: list[str], extra: dict[str, int], offset: int) -> dict[int, str]:
+    """Where the lines stand that occur more often here than there. Unlike a minimal diff, this takes linear time."""
+    places = list(compress(count(), map(extra.__contains__, lines)))
+    if len(places) > sum(extra.values()):
+        # Of several equal lines, the new ones are those with the most new neighbours.
+        known = set(zip(["", *other], [*other, ""], strict=True))
+        padded = ["", *lines, ""]
+        places.sort(key=lambda at: ((padded[at], lines[at]) in known) + ((lines[at], padded[at + 2]) in known))
+        chosen = []
+        for index in places:
+            if extra[lines[index]] > 0:
+                extra[lines[index]] -= 1
+                chosen.append(index)
+        places = sorted(chosen)
+    return {offset + index + 1: lines[index] for index in places}
+
+
+def pair_up(files: Iterable[tuple[FileEdit, bool]]) -> list[Edit]:
+    """The edits, with a file that was renamed joined to its old version."""
+    edits = [
+        Edit(SourceText(file.path, file.before), SourceText(file.path, file.after), judged) for file, judged in files
+    ]
+    deleted = [edit for edit in edits if not edit.new.exists]
+    created = [edit for edit in edits if not edit.old.exists]
+    if not deleted or not created:
+        return edits
+    owners: dict[str, list[int]] = {}
+    for index, edit in enumerate(deleted):
+        for line in set(edit.old.lines):
+            owners.setdefault(line, []).append(index)
+    by_text = {edit.old.text: index for index, edit in enumerate(deleted)}
+    matches = []
+    for edit in created:
+        lines = set(edit.new.lines)
+        # A line that many files share tells nothing, and counting it would take quadratic time.
+        votes = Counter(index for line in lines if len(owners.get(line, ())) <= 8 for index in owners.get(line, ()))
+        candidates = [by_text[edit.new.text]] if edit.new.text in by_text else [at for at, _ in votes.most_common(2)]
+        for index in candidates:
+            old_lines = deleted[index].old.lines
+            if len(old_lines) <= 10 * len(edit.new.lines):
+                likeness = 2 * len(lines.intersection(old_lines) - {""}) / (len(lines) + len(set(old_lines)) or 1)
+                matches.append((likeness, edit, deleted[index]))
+    joined: dict[Edit, Edit | None] = {}
+    for likeness, new, old in sorted(matches, key=lambda match: -match[0]):
+        if likeness >= 0.45 and new not in joined and old not in joined:
+            # A file that enters the gate is new to it: what it held outside was never checked.
+            joined[new] = new if new.judged and not old.judged else Edit(old.old, new.new, old.judged)
+            joined[old] = None
+    return [kept for edit in edits if (kept := joined.get(edit, edit))]

@@ -1,0 +1,75 @@
+"""Run groups of offline checks on one change."""
+
+from collections.abc import Collection
+
+from gitverdict.checks import conflicts, elision, leaks, paths, stubs, suppressions
+from gitverdict.checks.config import group as config
+from gitverdict.checks.context import CheckReport, Context
+from gitverdict.checks.edits import Edit, pair_up
+from gitverdict.checks.inputs import MAX_FILE_BYTES, CheckInput, FileEdit
+from gitverdict.checks.languages import language_of
+from gitverdict.checks.parsing import MAX_PARSED_CHARACTERS
+from gitverdict.checks.testing import doctests, special_cases
+from gitverdict.checks.testing import group as testing
+
+__all__ = ["GROUPS", "CheckReport", "run_checks"]
+
+GROUPS = ("tests", "stubs", "silencing", "conflicts", "secrets")
+# A larger file is parsed only when its diff holds something that a rule could find.
+_ALWAYS_PARSED = 4096
+_NEED_A_TREE = frozenset({"tests", "stubs", "silencing"})
+
+
+def run_checks(groups: Collection[str], change: CheckInput) -> CheckReport:
+    """Findings about `change.files`, by path and line, at their rules' default severities."""
+    files = [(file, True) for file in change.files] + [(file, False) for file in change.others]
+    obstacles = {file.path: _obstacle(file) for file, _ in files}
+    context = Context(groups, change, pair_up(entry for entry in files if not obstacles[entry[0].path]))
+    for path, obstacle in obstacles.items():
+        if obstacle:
+            context.leave_unchecked(path, obstacle)
+    for edit in context.edits:
+        if edit.judged and edit.new.exists:
+            _check_file(context, edit, groups)
+    if "tests" in groups:
+        testing.check_change(context)
+    if "tests" in groups or "silencing" in groups:
+        config.check_change(context)
+    return context.report()
+
+
+def _obstacle(file: FileEdit) -> str:
+    if max(len(file.before or b""), len(file.after or b"")) > MAX_FILE_BYTES:
+        return f"larger than {MAX_FILE_BYTES >> 20} MiB"
+    return "binary" if b"\0" in (file.after or file.before or b"")[:8000] and not language_of(file.path) else ""
+
+
+def _check_file(context: Context, edit: Edit, groups: Collection[str]) -> None:
+    if "conflicts" in groups:
+        conflicts.check_file(context, edit)
+    if "secrets" in groups:
+        leaks.check_file(context, edit)
+    if _NEED_A_TREE.isdisjoint(groups) or not edit.is_own_work:
+        return
+    with context.examining(edit.path):
+        if "stubs" in groups:
+            elision.check_file(context, edit)
+        source = context.source(edit.new)
+        if source is None:
+            if language_of(edit.path):
+                context.leave_unchecked(edit.path, f"larger than the {MAX_PARSED_CHARACTERS >> 20} MiB that are parsed")
+            elif paths.is_code(edit.path):
+                context.leave_unchecked(edit.path, "no parser for this language")
+            return
+        if len(source.data) <= _ALWAYS_PARSED:
+            context.sound_source(edit.new)
+        if paths.is_sample(edit.path):
+            return
+        if "tests" in groups:
+            doctests.check_file(context, edit)
+        if "silencing" in groups:
+            suppressions.check_file(context, edit, source)
+        if "stubs" in groups and not paths.is_test_support(edit.path):
+            stubs.check_file(context, edit)
+        if "tests" in groups and not paths.is_test_support(edit.path):
+            special_cases.check_file(context, edit, source)

@@ -1,0 +1,1 @@
+"""Commands that make, follow and share decisions."""

@@ -1,0 +1,1 @@
+"""Commands that review, commit and prove."""

@@ -1,0 +1,73 @@
+"""How gates and their findings are shown."""
+
+from collections.abc import Iterable
+
+from gitverdict.attest.status import BLOCKED, NOT_REVIEWED, PASSED, Status
+from gitverdict.checks.findings import SEVERITIES, Finding
+from gitverdict.cli.output import say, say_json, tell, warn
+from gitverdict.proof.results import GateResult, Unreviewed
+from gitverdict.text import one_line
+
+_SEVERITY_STYLES = {"major": "bad", "moderate": "warn", "minor": ""}
+_STATE_STYLES = {PASSED: "good", BLOCKED: "bad", NOT_REVIEWED: "warn", "waived": "warn"}
+_QUOTE_WIDTH = 200
+_UNCHECKED_SHOWN = 5
+
+
+def show_findings(findings: Iterable[Finding], indent: str = "  ") -> None:
+    for finding in sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)):
+        place = finding.path + (f":{finding.line}" if finding.path and finding.line else "")
+        words = [finding.severity.upper(), place, finding.rule and f"[{finding.rule}]", finding.problem]
+        say(indent + one_line(" ".join(words)), _SEVERITY_STYLES[finding.severity])
+        for line in finding.quote.splitlines():
+            say(f"{indent}  | {line[:_QUOTE_WIDTH]}", "dim")
+        if not finding.quote_found:
+            say(f"{indent}  (the reviewer's quote is not in the change)", "dim")
+        if finding.fix:
+            say(f"{indent}  fix: {one_line(finding.fix)}")
+
+
+def counts_text(counts: tuple[int, ...]) -> str:
+    return " ".join(f"{name}={count}" for name, count in zip(SEVERITIES, counts, strict=True))
+
+
+def show_details(result: GateResult, indent: str = "  ") -> None:
+    if result.waiver:
+        say(f"{indent}waived: {result.waiver}")
+    show_findings(result.findings, indent)
+    for line in result.unchecked[:_UNCHECKED_SHOWN]:
+        say(f"{indent}unchecked: {one_line(line)}", "dim")
+    if len(result.unchecked) > _UNCHECKED_SHOWN:
+        say(f"{indent}unchecked: {len(result.unchecked) - _UNCHECKED_SHOWN} more, listed by --json", "dim")
+
+
+def show_unreviewed(unreviewed: list[Unreviewed]) -> None:
+    gates: dict[str, list[str]] = {}
+    for each in unreviewed:
+        gates.setdefault(each.cause, []).append(each.gate)
+    for cause, names in gates.items():
+        by = " by " + ", ".join(names) if any(names) else ""
+        tell(f"not reviewed{by}: {cause}", "warn")
+
+
+def show_standing(standing: Status, as_json: bool) -> None:
+    if as_json:
+        say_json(standing.to_json())
+        return
+    for gate, result in standing.gates.items():
+        state = standing.gate_state(gate)
+        facts = f"  reviewer={result.reviewer} {counts_text(result.counts)}" if result else ""
+        notes = (
+            " (advisory)" * result.advisory + " (already reviewed)" * (result.reused and not result.waiver)
+            if result
+            else ""
+        )
+        say(f"{gate}: {state}{facts}{notes}", _STATE_STYLES.get(state, ""))
+        if result:
+            show_details(result)
+    show_unreviewed(standing.unreviewed)
+    for warning in standing.warnings:
+        warn(warning)
+    tell(standing.state.upper(), _STATE_STYLES.get(standing.state, ""))
+    if standing.outdated:
+        tell("The staged change is no longer the one that was reviewed.", "warn")

@@ -1,0 +1,83 @@
+"""`log` and `show`."""
+
+import click
+
+from gitverdict.cli.gate.findings import counts_text, show_details
+from gitverdict.cli.options import json_option, repo_option
+from gitverdict.cli.output import say, say_json, tell
+from gitverdict.git.repo import Repo
+from gitverdict.proof.history import GateReview, Reviewed, reviewed_commit, reviewed_commits
+from gitverdict.text import counted, one_line
+
+_DEFAULT_COUNT = 30
+
+
+@click.command()
+@click.argument("revisions", metavar="[RANGE]", required=False)
+@click.option(
+    "-n", "--max-count", type=click.IntRange(1), help=f"How many. Default: all of A..B, else {_DEFAULT_COUNT}."
+)
+@repo_option
+@json_option
+def log(revisions: str | None, max_count: int | None, repo_path: str | None, as_json: bool) -> int:
+    """List who reviewed what, newest first, with each commit's status under the policy of its time."""
+    limit = max_count or (None if ".." in (revisions or "") else _DEFAULT_COUNT)
+    commits = reviewed_commits(Repo.open(repo_path), revisions, limit, with_records=as_json)
+    if as_json:
+        say_json([each.to_json() for each in commits])
+        return 0
+    for each in commits:
+        _show_heading(each)
+        for review in each.reviews:
+            _show_verdict(review)
+    return 0
+
+
+@click.command()
+@click.argument("revision", metavar="[REV]", default="HEAD")
+@repo_option
+@json_option
+def show(revision: str, repo_path: str | None, as_json: bool) -> int:
+    """Show a commit's reviews, with the findings of every round."""
+    reviewed = reviewed_commit(Repo.open(repo_path), revision)
+    if as_json:
+        say_json(reviewed.to_json())
+    else:
+        show_reviewed(reviewed)
+    return 0
+
+
+def _show_heading(reviewed: Reviewed) -> None:
+    commit, judged = reviewed.commit, reviewed.judged
+    say(f"{commit.id[:12]} {judged.status:<10} {one_line(commit.subject)}", "bold" if judged.passes else "bad")
+
+
+def _show_verdict(review: GateReview) -> None:
+    verdict = review.verdict
+    resets = f" resets={verdict.resets}" if verdict.resets else ""
+    facts = (
+        f"reviewer={verdict.reviewer} {counts_text(verdict.counts)}{resets}" if verdict.token else "malformed trailer"
+    )
+    say(f"  {verdict.gate}: {facts}")
+
+
+def show_reviewed(reviewed: Reviewed) -> None:
+    _show_heading(reviewed)
+    if reviewed.judged.detail:
+        say(f"  {one_line(reviewed.judged.detail)}")
+    for review in reviewed.reviews:
+        _show_verdict(review)
+        if review.problem:
+            tell(f"    {review.problem.cause}; next: {review.problem.next_step}", "warn")
+        elif review.record is None:
+            tell("    its record is not in this clone; to fetch records: git verdict sync")
+        else:
+            if review.record.intent != reviewed.commit.subject:
+                say(f"    intent: {one_line(review.record.intent)}")
+            for reason in review.record.resets:
+                say(f"    reset: {one_line(reason)}")
+            for number, result in enumerate(review.record.rounds, 1):
+                tokens = result.usage.get("input_tokens", 0) + result.usage.get("output_tokens", 0)
+                cost = f"{result.seconds:.1f} s" + (f", {counted(tokens, 'token')}" if tokens else "")
+                say(f"    round {number}: {counts_text(result.counts)} ({cost})", "dim")
+                show_details(result, "      ")

@@ -1,0 +1,85 @@
+"""`status`, `abort`, `reset` and `waive`."""
+
+import click
+
+from gitverdict.attest import overrule as steer
+from gitverdict.attest import status as standing
+from gitverdict.cli.gate.findings import show_standing
+from gitverdict.cli.options import json_option, repo_option
+from gitverdict.cli.output import say, say_json, tell
+from gitverdict.git.repo import Repo
+from gitverdict.integrations.hooks.health import hook_problem
+from gitverdict.text import counted
+
+
+@click.command()
+@repo_option
+@json_option
+def status(repo_path: str | None, as_json: bool) -> int:
+    """Show where each gate stands on the staged change, and whether the hook is in force. It never waits."""
+    repo = Repo.open(repo_path)
+    now, off = standing.status(repo), hook_problem(repo)
+    if as_json:
+        say_json(now.to_json() | {"hook_in_force": off is None, "hook_problem": off and off.cause})
+        return 0
+    if off:
+        say(f"{off.cause}; to mend it: {off.next_step}", "warn")
+    if now.intent:
+        say(f"intent: {now.intent}")
+    show_standing(now, as_json)
+    tell(f"next: {now.next_step}")
+    return 0
+
+
+@click.command()
+@repo_option
+@json_option
+def abort(repo_path: str | None, as_json: bool) -> int:
+    """Stop the running review. Finished gates and the intent are kept."""
+    stopped = steer.abort(Repo.open(repo_path))
+    if as_json:
+        say_json({"aborted": stopped})
+    elif stopped:
+        say("the review is stopped")
+        tell("next: git agent-verdict attest")
+    else:
+        say("no review is running")
+    return 0
+
+
+@click.command()
+@click.argument("reason", nargs=-1)
+@repo_option
+@json_option
+def reset(reason: tuple[str, ...], repo_path: str | None, as_json: bool) -> int:
+    """Start over: drop the intent and every verdict on this HEAD.
+
+    REASON goes into the commit message, and each trailer counts the resets.
+    """
+    dropped = steer.reset(Repo.open(repo_path), " ".join(reason))
+    if as_json:
+        say_json({"dropped": dropped})
+    else:
+        say(f"dropped {counted(dropped, 'verdict')}")
+        tell('next: git agent-verdict attest --intent "what it does" --commit')
+    return 0
+
+
+@click.command()
+@click.argument("gate")
+@click.option("--reason", metavar="TEXT", required=True, help="Why. It goes into the commit message.")
+@click.option("--amend", is_flag=True, help="Waive for HEAD together with what is staged.")
+@repo_option
+@json_option
+def waive(gate: str, reason: str, amend: bool, repo_path: str | None, as_json: bool) -> int:
+    """Overrule GATE for exactly the staged change. This is for a person, not an agent.
+
+    The trailer says reviewer=waived, and verify accepts it only with --allow-waivers.
+    """
+    repo = Repo.open(repo_path)
+    steer.waive(repo, gate, reason, amend=amend)
+    now = standing.status(repo)
+    show_standing(now, as_json)
+    if not as_json:
+        tell(f"next: {now.next_step}")
+    return 0

@@ -1,0 +1,89 @@
+"""`git verdict evaluate` and `where`"""
+
+from typing import Any
+
+import click
+
+from gitverdict.cli.local.engine_options import allow_cloud_option, jsonl_option, model_option, provider_option
+from gitverdict.cli.local.quick_engine import command_engine, read_stdin
+from gitverdict.cli.local.quick_evaluate import FIELDS, report
+from gitverdict.cli.local.requests import answer_lines, parse_request
+from gitverdict.cli.options import json_option
+from gitverdict.cli.output import say, say_json
+from gitverdict.text import decode
+
+
+@click.command()
+@click.argument("state", required=False)
+@click.option("--ask", metavar="QUESTION", help="One question about STATE: yes or no, unless it has options or levels.")
+@click.option("--option", "options", multiple=True, metavar="LABEL[=WHEN]", help="An option of a choice. Repeat it.")
+@click.option("--level", "levels", multiple=True, metavar="TEXT", help="A level of a score, lowest first. Repeat it.")
+@provider_option
+@model_option
+@click.option("--threshold", metavar="P", help="Abstain when the best option's probability is under P.")
+@allow_cloud_option
+@json_option
+@jsonl_option
+def evaluate(
+    state: str | None,
+    ask: str | None,
+    options: tuple[str, ...],
+    levels: tuple[str, ...],
+    as_json: bool,
+    jsonl: bool,
+    **settings: Any,
+) -> int:
+    """Answer typed questions about a state.
+
+    \b
+    Ask one question about STATE, or about the text on stdin:
+      git verdict evaluate 'I was charged twice' --ask 'Which team?' --option billing --option support
+    Or give a whole request, on stdin or in place of STATE:
+      {"state": ..., "questions": {ID: {"type": "choice"|"score"|"noul", "instructions", "criteria"}}}
+
+    The limits are 32 questions, 64 KB of state, 255 options and 10 levels. An answer's choice is null when the
+    options cannot be told apart.
+    """
+    if options and levels:
+        raise click.UsageError("a question has either --option or --level, not both")
+    asked = bool(ask or options or levels)
+    if jsonl and (asked or state):
+        raise click.UsageError("--jsonl reads whole requests from stdin, so it takes no STATE or question")
+    request = None
+    if asked:
+        described = dict(option.partition("=")[::2] for option in options)
+        kind = "choice" if options else "score" if levels else "noul"
+        question = {"type": kind, "instructions": ask, "criteria": described or list(levels) or None}
+        text = decode(read_stdin("state", "give it as an argument, or on stdin")) if state is None else state
+        request = {"state": text, "questions": {"answer": question}}
+    elif state is not None:
+        if not state.lstrip().startswith("{"):
+            raise click.UsageError("there is no question about that state: add --ask")
+        request = parse_request(state.encode("utf-8", "replace"), FIELDS)
+    return report(command_engine(**settings), request, as_json, jsonl)
+
+
+@click.command()
+@click.argument("n", type=int, required=False)
+@provider_option
+@allow_cloud_option
+@json_option
+@jsonl_option
+def where(n: int | None, provider: str | None, allow_cloud: bool, as_json: bool, jsonl: bool) -> int:
+    """Say how a choice among N options is answered.
+
+    \b
+    local       at once, on this machine
+    tournament  in rounds, on this machine
+    ask         the provider is a cloud, and a person must agree first
+    cloud       in one call to the provider
+    """
+    engine = command_engine(provider=provider, allow_cloud=allow_cloud)
+    if jsonl:
+        return answer_lines(engine.where, ("n",))
+    route = engine.where(parse_request(read_stdin("number", "git verdict where 20"), ("n",))["n"] if n is None else n)
+    if as_json:
+        say_json(route)
+    else:
+        say(f"{route['mode']}: {route['reason']}")
+    return 0

@@ -1,0 +1,1 @@
+"""Running gates: checks, commands and models, behind one interface."""

@@ -1,0 +1,102 @@
+"""A `run` gate: commands in a snapshot of the change."""
+
+import os
+import shlex
+from pathlib import Path
+from typing import NamedTuple
+
+from gitverdict.checks.findings import Finding
+from gitverdict.errors import VerdictError
+from gitverdict.gates.links import snapshot_first
+from gitverdict.git.index import check_out
+from gitverdict.git.repo import Repo, outside_environment
+from gitverdict.policy.gate import Gate
+from gitverdict.policy.policy import Scope
+from gitverdict.proof.results import GateResult
+from gitverdict.proof.verdicts import LOCAL
+from gitverdict.secrets import redact
+from gitverdict.system.processes import run_with_deadline
+from gitverdict.system.watcher import scratch_folder
+
+# Causes that a change brings about as easily as a machine does.
+_SOMETHING_MISSING = ("missing_dependency", "command_not_found")
+
+
+class _Failure(NamedTuple):
+    command: str
+    code: int
+    label: str
+    evidence: list[str]
+
+
+def run_command_gate(repo: Repo, scope: Scope, seconds: float, logs: str | None) -> GateResult:
+    """The full output stays in the folder `logs`, if one is given."""
+    log = logs and os.path.join(logs, f"gate-{scope.gate.name}.log")
+    failure = _first_failure(repo, scope, scope.change.tree, seconds, log)
+    if not failure:
+        return GateResult.of(scope, LOCAL, [])
+    from gitverdict.triage import HARMLESS, MACHINE_FAULTS
+
+    cause = "" if failure.label in (*HARMLESS, "unknown") else f" ({failure.label.replace('_', ' ')})"
+    problem, evidence = f"`{failure.command}` exited {failure.code}{cause}", "\n".join(failure.evidence)
+    # From the top, since the finding goes into a record that other clones read.
+    where = f"; the full output is in {shlex.quote(os.path.relpath(log, repo.root))}" if log else ""
+    fix = "make it pass"
+    if failure.label in _SOMETHING_MISSING and _is_new(repo, scope, failure, seconds):
+        problem += ", as it does not without this change"
+        fix = "correct the name, git add the file that it needs, or install what the change newly depends on"
+    elif failure.label in MACHINE_FAULTS:
+        raise VerdictError(
+            f"{problem}, which may be this machine's fault and not the change's{where}\n{evidence}",
+            "fix that (a program in an untracked folder needs `link`), then: git agent-verdict attest",
+        )
+    return GateResult.of(scope, LOCAL, [Finding("major", "", 0, evidence, problem, "command-failed", fix + where)])
+
+
+def _is_new(repo: Repo, scope: Scope, failure: _Failure, seconds: float) -> bool:
+    """Whether the same is not missing without the change."""
+    if not scope.change.commit.parents:
+        return False
+    before = _first_failure(repo, scope, scope.change.base, seconds, None)
+    return not before or before.label != failure.label or set(before.evidence[-1:]).isdisjoint(failure.evidence)
+
+
+def _first_failure(repo: Repo, scope: Scope, tree: str, seconds: float, log: str | None) -> _Failure | None:
+    gate = scope.gate
+    with scratch_folder("gitverdict-run-") as scratch:
+        snapshot = os.path.join(scratch, "snapshot")
+        os.mkdir(snapshot)
+        check_out(repo, tree, snapshot)
+        for folder in gate.values("link"):
+            _borrow(repo, gate, folder, snapshot)
+        env = outside_environment() | {"PWD": snapshot} | snapshot_first(repo, gate.values("link"), tree, snapshot)
+        log = log or os.path.join(scratch, "log")
+        for command in gate.values("run"):
+            if code := _run(command, snapshot, env, seconds, log):
+                from gitverdict.triage import triage_log
+
+                triaged = triage_log(command, code, log)
+                evidence = redact("\n".join(triaged["evidence"])).replace(snapshot + "/", "")
+                return _Failure(command, code, triaged["label"], evidence.split("\n"))
+    return None
+
+
+def _borrow(repo: Repo, gate: Gate, folder: str, snapshot: str) -> None:
+    source, link = os.path.join(repo.root, folder), os.path.join(snapshot, folder)
+    if not os.path.exists(source):
+        raise VerdictError(f"it borrows {folder}, which does not exist", f"create {source}, then attest again")
+    if os.path.realpath(link) == link and os.path.isdir(link) and not os.listdir(link):
+        os.rmdir(link)  # a submodule's empty place
+    if os.path.realpath(link) != link or os.path.lexists(link):
+        raise gate.error(f"has link = {folder}, which is tracked; link only untracked folders and submodules")
+    os.makedirs(os.path.dirname(link), exist_ok=True)
+    os.symlink(source, link)
+
+
+def _run(command: str, snapshot: str, env: dict[str, str], seconds: float, log: str) -> int:
+    Path(log).unlink(missing_ok=True)  # in a shared repository, it may be another user's
+    with open(log, "wb") as output:
+        try:
+            return run_with_deadline(["sh", "-c", command], seconds=seconds, cwd=snapshot, env=env, log=output).code
+        except TimeoutError as error:
+            raise VerdictError(f"`{command}` gave {error}", "git agent-verdict attest --timeout 60m") from None

@@ -1,0 +1,61 @@
+"""What a later round is shown."""
+
+from collections.abc import Mapping, Sequence
+
+from gitverdict.change.texts import FileChange, Sides, changed_entries, read_changes
+from gitverdict.errors import VerdictError
+from gitverdict.gates.model.assignment import Assignment, Earlier
+from gitverdict.gates.model.open_findings import OpenFinding
+from gitverdict.gates.model.patches import Part, Piece, excerpts, pack, pieces
+from gitverdict.git.diffs import changed_files
+from gitverdict.git.repo import Repo
+from gitverdict.policy.policy import Policy
+from gitverdict.settings.project import plans_folder
+
+_CONTEXT = 8
+
+
+def edits_since(repo: Repo, assignment: Assignment, earlier: Earlier, changed: Mapping[str, Sides]) -> list[FileChange]:
+    """What differs from the tree that was reviewed. Empty when that round cannot be built on."""
+    if earlier.base != assignment.base:
+        return []
+    try:
+        differing = changed_entries(repo, earlier.tree, assignment.tree)
+        wanted = {*assignment.paths, *assignment.conflicted}
+        # A file put back as it was has left the change, and the rest may have relied on it.
+        if differing.keys() - changed.keys():
+            covered = changed_files(repo, earlier.tree, assignment.tree, assignment.criteria.pathspecs)
+            # No reviewer saw a plan, so one must not pass for the old version of a renamed file.
+            wanted |= {file.path for file in Policy([], plans_folder(repo)).without_plans(covered)} - changed.keys()
+        sides = {path: pair for path, pair in differing.items() if path in wanted}
+        return read_changes(repo, earlier.tree, assignment.tree, sides)
+    except VerdictError:  # git gc took the earlier objects
+        return []
+
+
+def follow_up_parts(
+    changes: Sequence[FileChange], since: Sequence[FileChange], opened: Mapping[int, OpenFinding], room: int
+) -> list[Part] | None:
+    """The edits, and the lines of findings that still stand. None if the whole change is the thing to show."""
+    if sum(edit.changed_bytes for edit in since) > max(sum(change.changed_bytes for change in changes), room):
+        return None
+    places: dict[str, list[tuple[int, bool]]] = {}
+    whole = {change.path for change in changes if change.conflicted and not change.edits}
+    for item in opened.values():
+        if item.finding.severity == "minor":
+            continue
+        if item.place:
+            places.setdefault(item.place.path, []).append((item.place.line, item.place.removed))
+        elif not item.finding.path and item.finding.severity == "major":
+            return None
+        elif item.line != "rewritten":
+            whole.add(item.finding.path)
+    shown: list[Piece] = []
+    for change in changes:
+        if change.path in whole:
+            shown += pieces(change, "seen-before", _CONTEXT, room)
+        elif change.path in places:
+            shown += excerpts(change, places[change.path], _CONTEXT // 2, room)
+    shown += (piece for change in since for piece in pieces(change, "since-last-round", _CONTEXT, room))
+    # By file, so that a finding's line and the edits near it land in the same part.
+    return list(pack(sorted(shown, key=lambda piece: piece.path), room))

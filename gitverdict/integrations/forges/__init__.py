@@ -1,0 +1,1 @@
+"""CI jobs, and the workflows that a forge runs."""

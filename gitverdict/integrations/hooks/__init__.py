@@ -1,0 +1,1 @@
+"""Git hooks: installing them, telling whether they are in force, and judging a push."""

@@ -1,0 +1,229 @@
+"""Judging a push: on the server before refs move, or in the clone before it is sent."""
+
+import os
+import shlex
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from gitverdict.decisions.events import DECISION_NOTES
+from gitverdict.decisions.remotes import proves_its_name
+from gitverdict.decisions.tags import decision_of_ref
+from gitverdict.errors import Refusal
+from gitverdict.git.commits import commits_between, is_ancestor, merge_base
+from gitverdict.git.diffs import ABSENT, changed_files
+from gitverdict.git.notes import Notes
+from gitverdict.git.repo import Repo
+from gitverdict.policy.policy import policy_at
+from gitverdict.proof.records import REVIEW_NOTES
+from gitverdict.proof.repair import Branch, advise, gained_gates, needs_maintainer
+from gitverdict.proof.verify import Allowances, Judged, judge_commits
+from gitverdict.settings.project import POLICY_FILE, PolicyError, has_policy
+
+MAINTAINERS = "agent-verdict.maintainers"
+UNGUARDED = "agent-verdict.unguarded"
+_BRANCHES, _TAGS = "refs/heads/", "refs/tags/"
+
+
+@dataclass(frozen=True)
+class Update:
+    ref: str
+    old: str | None
+    new: str | None
+
+    @classmethod
+    def of(cls, ref: str, old: str, new: str) -> "Update":
+        return cls(ref, old if old.strip("0") else None, new if new.strip("0") else None)
+
+
+@dataclass
+class Ruling:
+    ref: str
+    notice: str = ""
+    judged: list[Judged] = field(default_factory=list)
+    refusal: Refusal | None = None
+
+
+@dataclass(frozen=True)
+class Remote:
+    """The repository that is pushed to."""
+
+    default_ref: str
+    default: str | None  # its tip
+    branches: str  # the folder of refs in which this repository keeps that one's branches
+
+
+def rule_on_receive(repo: Repo, lines: list[str]) -> list[Ruling]:
+    """`lines` are the pre-receive hook's input."""
+    default = repo.text("symbolic-ref", "HEAD")
+    updates = [Update.of(ref, old, new) for old, new, ref in (line.split(" ", 2) for line in lines)]
+    return _rule(repo, updates, Remote(default, repo.resolve(default), _BRANCHES))
+
+
+def rule_before_push(repo: Repo, remote: str, lines: list[str]) -> list[Ruling]:
+    """`lines` are the pre-push hook's input. The remote's default branch is taken as last fetched."""
+    updates = []
+    for _, new, ref, old in (line.rsplit(" ", 3) for line in lines):
+        # What the remote holds may not be here yet; git then refuses the push unless it is forced.
+        is_unknown = ref.startswith(_BRANCHES) and not repo.resolve(f"{old}^{{commit}}")
+        updates.append(Update.of(ref, "0" if is_unknown else old, new))
+    tracking = f"refs/remotes/{remote}/"
+    named = os.fsdecode(repo.attempt("symbolic-ref", "--quiet", tracking + "HEAD").out).strip()
+    # Only a clone records the default branch; after `git remote add`, the remote must say.
+    told = "" if named else repo.text("ls-remote", "--symref", "--", remote, "HEAD").partition("\t")[0]
+    name = named.removeprefix(tracking) or told.partition(_BRANCHES)[2] or "HEAD"
+    pushed_over = next((update.old for update in updates if update.ref == _BRANCHES + name), None)
+    return _rule(repo, updates, Remote(_BRANCHES + name, pushed_over or repo.resolve(tracking + name), tracking))
+
+
+def _rule(repo: Repo, updates: list[Update], remote: Remote) -> list[Ruling]:
+    rulings = []
+    default = remote.default
+    for update in updates:
+        ruling = Ruling(update.ref)
+        if decision_id := decision_of_ref(repo, update.ref, update.old, update.new):
+            ruling.refusal = _refuse_decision_tag(repo, update, decision_id)
+        elif update.ref in (DECISION_NOTES, REVIEW_NOTES):
+            ruling.refusal = _refuse_lost_notes(repo, update)
+        elif not _is_guarded(repo, remote, update.ref):
+            continue
+        elif default is None or not has_policy(repo, default):
+            ruling.notice = f"not verified: the default branch, {remote.default_ref}, has no {POLICY_FILE} yet"
+        elif update.ref == remote.default_ref and (refusal := _refuse_rewound_policy(repo, default, update.new)):
+            ruling.refusal = refusal
+        elif update.new and update.ref.startswith(_BRANCHES):
+            ruling = _rule_on_branch(repo, update, update.new, default)
+        elif tagged := update.new and repo.resolve(f"{update.new}^{{commit}}"):
+            ruling = _rule_on_tag(repo, update.ref, tagged, default, _guarded_tips(repo, remote, updates))
+        rulings.append(ruling)
+    return rulings
+
+
+def _is_guarded(repo: Repo, remote: Remote, ref: str) -> bool:
+    """A pattern is a whole ref, a folder of refs or a glob; without `refs/`, it names branches."""
+    patterns = (
+        each if each.startswith("refs/") else _BRANCHES + each for each in repo.settings.get_all(UNGUARDED) if each
+    )
+    is_exempt = any(fnmatchcase(ref, each) or ref.startswith(each.rstrip("/") + "/") for each in patterns)
+    return ref == remote.default_ref or (ref.startswith((_BRANCHES, _TAGS)) and not is_exempt)
+
+
+def _guarded_tips(repo: Repo, remote: Remote, updates: list[Update]) -> list[str]:
+    """Of the remote's guarded branches, as this push would leave them."""
+    listing = repo.text("for-each-ref", "--format=%(refname) %(objectname)", remote.branches).splitlines()
+    tips = {_BRANCHES + ref.removeprefix(remote.branches): tip for ref, tip in map(str.split, listing)}
+    tips |= {update.ref: update.new for update in updates if update.new and update.ref.startswith(_BRANCHES)}
+    return [tip for ref, tip in tips.items() if _is_guarded(repo, remote, ref)]
+
+
+def _judge(repo: Repo, default: str, tip: str, old: str | None, own_base: str | None) -> list[Judged]:
+    """The commits that `old` lacks, by the default branch's policy or else by the one at `own_base`.
+
+    A branch that has edited the policy has no second chance: its edit is applied to the default branch's.
+    """
+    maintainers = repo.settings.get(MAINTAINERS)
+    allow = Allowances(
+        maintainers=maintainers and os.path.join(repo.root, os.path.expanduser(maintainers)),
+        recheck=repo.settings.boolean("agent-verdict.recheck"),
+    )
+    everything = list(judge_commits(repo, default, commits_between(repo, default, tip), allow))
+    unseen = set(repo.text("rev-list", tip, f"^{old or default}", f"^{default}").split())
+    judged = [each for each in everything if each.commit.id in unseen]
+    is_edited = any(each.changes_policy for each in everything)
+    if _all_pass(judged) or is_edited or not own_base or own_base == default or not has_policy(repo, own_base):
+        return judged
+    own = list(judge_commits(repo, own_base, [each.commit for each in judged], allow))
+    return own if _all_pass(own) else judged
+
+
+def _all_pass(judged: list[Judged]) -> bool:
+    return all(each.passes for each in judged)
+
+
+def _rule_on_branch(repo: Repo, update: Update, new: str, default: str) -> Ruling:
+    judged = _judge(repo, default, new, update.old, update.old)
+    if _all_pass(judged):
+        return Ruling(update.ref, judged=judged)
+    cause, name = f"{update.ref} holds commits that are not accepted.", update.ref.removeprefix(_BRANCHES)
+    fork = merge_base(repo, default, new)
+    if not fork or not has_policy(repo, fork):
+        cause += (
+            " This branch has no policy of its own, so nothing on it can be attested. Work for the default branch"
+            " starts from there. A branch that stays apart is left unguarded by whoever runs the server."
+        )
+        return Ruling(update.ref, judged=judged, refusal=Refusal(cause, _unguard(repo, update.ref)))
+    if needs_maintainer(judged):
+        step = (
+            "a maintainer signs each with a trailer (git commit --amend --no-verify -S --trailer 'Override: why'), "
+            f"using a key in the file that {MAINTAINERS} names"
+        )
+        return Ruling(update.ref, judged=judged, refusal=Refusal(cause, step))
+    # The server does not know the name of the branch in the clone, or which one is checked out.
+    switch = f"git merge-base --is-ancestor {new[:12]} HEAD || git switch {shlex.quote(name)} && "
+    branch = Branch(name, new, switch, set(repo.text("rev-list", update.old or default, f"^{default}").split()))
+    advice = advise(repo, default, judged, branch)
+    if branch.is_long_lived and not update.old and gained_gates(repo, fork, default):
+        cause += (
+            f" A branch keeps the policy of its fork if that is pushed first: git push REMOTE {fork[:12]}:{update.ref}"
+        )
+    return Ruling(update.ref, judged=judged, refusal=Refusal(f"{cause} {advice.note}".strip(), advice.command))
+
+
+def _rule_on_tag(repo: Repo, ref: str, tagged: str, default: str, branch_tips: list[str]) -> Ruling:
+    """A release is all of its history. On a guarded branch, that may have passed by the policy of its fork."""
+    excluded = "".join(f"^{tip}\n" for tip in branch_tips).encode()
+    is_on_a_branch = not repo.git("rev-list", "-1", tagged, "--stdin", stdin=excluded)
+    judged = _judge(repo, default, tagged, None, merge_base(repo, default, tagged) if is_on_a_branch else None)
+    if _all_pass(judged):
+        return Ruling(ref, judged=judged)
+    cause = (
+        f"{ref} is on commits that are not accepted. Repair them, then tag the result. "
+        f"For a tag that needs no review, whoever runs the server can say: {_unguard(repo, ref)}"
+    )
+    return Ruling(ref, judged=judged, refusal=Refusal(cause, f"git agent-verdict verify {default[:12]}..{tagged[:12]}"))
+
+
+def _unguard(repo: Repo, ref: str) -> str:
+    place = "" if repo.has_work_tree else f" --git-dir {shlex.quote(repo.git_dir)}"
+    return f"git{place} config --add {UNGUARDED} {shlex.quote(ref)}"
+
+
+def _refuse_rewound_policy(repo: Repo, old: str, new: str | None) -> Refusal | None:
+    """Forcing the default branch back would undo policy changes with no commit to judge."""
+    try:
+        policy = policy_at(repo, old)
+    except PolicyError:
+        policy = None
+    files = policy.files if policy else {POLICY_FILE}
+    if new and not repo.text("--literal-pathspecs", "rev-list", "-1", old, f"^{new}", "--", *files):
+        return None
+    return Refusal(
+        "this would drop changes to the policy from the default branch", "git pull --rebase, then push again"
+    )
+
+
+def _refuse_decision_tag(repo: Repo, update: Update, decision_id: str) -> Refusal | None:
+    if update.old or not update.new:
+        return Refusal(
+            f"decision {decision_id} is frozen: its tag cannot be moved or deleted",
+            f"git verdict record 'what holds now' --supersedes {decision_id}",
+        )
+    tag = repo.attempt("cat-file", "tag", update.new).out.decode(errors="replace")
+    headers = dict(line.partition(" ")[::2] for line in tag.split("\n")[:3])
+    if repo.text("cat-file", "-t", update.new) == "tag" and proves_its_name(
+        decision_id, headers["object"], headers["type"], headers.get("tag", "")
+    ):
+        return None
+    return Refusal(f"{update.ref} does not hold the decision that its name stands for", "git verdict doctor")
+
+
+def _refuse_lost_notes(repo: Repo, update: Update) -> Refusal | None:
+    old, new = update.old, update.new
+    if old is None:
+        return None
+    refusal = Refusal(f"this would drop records from {update.ref}", "git verdict sync")
+    if new is None or not is_ancestor(repo, old, new):
+        return refusal
+    trees = (repo.text("rev-parse", f"{old}^{{tree}}"), repo.text("rev-parse", f"{new}^{{tree}}"))
+    altered = [file.path for file in changed_files(repo, *trees) if file.old_mode != ABSENT]
+    before, after = (Notes(repo, update.ref).read(altered, at=commit) for commit in (old, new))
+    return None if all(set(lines) <= set(after.get(path, [])) for path, lines in before.items()) else refusal

@@ -1,0 +1,117 @@
+"""Getting an engine ready, and seeing that it works."""
+
+import os
+import platform
+import statistics
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from gitverdict.errors import VerdictError
+from gitverdict.local.encoders.store import (
+    BASE,
+    LAYA,
+    MULTILINGUAL,
+    NLI,
+    SPECS,
+    Spec,
+    fetch,
+    locate,
+    require_runtime,
+)
+from gitverdict.local.engine.core import DecisionEngine
+from gitverdict.local.engine.settings import CLOUD_PROVIDERS, EngineSettings
+from gitverdict.system.sockets import memory_bytes
+
+SAMPLE_STATE = "I was charged twice for one order. Please send the money back."
+SAMPLE_QUESTIONS = {
+    "team": {
+        "type": "choice",
+        "instructions": "Which team should handle this?",
+        "criteria": {
+            "sales": "new plans and upgrades",
+            "billing": "charges, invoices and refunds",
+            "support": "bugs and trouble logging in",
+        },
+    }
+}
+
+
+def needed_models(settings: EngineSettings) -> list[Spec]:
+    """What the provider cannot do without."""
+    if settings.provider == "local":
+        return [MULTILINGUAL if settings.model == "multilingual" else BASE]
+    return [LAYA] if settings.provider == "laya" else []
+
+
+def download(settings: EngineSettings, specs: Sequence[Spec]) -> None:
+    for spec in specs:
+        require_runtime()
+        if not settings.folder and not locate(spec):
+            fetch(spec, retry=True)
+
+
+def warm_up(engine: DecisionEngine) -> None:
+    if engine.settings.provider not in CLOUD_PROVIDERS:
+        from gitverdict.local.evaluate.providers import answer
+
+        answer(engine, SAMPLE_STATE, SAMPLE_QUESTIONS)
+
+
+def release_models() -> None:
+    from gitverdict.local.encoders.loaded import unload
+    from gitverdict.local.evaluate.choice import forget_phrases
+    from gitverdict.local.ranking.meaning import forget_tokens
+    from gitverdict.local.skills.shortlist import forget_indexes
+
+    for forget in (unload, forget_phrases, forget_tokens, forget_indexes):
+        forget()
+
+
+def model_table(settings: EngineSettings) -> dict[str, dict[str, str | None]]:
+    """By role: the repository, and the file where it is on disk."""
+    found = {spec: locate(spec, settings.folder) for spec in SPECS.values()}
+    return {
+        spec.role: {"repository": spec.repository, "path": files and str(files.graph)} for spec, files in found.items()
+    }
+
+
+def self_test(engine: DecisionEngine) -> dict[str, Any]:
+    """Ask one question whose answer is known."""
+    started = time.perf_counter()
+    answer = engine.evaluate(SAMPLE_STATE, SAMPLE_QUESTIONS)
+    taken = round((time.perf_counter() - started) * 1000, 1)
+    return {"passed": answer["decisions"]["team"]["choice"] == "billing", "milliseconds": taken, **answer}
+
+
+def _named_models(names: Sequence[str]) -> list[Spec]:
+    if not isinstance(names, list | tuple) or not all(name in (*SPECS, "all") for name in names):
+        raise VerdictError(f"{names!r} is not a list of these: {', '.join(SPECS)}, all", "git verdict engine init all")
+    return [spec for name in names for spec in ([BASE, MULTILINGUAL, NLI] if name == "all" else [SPECS[name]])]
+
+
+def initialize(engine: DecisionEngine, models: Sequence[str]) -> dict[str, Any]:
+    from gitverdict.local.encoders.encoder import Encoder, Entailment
+    from gitverdict.local.encoders.loaded import LoadedModels
+    from gitverdict.local.encoders.runtime import devices
+    from gitverdict.local.evaluate.laya import Laya
+
+    settings = engine.settings
+    specs = list(dict.fromkeys([*(needed_models(settings) or [BASE]), *_named_models(models)]))
+    download(settings, specs)
+    for spec in specs:
+        LoadedModels(settings._replace(model="auto")).get(spec, {NLI: Entailment, LAYA: Laya}.get(spec, Encoder))
+    # A cloud is never called just to be timed.
+    runs = [] if settings.provider in CLOUD_PROVIDERS else [self_test(engine) for _ in range(4)][1:]
+    return {
+        "hardware": {
+            "system": f"{platform.system()} {platform.machine()}",
+            "cores": os.cpu_count(),
+            "memory_gib": round(memory_bytes() / 2**30, 1),
+            "devices": devices(),
+        },
+        "provider": settings.provider,
+        "device": devices()[0] if settings.device == "auto" else settings.device,
+        "models": model_table(settings),
+        "decision_milliseconds": statistics.median(run["milliseconds"] for run in runs) if runs else None,
+    }

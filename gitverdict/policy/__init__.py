@@ -1,0 +1,1 @@
+"""Gates, and which policy judges a commit."""

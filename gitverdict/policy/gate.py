@@ -1,0 +1,116 @@
+"""One gate: its definition, checked, and the hash of its criteria."""
+
+from __future__ import annotations
+
+import os
+
+from gitverdict.change.hashing import hash_fields
+from gitverdict.git.config import parse_boolean
+from gitverdict.settings.project import PolicyError, inside_path
+from gitverdict.system.folders import shipped_folder
+
+CHECK_GROUPS = ("tests", "stubs", "silencing", "conflicts", "secrets", "decisions")
+
+# For each kind of gate, the keys that are criteria and the keys that only adjust them.
+_KINDS = {
+    "check": (("check",), ("off", "lower")),
+    "run": (("run",), ("link",)),
+    "model": (("standard", "doc", "rule"), ("model", "prompt")),
+}
+_COMMON_KEYS = ("path", "advisory")
+_KEYS = [*(key for keys in _KINDS.values() for group in keys for key in group), *_COMMON_KEYS]
+_NAME_LISTS = ("check", "off", "lower", "standard")
+_SINGLE_KEYS = ("model", "prompt")
+
+
+def is_plain_name(name: str) -> bool:
+    return name.isascii() and name.replace(".", "a").replace("_", "a").replace("-", "a").isalnum()
+
+
+def is_outside(path: str) -> bool:
+    """Whether a rubric lies outside the repository. It is then read from disk, and counts by name."""
+    return os.path.normpath(path).split("/")[0] in ("", "..", "~")
+
+
+def standard_names() -> list[str]:
+    return sorted(name[:-3] for name in os.listdir(shipped_folder("rubrics")) if name.endswith(".md"))
+
+
+class Gate:
+    def __init__(self, name: str, entries: list[tuple[str, str | None]]) -> None:
+        self.name = name
+        self.definition: dict[str, list[str]] = {}
+        # The blob of each file in the repository that the gate names; the policy fills it in.
+        self.blobs: dict[str, str] = {}
+        self._criteria = ""
+        if not is_plain_name(name):
+            raise self.error("may have only letters, digits, '.', '_' and '-' in its name")
+        for key, value in entries:
+            self._add(key, value)
+        self.kind = self._find_kind()
+        self.paths = self.values("path")
+        self.advisory = "advisory" in self.definition
+        self.files = [path for path in (*self.values("doc"), *self.values("prompt")) if not is_outside(path)]
+        self._check_names("check", ["all", *CHECK_GROUPS])
+        if "standard" in self.definition:
+            self._check_names("standard", standard_names())
+        if self.paths and set(self.paths) <= set(self.files):
+            raise self.error("covers nothing but its own rubric")
+
+    def error(self, problem: str) -> PolicyError:
+        return PolicyError(f'gate "{self.name}" {problem}')
+
+    def values(self, key: str) -> tuple[str, ...]:
+        return tuple(self.definition.get(key, ()))
+
+    def value(self, key: str) -> str | None:
+        return self.definition.get(key, [None])[-1]
+
+    @property
+    def checks(self) -> tuple[str, ...]:
+        return CHECK_GROUPS if "all" in self.values("check") else self.values("check")
+
+    @property
+    def criteria(self) -> str:
+        if not self._criteria:
+            definition = [f"{key}={value}" for key, values in sorted(self.definition.items()) for value in values]
+            self._criteria = hash_fields(
+                "gitverdict criteria 1", *definition, *(self.blobs[path] for path in self.files)
+            )
+        return self._criteria
+
+    def _add(self, key: str, value: str | None) -> None:
+        if key not in _KEYS:
+            raise self.error(f"has the unknown key '{key}' (known: {', '.join(_KEYS)})")
+        if key == "advisory":
+            advisory = parse_boolean(value)
+            if advisory is None:
+                raise self.error(f"has advisory = {value}, which is not true or false")
+            self.definition.pop(key, None)
+            self.definition |= {key: ["true"]} if advisory else {}
+            return
+        values = (value or "").lower().replace(",", " ").split() if key in _NAME_LISTS else [value or ""]
+        if not "".join(values).strip():
+            raise self.error(f"has no value for '{key}'")
+        if key == "link" or (key in ("doc", "prompt") and not is_outside(values[0])):
+            values = [inside_path(key, values[0])]
+        if key == "path" and values[0].startswith(":(") and "attr:" in values[0].partition(")")[0]:
+            raise self.error(f"has path = {value}; attributes differ between clones, so name the paths")
+        if key == "path" and values[0].split("/")[0] in ("", ".."):
+            raise self.error(f"has path = {value}; write it from the top of the repository, with no leading slash")
+        self.definition[key] = values if key in _SINGLE_KEYS else [*self.values(key), *values]
+
+    def _find_kind(self) -> str:
+        kinds = [kind for kind, (criteria, _) in _KINDS.items() if self.definition.keys() & criteria]
+        if not kinds:
+            raise self.error("has no criteria: give it check, run, standard, doc or rule")
+        criteria, adjusting = _KINDS[kinds[0]]
+        for key in self.definition:
+            if key not in (*criteria, *adjusting, *_COMMON_KEYS):
+                raise self.error(f"is a {kinds[0]} gate, so '{key}' belongs in a gate of its own")
+        return kinds[0]
+
+    def _check_names(self, key: str, known: list[str]) -> None:
+        for name in self.values(key):
+            if name not in known:
+                raise self.error(f"has the unknown {key} '{name}' (known: {', '.join(known)})")

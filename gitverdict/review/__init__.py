@@ -1,1 +1,0 @@
-"""The commit gate: policy, change, review, trailers and verification."""

@@ -1,1 +1,0 @@
-"""Putting the hook in force, taking it out again, and telling whether it is."""

@@ -1,1 +1,0 @@
-"""Running each kind of gate on a change."""

@@ -1,0 +1,1 @@
+"""A command line in, calls out. The only shell parser."""

@@ -1,0 +1,1 @@
+"""Files, processes, locks, sockets and user folders: all that a Windows port would replace."""

@@ -1,1 +1,0 @@
-"""Small judgments made on this machine, by rules and ONNX models."""
