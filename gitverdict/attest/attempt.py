@@ -1,30 +1,19 @@
-"""One worktree's way to its next commit: the message, the rounds so far, resets and waivers.
+"""One worktree's way to its next commit: the message, the rounds so far, resets and waivers."""
 
-It is a JSON blob under a ref, so only the lock and the logs live outside git's objects.
-"""
-
-import json
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from gitverdict.change.hashing import hash_fields
-from gitverdict.errors import VerdictError
-from gitverdict.git.objects import GitObjects
-from gitverdict.git.refs import swap_ref
+from gitverdict.errors import Refusal
 from gitverdict.git.repo import Repo
 from gitverdict.proof.message import Message
 from gitverdict.proof.refusal import attest_command
 from gitverdict.proof.results import GateResult, Unreviewed, known_fields
-from gitverdict.system.locks import locked_if_free
 
-_VERSION = 1
+VERSION = 1
+MAX_BLOCKED_ROUNDS = 5
 
 
-@dataclass
+@dataclass(frozen=True)
 class Round:
     tree: str
     parents: list[str]
@@ -39,8 +28,8 @@ class Round:
         return replace(cls(**known_fields(cls, data)), results=_results(data["results"]), unreviewed=unreviewed)
 
 
-@dataclass
-class Typed:
+@dataclass(frozen=True)
+class RefusedRequest:
     """What an `attest` that was refused had been told, for the next one about the same work."""
 
     intent: str | None
@@ -49,7 +38,7 @@ class Typed:
     paths: list[str]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Attempt:
     head: str  # an attempt ends when HEAD moves
     message: Message = field(default_factory=Message)
@@ -64,8 +53,8 @@ class Attempt:
     rounds: list[Round] = field(default_factory=list)
     audit: Round | None = None  # set while an audit is the last thing that was started
     only: list[str] | None = None  # the staged paths that the commit is limited to
-    refused: Typed | None = None
-    version: int = _VERSION
+    refused: RefusedRequest | None = None
+    version: int = VERSION
 
     @property
     def all_resets(self) -> list[str]:
@@ -81,6 +70,37 @@ class Attempt:
     def results_of(self, gate: str) -> list[GateResult]:
         return [each.results[gate] for each in self.rounds if gate in each.results]
 
+    def with_outcome(self, outcome: GateResult | Unreviewed) -> "Attempt":
+        """In its latest round."""
+        current = self.audit or self.rounds[-1]
+        if isinstance(outcome, Unreviewed):
+            # What concerns the whole review comes first.
+            listed = sorted([*current.unreviewed, outcome], key=lambda each: bool(each.gate))
+            current = replace(current, unreviewed=listed)
+        else:
+            current = replace(current, results=current.results | {outcome.gate: outcome})
+        return replace(self, audit=current) if self.audit else replace(self, rounds=[*self.rounds[:-1], current])
+
+    def cap_refusal(self, due: list[str]) -> Refusal | None:
+        """Only a model's new block counts: checks and commands are free and repeatable."""
+        blocking = (
+            {
+                name
+                for name, result in each.results.items()
+                if result.kind == "model" and result.blocks and not result.reused
+            }
+            for each in self.rounds
+        )
+        rounds = list(filter(None, blocking))
+        stuck = [gate for gate in due if len(rounds) >= MAX_BLOCKED_ROUNDS and gate in rounds[-1]]
+        if not stuck:
+            return None
+        return Refusal(
+            f"the review has blocked this change {len(rounds)} times; more rounds are unlikely to help",
+            "stop and ask a person, who reads `git agent-verdict status` and runs "
+            f"`git agent-verdict waive {stuck[0]} --reason 'why'` or `git agent-verdict reset 'why'`",
+        )
+
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Attempt":
         return replace(
@@ -88,56 +108,10 @@ class Attempt:
             message=Message(**data["message"]),
             waivers=_results(data["waivers"]),
             rounds=[Round.from_json(each) for each in data["rounds"]],
-            refused=Typed(**data["refused"]) if data.get("refused") else None,
+            refused=RefusedRequest(**data["refused"]) if data.get("refused") else None,
             audit=data["audit"] and Round.from_json(data["audit"]),
         )
 
 
 def _results(data: dict[str, Any]) -> dict[str, GateResult]:
     return {gate: GateResult.from_json(result) for gate, result in data.items()}
-
-
-class AttemptStore:
-    """Where this worktree keeps its attempt, its lock and its logs."""
-
-    def __init__(self, repo: Repo) -> None:
-        if not repo.has_work_tree:
-            raise VerdictError("this needs a work tree, and there is none here", "run it in a checkout, or pass --repo")
-        self.repo = repo
-        self.folder = os.path.join(repo.git_dir, "gitverdict")
-        self.lock = os.path.join(self.folder, "review.lock")
-        self.pid_file = Path(self.folder, "review.pid")
-        self.log = os.path.join(self.folder, "review.log")
-        # Not under refs/worktree: `git gc` in one worktree does not see another's refs there.
-        self._ref = f"refs/agent-verdict/attempts/{hash_fields(os.path.relpath(repo.git_dir, repo.common_dir))[:12]}"
-        self._stored: str | None = None
-
-    @contextmanager
-    def occupied(self) -> Iterator[int]:
-        """Only the holder may save."""
-        with locked_if_free(self.lock) as descriptor:
-            if descriptor is None:
-                raise VerdictError(
-                    "a review or a commit is already running in this worktree; git agent-verdict abort stops it",
-                    "git agent-verdict await",
-                )
-            self.pid_file.unlink(missing_ok=True)
-            yield descriptor
-
-    def load(self, head: str | None = None) -> Attempt:
-        """The attempt on `head` (default: whichever is stored), or a fresh one."""
-        found = GitObjects(self.repo).look_up([self._ref])
-        self._stored, _, content = found.get(self._ref, (None, "", b""))
-        try:
-            attempt = Attempt.from_json(json.loads(content))
-        except (ValueError, TypeError, KeyError, AttributeError):
-            # Nothing paid for is lost with it: finished reviews are in the notes.
-            return Attempt(head or "")
-        return attempt if attempt.version == _VERSION and head in (None, attempt.head) else Attempt(head or "")
-
-    def save(self, attempt: Attempt) -> None:
-        blob = GitObjects(self.repo).write("blob", json.dumps(asdict(attempt)).encode())
-        # A git that outlived a killed worker may have moved the ref since it was read.
-        while not swap_ref(self.repo, self._ref, blob, self._stored):
-            self._stored = self.repo.resolve(self._ref)
-        self._stored = blob

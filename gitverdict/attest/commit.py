@@ -1,18 +1,20 @@
 """Committing exactly what passed."""
 
 import os
+import time
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 
-from gitverdict.attest.attempt import Attempt, AttemptStore
+from gitverdict.attest.attempt import Attempt
 from gitverdict.attest.partial import limited_to
-from gitverdict.attest.proposal import head_id, propose
+from gitverdict.attest.proposal import Proposal, propose
+from gitverdict.attest.start import Started
 from gitverdict.attest.status import holds_reviewed_change
+from gitverdict.attest.store import AttemptStore
 from gitverdict.change.change import read_change
-from gitverdict.change.staged import Staged
+from gitverdict.change.source import Source, staged
 from gitverdict.change.trailers import VERDICT_KEY
 from gitverdict.errors import VerdictError
-from gitverdict.git.commits import Commit, read_commits
+from gitverdict.git.commits import Commit, parse_commit
 from gitverdict.git.diffs import changed_files
 from gitverdict.git.index import rebased_author
 from gitverdict.git.repo import Repo
@@ -36,37 +38,47 @@ class Committed:
     hook_output: str = ""
 
 
-def commit(repo: Repo) -> Committed:
+def commit(repo: Repo, started: Started | None = None) -> Committed:
+    """`started` is the `attest` that this follows, whose readings need not be made again."""
     store = AttemptStore(repo)
     with store.occupied():
-        whole = Staged(repo)
-        attempt = store.load(head_id(whole))
-        with limited_to(repo, attempt.only) as part:
-            staged = whole if part is repo else Staged(part)
-            policy, results = _passed_results(part, staged, attempt)
-            message = compose(attempt.message, attempt.all_resets, results, policy.width)
-            # Records first: a commit must never exist without them, while a spare record harms nothing.
-            store_records(repo, _records(attempt, results))
-            is_made = (
-                attempt.amend and staged.head and (staged.head.tree, staged.head.message) == (staged.tree, message)
-            )
-            output = "" if is_made else _git_commit(part, attempt, staged.tree, message, policy)
-        store.save(Attempt(""))
-    (made,) = read_commits(repo, [repo.text("rev-parse", "HEAD")])
-    if (made.tree, made.message) != (staged.tree, message):
+        whole = staged(repo)
+        attempt = stored = store.load(whole.head_id)
+        if started and started.status and started.attempt.head == whole.head_id:
+            attempt = started.attempt
+        try:
+            with limited_to(repo, attempt.only) as part:
+                source = (whole if part is repo else staged(part)).amending(attempt.amend and not whole.is_merging)
+                policy, results = _passed_results(part, source, attempt, started.proposal if started else None)
+                message = compose(attempt.message, attempt.all_resets, results, policy.width)
+                # Records first: a commit must never exist without them, while a spare record harms nothing.
+                store_records(repo, _records(attempt, results))
+                is_made = source.amends and source.head and source.has_heads_tree and source.head.message == message
+                output = "" if is_made else _git_commit(part, attempt, source.tree, message, policy)
+        except BaseException:
+            if attempt is not stored:
+                store.save(attempt)
+            raise
+        if stored != Attempt(whole.head_id):
+            store.save(Attempt(""))
+    head = repo.objects.look_up(["HEAD"])["HEAD"]
+    made = parse_commit(head.id, head.content)
+    if (made.tree, made.message) != (source.tree, message):
         _check_altered_commit(repo, policy, made)
     trailers = [str(result.verdict(len(attempt.all_resets))) for result in results]
     return Committed(made.id, attempt.message.subject, trailers, output)
 
 
-def _passed_results(repo: Repo, staged: Staged, attempt: Attempt) -> tuple[Policy, list[GateResult]]:
+def _passed_results(
+    repo: Repo, source: Source, attempt: Attempt, earlier: Proposal | None
+) -> tuple[Policy, list[GateResult]]:
     again = attempt.attest_command(repo)
     if not attempt.rounds:
         raise VerdictError("nothing has been reviewed on this HEAD", f'{again} --intent "what it does" --commit')
-    if not holds_reviewed_change(repo, staged, attempt):
+    if not holds_reviewed_change(repo, source, attempt):
         raise VerdictError("what is staged now is not what was reviewed", f"{again} --commit")
     last = attempt.rounds[-1]
-    proposal = propose(repo, staged, amend=attempt.amend)
+    proposal = propose(repo, source, earlier)
     # No gate judges a commit that changes only the policy, and attest lets no other touch it.
     scopes = [] if proposal.policy.touched_files(proposal.change) else proposal.policy.scopes(proposal.change)
     for scope in scopes:
@@ -81,7 +93,7 @@ def _passed_results(repo: Repo, staged: Staged, attempt: Attempt) -> tuple[Polic
 
 
 def _records(attempt: Attempt, results: list[GateResult]) -> list[Record]:
-    now = datetime.now(UTC).isoformat(timespec="seconds")
+    now = time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime())
     records = []
     for result in results:
         token = result.verdict(len(attempt.all_resets)).token

@@ -1,11 +1,14 @@
 """Stopping a review, starting over, and overruling a gate."""
 
+import os
 from dataclasses import replace
+from pathlib import Path
 
-from gitverdict.attest.attempt import Attempt, AttemptStore
-from gitverdict.attest.partial import staged_part
-from gitverdict.attest.proposal import head_id, propose
-from gitverdict.change.staged import Staged
+from gitverdict.attest.attempt import Attempt
+from gitverdict.attest.partial import pending
+from gitverdict.attest.proposal import propose
+from gitverdict.attest.store import AttemptStore
+from gitverdict.change.source import UNBORN, staged
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
 from gitverdict.proof.results import GateResult, Unreviewed
@@ -21,7 +24,7 @@ def abort(repo: Repo) -> bool:
     store = AttemptStore(repo)
     if not is_held(store.lock):
         return False
-    pid = store.pid_file.read_text() if store.pid_file.exists() else ""
+    pid = Path(store.pid_file).read_text() if os.path.exists(store.pid_file) else ""
     if not pid:
         raise VerdictError("a review is just starting, or a commit is being written", "git agent-verdict abort")
     terminate(int(pid))
@@ -30,8 +33,7 @@ def abort(repo: Repo) -> bool:
         attempt = store.load()
         if attempt.latest:
             again = f"{attempt.attest_command(repo)} --commit"
-            attempt.latest.unreviewed.insert(0, Unreviewed("", "the review was aborted", again))
-            store.save(attempt)
+            store.save(attempt.with_outcome(Unreviewed("", "the review was aborted", again)))
     return True
 
 
@@ -47,7 +49,7 @@ def reset(repo: Repo, reason: str) -> int:
     reason = _reason(reason, "git agent-verdict reset 'why the review starts over'")
     store = AttemptStore(repo)
     with store.occupied():
-        attempt = store.load(repo.resolve("HEAD") or "unborn")
+        attempt = store.load(repo.resolve("HEAD") or UNBORN)
         store.save(Attempt(attempt.head, resets=[*attempt.resets, reason]))
     return len({gate for each in attempt.rounds for gate in each.results} | attempt.waivers.keys())
 
@@ -57,12 +59,11 @@ def waive(repo: Repo, gate: str, reason: str, *, amend: bool = False) -> None:
     reason = _reason(reason, f"git agent-verdict waive {gate} --reason 'why'")
     store = AttemptStore(repo)
     with store.occupied():
-        staged = Staged(repo)
-        attempt = store.load(head_id(staged))
+        source, attempt = pending(store)
         if amend and not attempt.amend:
+            source = staged(repo).amending()
             attempt = Attempt(attempt.head, amend=True, resets=attempt.resets, waivers=attempt.waivers)
-        staged = staged_part(repo, attempt.only, staged)
-        proposal = propose(repo, staged, amend=attempt.amend)
+        proposal = propose(repo, source)
         scopes = {scope.gate.name.lower(): scope for scope in proposal.policy.scopes(proposal.change)}
         scope = scopes.get(gate.lower())
         if scope is None:
@@ -73,13 +74,9 @@ def waive(repo: Repo, gate: str, reason: str, *, amend: bool = False) -> None:
         name = scope.gate.name
         seen = [result for result in attempt.results_of(name) if result.is_for(scope)]
         overruled = seen[-1] if seen else GateResult.of(scope, WAIVED, [])
-        attempt.waivers[name] = waiver = replace(overruled, reviewer=WAIVED, waiver=reason, reused=True)
-        if attempt.rounds and attempt.rounds[-1].tree == staged.tree:
-            last = attempt.rounds[-1]
-            attempt.rounds.append(replace(last, results=_carried(last.results) | {name: waiver}, unreviewed=[]))
-        attempt.audit = None
-        store.save(attempt)
-
-
-def _carried(results: dict[str, GateResult]) -> dict[str, GateResult]:
-    return {gate: replace(result, reused=True) for gate, result in results.items()}
+        waiver = replace(overruled, reviewer=WAIVED, waiver=reason, reused=True)
+        rounds = attempt.rounds
+        if rounds and rounds[-1].tree == source.tree:
+            carried = {gate: replace(result, reused=True) for gate, result in rounds[-1].results.items()}
+            rounds = [*rounds, replace(rounds[-1], results=carried | {name: waiver}, unreviewed=[])]
+        store.save(replace(attempt, waivers=attempt.waivers | {name: waiver}, rounds=rounds, audit=None))

@@ -1,14 +1,13 @@
-"""The staged change together with the policy that governs it."""
+"""A change together with the policy that judges it."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from gitverdict.change.change import Change, read_change
-from gitverdict.change.staged import Staged
+from gitverdict.change.source import Source
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
-from gitverdict.policy.hook_lines import policy_from_hook
+from gitverdict.policy.judging import judging_policy
 from gitverdict.policy.policy import Policy
-from gitverdict.proof.hook import head_policy
 from gitverdict.settings.project import POLICY_FILE
 
 
@@ -16,31 +15,18 @@ class NoPolicy(VerdictError):
     pass
 
 
-@dataclass(frozen=True)
-class Proposal:
-    staged: Staged
+class Proposal(NamedTuple):
+    source: Source
     policy: Policy
     change: Change
-
-    @property
-    def head(self) -> str:
-        return head_id(self.staged)
 
     @property
     def paths(self) -> list[str]:
         return [file.path for file in self.change.files]
 
 
-def head_id(staged: Staged) -> str:
-    return staged.head.id if staged.head else "unborn"
-
-
-def find_policy(repo: Repo, staged: Staged) -> Policy | None:
-    return head_policy(repo, staged) or policy_from_hook(repo)
-
-
-def require_policy(repo: Repo, staged: Staged) -> Policy:
-    policy = find_policy(repo, staged)
+def require_policy(repo: Repo, source: Source) -> Policy:
+    policy = judging_policy(repo, source.head.id if source.head else None, hook_lines=True)
     if policy is None:
         raise NoPolicy(
             f"HEAD has no {POLICY_FILE}, and no commit-msg hook declares gates, so there is nothing to review against",
@@ -49,7 +35,9 @@ def require_policy(repo: Repo, staged: Staged) -> Policy:
     return policy
 
 
-def propose(repo: Repo, staged: Staged, *, amend: bool) -> Proposal:
-    if amend and (staged.head is None or staged.merging):
-        raise VerdictError("there is no commit to amend, or a merge is under way", "run it again without --amend")
-    return Proposal(staged, require_policy(repo, staged), read_change(repo, staged.commit(amend=amend), staged.head))
+def propose(repo: Repo, source: Source, earlier: Proposal | None = None) -> Proposal:
+    """What still holds of an `earlier` proposal is not read again."""
+    if not earlier or earlier.source.head_id != source.head_id:
+        return Proposal(source, require_policy(repo, source), read_change(repo, source.commit))
+    is_same = (earlier.source.tree, earlier.source.commit.parents) == (source.tree, source.commit.parents)
+    return Proposal(source, earlier.policy, earlier.change if is_same else read_change(repo, source.commit))

@@ -1,21 +1,21 @@
 """Where the review stands, and what to run next."""
 
 import shlex
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from gitverdict.attest.attempt import Attempt, AttemptStore, Round
-from gitverdict.attest.partial import staged_part
-from gitverdict.attest.proposal import NoPolicy, Proposal, head_id, require_policy
-from gitverdict.attest.start import cap_refusal
+from gitverdict.attest.attempt import Attempt
+from gitverdict.attest.partial import pending
+from gitverdict.attest.proposal import NoPolicy, Proposal, require_policy
+from gitverdict.attest.store import AttemptStore
 from gitverdict.change.change import read_change
-from gitverdict.change.staged import Staged
+from gitverdict.change.source import Source
 from gitverdict.checks.findings import SEVERITIES, Finding
 from gitverdict.errors import VerdictError
 from gitverdict.git.diffs import changed_files
 from gitverdict.git.repo import Repo
 from gitverdict.policy.idle_paths import idle_paths
-from gitverdict.policy.policy import Policy
+from gitverdict.policy.policy import Policy, Scope
 from gitverdict.proof.results import GateResult, Unreviewed
 from gitverdict.proof.verdicts import WAIVED
 from gitverdict.settings.project import plans_folder
@@ -25,7 +25,7 @@ PASSED, BLOCKED, NOT_REVIEWED, RUNNING = "passed", "blocked", "not reviewed", "r
 EXIT_CODES = {PASSED: 0, BLOCKED: 1}
 
 
-@dataclass
+@dataclass(frozen=True)
 class Status:
     state: str
     next_step: str
@@ -51,6 +51,11 @@ class Status:
         """One that a verdict carried over from a commit only counts was settled when that commit was made."""
         binding = (result for result in self.results if not result.advisory and result.reviewer != WAIVED)
         return any(finding.severity == "moderate" for result in binding for finding in result.findings)
+
+    @property
+    def may_commit(self) -> bool:
+        """Without being asked again."""
+        return self.state == PASSED and not self.has_open_moderate
 
     def gate_state(self, gate: str) -> str:
         result = self.gates[gate]
@@ -84,63 +89,43 @@ def await_review(repo: Repo) -> Status:
     """Block until no review runs, then tell how the last one ended."""
     store = AttemptStore(repo)
     wait_until_free(store.lock)
-    staged = Staged(repo)
-    attempt = store.load(head_id(staged))
-    staged = staged_part(repo, attempt.only, staged)
+    source, attempt = pending(store)
     if attempt.latest is None:
         raise VerdictError(
             "no review has been started on this HEAD", 'git agent-verdict attest --intent "what it does"'
         )
-    standing = _of_round(store, attempt, attempt.latest, running=False)
-    if not attempt.audit and not holds_reviewed_change(repo, staged, attempt):
-        standing.outdated, standing.next_step = True, _attest_command(repo, attempt)
-    return standing
+    ended = round_status(store, attempt)
+    if attempt.audit or holds_reviewed_change(repo, source, attempt):
+        return ended
+    return replace(ended, outdated=True, next_step=_attest_command(repo, attempt))
 
 
 def status(repo: Repo) -> Status:
     """Where each gate stands on the change that is staged now."""
     store = AttemptStore(repo)
     running = is_held(store.lock)
-    staged = Staged(repo)
-    attempt = store.load(head_id(staged))
-    staged = staged_part(repo, attempt.only, staged)
+    source, attempt = pending(store)
     try:
-        policy = require_policy(repo, staged)
+        policy = require_policy(repo, source)
     except NoPolicy as error:
         return Status("off", error.next_step, unreviewed=[Unreviewed("", error.cause, error.next_step)])
-    if attempt.latest and (running or attempt.audit or holds_reviewed_change(repo, staged, attempt)):
-        standing = _of_round(store, attempt, attempt.latest, running)
+    if attempt.latest and (running or attempt.audit or holds_reviewed_change(repo, source, attempt)):
+        now = round_status(store, attempt, running=running)
     else:
-        commit = staged.commit(amend=attempt.amend and not staged.merging)
-        standing = _of_index(repo, attempt, Proposal(staged, policy, read_change(repo, commit, staged.head)))
-    standing.warnings = idle_paths(repo, policy, staged.tree)
-    return standing
+        now = _unreviewed_status(repo, attempt, Proposal(source, policy, read_change(repo, source.commit)))
+    return replace(now, warnings=idle_paths(repo, policy, source.tree))
 
 
-def _of_index(repo: Repo, attempt: Attempt, proposal: Proposal) -> Status:
-    scopes = proposal.policy.scopes(proposal.change)
-    standing = Status(NOT_REVIEWED, _attest_command(repo, attempt), outdated=bool(attempt.rounds))
-    for scope in scopes:
-        # A command's pass is for the whole tree, which has changed.
-        kept = [] if scope.gate.kind == "run" else attempt.results_of(scope.gate.name)
-        waiver = [attempt.waivers[scope.gate.name]] if scope.gate.name in attempt.waivers else []
-        standing.gates[scope.gate.name] = next((each for each in waiver + kept[::-1] if each.is_for(scope)), None)
-    if not scopes:
-        has_change = proposal.change.files or proposal.staged.merging
-        standing.state, standing.next_step = ("exempt", "git commit") if has_change else ("empty", "git add FILES")
-    return _with_attempt(standing, attempt)
-
-
-def holds_reviewed_change(repo: Repo, staged: Staged, attempt: Attempt) -> bool:
+def holds_reviewed_change(repo: Repo, source: Source, attempt: Attempt) -> bool:
     """Whether the index is what the last round saw, give or take plan files."""
     last = attempt.rounds[-1]
-    if staged.commit(amend=attempt.amend).parents != last.parents:
+    if source.commit.parents != last.parents:
         return False
-    if staged.tree == last.tree:
+    if source.tree == last.tree:
         return True
-    if not repo.resolve(f"{last.tree}^{{tree}}"):  # git gc took it
+    if not repo.objects.find(last.tree):  # git gc took it
         return False
-    return not Policy([], plans_folder(repo)).without_plans(changed_files(repo, last.tree, staged.tree))
+    return not Policy([], plans_folder(repo)).without_plans(changed_files(repo, last.tree, source.tree))
 
 
 def _attest_command(repo: Repo, attempt: Attempt) -> str:
@@ -148,32 +133,44 @@ def _attest_command(repo: Repo, attempt: Attempt) -> str:
     return attempt.attest_command(repo) + ("" if has_intent else ' --intent "what it does"') + " --commit"
 
 
-def _with_attempt(standing: Status, attempt: Attempt) -> Status:
-    standing.intent = attempt.message.subject
-    standing.rounds, standing.resets = len(attempt.rounds), len(attempt.all_resets)
-    return standing
+def _status(attempt: Attempt, state: str, next_step: str, gates: dict[str, GateResult | None]) -> Status:
+    return Status(state, next_step, gates, [], attempt.message.subject, len(attempt.rounds), len(attempt.all_resets))
 
 
-def _of_round(store: AttemptStore, attempt: Attempt, last: Round, running: bool) -> Status:
-    gates = {name: last.results.get(name) for name in last.gates}
-    standing = Status(PASSED, "git agent-verdict commit", gates, last.unreviewed, is_audit=last is attempt.audit)
-    again = _attest_command(store.repo, attempt)
+def _unreviewed_status(repo: Repo, attempt: Attempt, proposal: Proposal) -> Status:
+    def known(scope: Scope) -> GateResult | None:
+        # A command's pass is for the whole tree, which has changed.
+        kept = [] if scope.gate.kind == "run" else attempt.results_of(scope.gate.name)
+        results = filter(None, [attempt.waivers.get(scope.gate.name), *reversed(kept)])
+        return next((each for each in results if each.is_for(scope)), None)
+
+    gates = {scope.gate.name: known(scope) for scope in proposal.policy.scopes(proposal.change)}
+    state, next_step = NOT_REVIEWED, _attest_command(repo, attempt)
+    if not gates:
+        has_change = proposal.change.files or proposal.source.is_merging
+        state, next_step = ("exempt", "git commit") if has_change else ("empty", "git add FILES")
+    return replace(_status(attempt, state, next_step, gates), outdated=bool(attempt.rounds))
+
+
+def round_status(store: AttemptStore, attempt: Attempt, *, running: bool = False) -> Status:
+    """Of the attempt's latest round."""
+    last, again = attempt.audit or attempt.rounds[-1], _attest_command(store.repo, attempt)
+    now = _status(attempt, PASSED, "git agent-verdict commit", {name: last.results.get(name) for name in last.gates})
+    state, next_step, unreviewed = now.state, now.next_step, last.unreviewed
     if running:
-        standing.state, standing.next_step = RUNNING, "git agent-verdict await"
-    elif any(result.blocks for result in standing.results):
-        capped = cap_refusal(attempt, [result.gate for result in standing.results if result.blocks])
-        standing.state = BLOCKED
-        standing.next_step = capped.next_step if capped else f"fix each MAJOR, git add the files, then: {again}"
-    elif None in gates.values():
-        if not last.unreviewed and not any(result.reviewer == WAIVED for result in standing.results):
+        state, next_step = RUNNING, "git agent-verdict await"
+    elif blocking := [result.gate for result in now.results if result.blocks]:
+        capped = attempt.cap_refusal(blocking)
+        state, next_step = BLOCKED, capped.next_step if capped else f"fix each MAJOR, git add the files, then: {again}"
+    elif None in now.gates.values():
+        if not unreviewed and not any(result.reviewer == WAIVED for result in now.results):
             died = f"the review ended without a result; its log is {shlex.quote(store.log)}"
-            standing.unreviewed = [Unreviewed("", died, again)]
-        standing.state = NOT_REVIEWED
-        standing.next_step = standing.unreviewed[0].next_step if standing.unreviewed else again
-    elif standing.has_open_moderate:
-        standing.next_step = (
+            unreviewed = [Unreviewed("", died, again)]
+        state, next_step = NOT_REVIEWED, unreviewed[0].next_step if unreviewed else again
+    elif now.has_open_moderate:
+        next_step = (
             f"commit as it is with `git agent-verdict commit`, or fix each MODERATE, git add the files, then: {again}"
         )
-    if standing.is_audit and standing.state in (PASSED, BLOCKED):
-        standing.next_step = "fix what matters, in commits of their own: git agent-verdict attest"
-    return _with_attempt(standing, attempt)
+    if attempt.audit and state in (PASSED, BLOCKED):
+        next_step = "fix what matters, in commits of their own: git agent-verdict attest"
+    return replace(now, state=state, next_step=next_step, unreviewed=unreviewed, is_audit=bool(attempt.audit))

@@ -4,16 +4,17 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from gitverdict.attest.proposal import find_policy
 from gitverdict.change.change import Change, read_change, read_changes
-from gitverdict.change.staged import Staged
+from gitverdict.change.source import staged
 from gitverdict.checks.findings import Finding
-from gitverdict.gates.sequence import Review
+from gitverdict.gates.interface import Review
+from gitverdict.gates.sequence import run_gates
 from gitverdict.git.commits import Commit, commits_between, resolve_commit, split_range
 from gitverdict.git.repo import Repo
 from gitverdict.policy.gate import Gate
-from gitverdict.policy.hook_lines import declares_gates, policy_from_hook
-from gitverdict.policy.policy import Policy, policy_at
+from gitverdict.policy.hook_lines import declares_gates
+from gitverdict.policy.judging import judging_policy
+from gitverdict.policy.policy import Policy
 from gitverdict.proof.results import GateResult, Unreviewed
 
 
@@ -53,10 +54,10 @@ def _offline_checks() -> Policy:
 
 
 def review_index(repo: Repo, seconds: float, policy_revision: str | None = None) -> Surveyed:
-    staged = Staged(repo)
-    policy = policy_at(repo, resolve_commit(repo, policy_revision)) if policy_revision else find_policy(repo, staged)
-    change = read_change(repo, staged.commit(), staged.head)
-    return _survey(repo, policy or _offline_checks(), change, seconds, run_commands=True)
+    source = staged(repo)
+    head = resolve_commit(repo, policy_revision) if policy_revision else source.head.id if source.head else None
+    policy, change = judging_policy(repo, head, hook_lines=not policy_revision), read_change(repo, source.commit)
+    return _survey(policy or _offline_checks(), change, seconds, run_commands=True)
 
 
 def review_range(
@@ -64,18 +65,20 @@ def review_range(
 ) -> Iterator[Surveyed]:
     """By the policy at the start of the range, which its commits cannot have relaxed; with none there, by HEAD's."""
     base, tip = split_range(repo, text)
-    sources = [resolve_commit(repo, policy_revision)] if policy_revision else [base, repo.resolve("HEAD")]
-    policy = next(filter(None, (policy_at(repo, source) for source in sources if source)), None)
-    if policy is None and repo.has_work_tree and declares_gates(repo):
-        policy = policy_from_hook(repo)
+    head = resolve_commit(repo, policy_revision) if policy_revision else base
+    policy = judging_policy(repo, head)
+    if policy is None:
+        today = None if policy_revision else repo.resolve("HEAD")
+        policy = judging_policy(repo, today, hook_lines=repo.has_work_tree and declares_gates(repo))
     for change in read_changes(repo, commits_between(repo, base, tip)):
-        yield _survey(repo, policy or _offline_checks(), change, seconds, run_commands=run_commands)
+        yield _survey(policy or _offline_checks(), change, seconds, run_commands=run_commands)
 
 
-def _survey(repo: Repo, policy: Policy, change: Change, seconds: float, *, run_commands: bool) -> Surveyed:
+def _survey(policy: Policy, change: Change, seconds: float, *, run_commands: bool) -> Surveyed:
     scopes = policy.scopes(change)
     skipped = [scope.gate.name for scope in scopes if scope.gate.kind == "run" and not run_commands]
-    review = Review(repo, policy, change.commit.subject, seconds)
-    review.run([scope for scope in scopes if scope.gate.name not in skipped])
-    results = [review.results[scope.gate.name] for scope in scopes if scope.gate.name in review.results]
-    return Surveyed(change.commit, results, review.unreviewed, skipped)
+    due = [scope for scope in scopes if scope.gate.name not in skipped]
+    outcomes = list(run_gates(Review(seconds, change.commit.subject), due))
+    results = {each.gate: each for each in outcomes if isinstance(each, GateResult)}
+    in_order = [results[scope.gate.name] for scope in due if scope.gate.name in results]
+    return Surveyed(change.commit, in_order, [each for each in outcomes if isinstance(each, Unreviewed)], skipped)

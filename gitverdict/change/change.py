@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from gitverdict.change.digest import digest_files, hash_edits, is_edit
+from gitverdict.git.calls import outputs
 from gitverdict.git.commits import Commit, read_commits
 from gitverdict.git.diffs import ABSENT, Pair, PathDiff, changed_files, parse_listings, start_listing
 from gitverdict.git.pathspecs import are_simple, match_simple
-from gitverdict.git.repo import Repo, outputs
+from gitverdict.git.repo import Repo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable, Iterator, Sequence
 
     from gitverdict.git.merges import AutomaticMerge
 
@@ -26,6 +27,7 @@ class Change:
 
     def __init__(self, batch: _Batch, commit: Commit, base: str) -> None:
         self._batch = batch
+        self.repo = batch.repo
         self.commit = commit
         self.base = base
         self.tree = commit.tree
@@ -51,13 +53,22 @@ class Change:
         paths = {file.path for pair in self.pairs for file in listings[pair]}
         return [file for file in files if file.path in paths]
 
+    def against_base(self, files: Sequence[PathDiff]) -> Sequence[PathDiff]:
+        """These files of this change, with a conflicted one starting from what git left and not from our side."""
+        if not any(file.stages for file in files):
+            return files
+        listed = {file.path: file for file in self._batch.matches[()][self.pairs[0]]}
+        return [
+            listed.get(file.path) or PathDiff(file.path, *[file.new_mode] * 2, *[file.new_id] * 2) for file in files
+        ]
+
     def digest(self, files: list[PathDiff]) -> str:
         return digest_files(files, self._batch.edits() if any(map(is_edit, files)) else {})
 
 
 class _Batch:
     def __init__(self, repo: Repo, commits: list[Commit], known: Iterable[Commit], subtrees: bool = True) -> None:
-        self._repo = repo
+        self.repo = repo
         self._edits: dict[Pair, str] | None = None
         self.matches: dict[Pathspecs, dict[Pair, list[PathDiff]]] = {}
         read = {commit.id: commit for commit in (*known, *commits)}
@@ -88,7 +99,7 @@ class _Batch:
         if not commit.parents:
             from gitverdict.git.trees import empty_tree
 
-            return Change(self, commit, empty_tree(self._repo))
+            return Change(self, commit, empty_tree(self.repo))
         first, others = commit.parents[0], self._merged_sides(commit)
         automatic = [self._merges[first, other] for other in others]
         change = Change(self, commit, automatic[0].tree if len(others) == 1 else self._trees[first])
@@ -131,8 +142,8 @@ class _Batch:
             if stages:
                 change.carried += self._resolutions(change, stages)
                 # A file that one side edited can only leave a merge without conflict by a rename.
-                bases = read_commits(self._repo, self._repo.text("merge-base", "--all", *parents).split())
-                edits = (file for base in bases for file in changed_files(self._repo, base.tree, self._trees[editor]))
+                bases = read_commits(self.repo, self.repo.text("merge-base", "--all", *parents).split())
+                edits = (file for base in bases for file in changed_files(self.repo, base.tree, self._trees[editor]))
                 edited = {file.path for file in edits}
                 change.carried_from += (own[path] for path in edited & own.keys() if own[path].new_mode == ABSENT)
 
@@ -140,7 +151,7 @@ class _Batch:
         """Each contested path, from the first parent's side to the commit's result."""
         from gitverdict.git.trees import list_files
 
-        results = list_files(self._repo, change.tree) if contested else {}
+        results = list_files(self.repo, change.tree) if contested else {}
         absent = (ABSENT, "0" * len(change.tree))
         for path, stages in contested.items():
             (old_mode, old_id), (new_mode, new_id) = stages.get("2", absent), results.get(path, absent)
@@ -152,14 +163,14 @@ class _Batch:
         unmatched = list({pathspecs for pathspecs in pathspec_sets if pathspecs not in self.matches})
         for start in range(0, len(unmatched), _SIDE_BY_SIDE):
             turn = unmatched[start : start + _SIDE_BY_SIDE]
-            listings = outputs(*(start_listing(self._repo, self._pairs, pathspecs) for pathspecs in turn))
+            listings = outputs(*(start_listing(self.repo, self._pairs, pathspecs) for pathspecs in turn))
             for pathspecs, listing in zip(turn, listings, strict=True):
                 self.matches[pathspecs] = parse_listings(self._pairs, listing)
 
     def edits(self) -> dict[Pair, str]:
         if self._edits is None:
             blobs = {(file.old_id, file.new_id) for change in self.changes for file in change.files if is_edit(file)}
-            self._edits = hash_edits(self._repo, [change.pairs[0] for change in self.changes], blobs)
+            self._edits = hash_edits(self.repo, [change.pairs[0] for change in self.changes], blobs)
         return self._edits
 
 
@@ -168,9 +179,12 @@ def read_changes(repo: Repo, commits: list[Commit]) -> Iterator[Change]:
         yield from _Batch(repo, commits[start : start + _BATCH_SIZE], commits[start - 1 : start]).changes
 
 
-def read_change(repo: Repo, commit: Commit, head: Commit | None = None) -> Change:
-    """`head`, when it is already at hand, saves reading the parent."""
-    return _Batch(repo, [commit], [head] if head else []).changes[0]
+def read_change(repo: Repo, commit: Commit) -> Change:
+    return _Batch(repo, [commit], []).changes[0]
+
+
+def change_between(repo: Repo, old_tree: str, new_tree: str) -> Change:
+    return _Batch(repo, [Commit("", new_tree, [old_tree])], [Commit(old_tree, old_tree, [])]).changes[0]
 
 
 def read_as_plain_merge(repo: Repo, commit: Commit) -> Change:

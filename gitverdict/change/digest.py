@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from gitverdict.change.hashing import hash_fields
+from gitverdict.git.calls import GitError, outputs
 from gitverdict.git.diffs import ABSENT, Pair, PathDiff, is_regular, parse_patches, start_patches
-from gitverdict.git.objects import MissingObject, batch_request, parse_batch
-from gitverdict.git.repo import GitError, Repo, outputs
+from gitverdict.git.objects import MissingObject
+from gitverdict.git.repo import Repo
 
 
 def is_edit(file: PathDiff) -> bool:
@@ -14,18 +15,15 @@ def is_edit(file: PathDiff) -> bool:
 
 def hash_edits(repo: Repo, trees: list[Pair], blobs: set[Pair]) -> dict[Pair, str]:
     """A hash of each edit from one blob to another. `trees` are the pairs of trees that hold the edits."""
-    old_ids = list({old for old, _ in blobs})
+    diffing = start_patches(repo, trees)
+    found = repo.objects.look_up(old for old, _ in blobs)
     try:
-        patch, contents = outputs(
-            start_patches(repo, trees),
-            repo.start("cat-file", "--batch", "--buffer", "-z", stdin=batch_request(old_ids)),
-        )
+        patches = parse_patches(outputs(diffing)[0])
     except GitError as error:
         raise MissingObject(error.said) from None
-    patches, found = parse_patches(patch), parse_batch(old_ids, contents)
     if absent := [pair for pair in blobs if pair not in patches or pair[0] not in found]:
         raise MissingObject(" or ".join(absent[0]))
-    return {pair: _hash_edit(pair, found[pair[0]][2], patches[pair]) for pair in blobs}
+    return {pair: _hash_edit(pair, found[pair[0]].content, patches[pair]) for pair in blobs}
 
 
 def _hash_edit(ids: Pair, old: bytes, hunks: list[tuple[int, list[bytes]]]) -> str:

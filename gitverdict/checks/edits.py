@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from functools import cached_property
 from itertools import compress, count
 from operator import ne
 
+from gitverdict.change.texts import FileChange, Version
 from gitverdict.checks import paths
-from gitverdict.checks.inputs import FileEdit
+from gitverdict.git.diffs import is_regular
 from gitverdict.text import decode
 
 WORD = re.compile(r"[^\W\d]\w*")
@@ -23,6 +23,11 @@ _GENERATED = re.compile(
 
 def clean(data: bytes | None) -> str:
     return decode(data).replace("\r\n", "\n") if data else ""
+
+
+def text_of(version: Version) -> bytes | None:
+    """None for all but a regular file that was read."""
+    return version.content if version.is_read and is_regular(version.mode) else None
 
 
 class SourceText:
@@ -64,9 +69,9 @@ class SourceText:
 
 
 class Edit:
-    def __init__(self, old: SourceText, new: SourceText, judged: bool) -> None:
-        self.old, self.new = old, new
-        self.path = new.path
+    def __init__(self, file: FileChange, judged: bool) -> None:
+        self.old, self.new = SourceText(file.old_path, text_of(file.old)), SourceText(file.path, text_of(file.new))
+        self.path = file.path
         self.judged = judged  # False: outside the gate's paths, and seen only as context
 
     @cached_property
@@ -135,37 +140,3 @@ def _surplus(lines: list[str], other: list[str], extra: dict[str, int], offset: 
                 chosen.append(index)
         places = sorted(chosen)
     return {offset + index + 1: lines[index] for index in places}
-
-
-def pair_up(files: Iterable[tuple[FileEdit, bool]]) -> list[Edit]:
-    """The edits, with a file that was renamed joined to its old version."""
-    edits = [
-        Edit(SourceText(file.path, file.before), SourceText(file.path, file.after), judged) for file, judged in files
-    ]
-    deleted = [edit for edit in edits if not edit.new.exists]
-    created = [edit for edit in edits if not edit.old.exists]
-    if not deleted or not created:
-        return edits
-    owners: dict[str, list[int]] = {}
-    for index, edit in enumerate(deleted):
-        for line in set(edit.old.lines):
-            owners.setdefault(line, []).append(index)
-    by_text = {edit.old.text: index for index, edit in enumerate(deleted)}
-    matches = []
-    for edit in created:
-        lines = set(edit.new.lines)
-        # A line that many files share tells nothing, and counting it would take quadratic time.
-        votes = Counter(index for line in lines if len(owners.get(line, ())) <= 8 for index in owners.get(line, ()))
-        candidates = [by_text[edit.new.text]] if edit.new.text in by_text else [at for at, _ in votes.most_common(2)]
-        for index in candidates:
-            old_lines = deleted[index].old.lines
-            if len(old_lines) <= 10 * len(edit.new.lines):
-                likeness = 2 * len(lines.intersection(old_lines) - {""}) / (len(lines) + len(set(old_lines)) or 1)
-                matches.append((likeness, edit, deleted[index]))
-    joined: dict[Edit, Edit | None] = {}
-    for likeness, new, old in sorted(matches, key=lambda match: -match[0]):
-        if likeness >= 0.45 and new not in joined and old not in joined:
-            # A file that enters the gate is new to it: what it held outside was never checked.
-            joined[new] = new if new.judged and not old.judged else Edit(old.old, new.new, old.judged)
-            joined[old] = None
-    return [kept for edit in edits if (kept := joined.get(edit, edit))]

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection
 
+from gitverdict.change.renames import with_renames
+from gitverdict.change.texts import FileChange
 from gitverdict.checks import conflicts, elision, leaks, paths, stubs, suppressions
 from gitverdict.checks.config import group as config
 from gitverdict.checks.context import CheckReport, Context
-from gitverdict.checks.edits import Edit, pair_up
-from gitverdict.checks.inputs import MAX_FILE_BYTES, CheckInput, FileEdit
+from gitverdict.checks.edits import Edit, text_of
+from gitverdict.checks.inputs import MAX_FILE_BYTES, CheckInput
 from gitverdict.checks.languages import language_of
 from gitverdict.checks.parsing import MAX_PARSED_CHARACTERS
 from gitverdict.checks.testing import doctests, special_cases
@@ -22,9 +24,15 @@ _NEED_A_TREE = frozenset({"tests", "stubs", "silencing"})
 
 def run_checks(groups: Collection[str], change: CheckInput) -> CheckReport:
     """Findings about `change.files`, by path and line, at their rules' default severities."""
-    files = [(file, True) for file in change.files] + [(file, False) for file in change.others]
-    obstacles = {file.path: _obstacle(file) for file, _ in files}
-    context = Context(groups, change, pair_up(entry for entry in files if not obstacles[entry[0].path]))
+    covered = {file.path for file in change.files}
+    obstacles = {file.path: _obstacle(file) for file in (*change.files, *change.others)}
+    readable = [
+        file
+        for file in (*change.files, *change.others)
+        if not obstacles[file.path] and (text_of(file.old), text_of(file.new)) != (None, None)
+    ]
+    edits = [Edit(file, not covered.isdisjoint((file.old_path, file.path))) for file in with_renames(readable, covered)]
+    context = Context(groups, change, edits)
     for path, obstacle in obstacles.items():
         if obstacle:
             context.leave_unchecked(path, obstacle)
@@ -38,10 +46,11 @@ def run_checks(groups: Collection[str], change: CheckInput) -> CheckReport:
     return context.report()
 
 
-def _obstacle(file: FileEdit) -> str:
-    if max(len(file.before or b""), len(file.after or b"")) > MAX_FILE_BYTES:
+def _obstacle(file: FileChange) -> str:
+    before, after = text_of(file.old) or b"", text_of(file.new) or b""
+    if max(len(before), file.new.size) > MAX_FILE_BYTES:
         return f"larger than {MAX_FILE_BYTES >> 20} MiB"
-    return "binary" if b"\0" in (file.after or file.before or b"")[:8000] and not language_of(file.path) else ""
+    return "binary" if b"\0" in (after or before)[:8000] and not language_of(file.path) else ""
 
 
 def _check_file(context: Context, edit: Edit, groups: Collection[str]) -> None:

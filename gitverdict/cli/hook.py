@@ -12,6 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from gitverdict.settings.project import Entries
+
 _INFORMATION = ("--standards", "--reviewer-prompt", "--repo-setup-guide")
 
 
@@ -49,21 +51,30 @@ def _named_hook(args: list[str]) -> int:
     raise VerdictError("hook takes commit-msg, pre-push or pre-receive", 'git agent-verdict hook commit-msg "$1"')
 
 
-def _read_message(path: str) -> str:
-    with open(path, "rb") as file:
-        return os.fsdecode(file.read())
-
-
 def _commit_msg(args: list[str]) -> int:
-    from gitverdict.change.staged import Staged
-    from gitverdict.proof.hook import check_message, head_policy
-
     if len(args) != 1:
         raise VerdictError("the commit-msg hook takes the message's file", 'git agent-verdict hook commit-msg "$1"')
-    repo = Repo()  # git starts a hook at the top of the work tree
-    staged = Staged(repo)
-    policy = head_policy(repo, staged)
-    return _warn(check_message(repo, staged, policy, _read_message(args[0])) if policy else None)
+    return _check(Repo(), args[0])  # git starts a hook at the top of the work tree
+
+
+def _check(repo: Repo, message_file: str, line: "tuple[str, Entries] | None" = None) -> int:
+    """All the gates, or the one that a line of the hook declares."""
+    from gitverdict.change.source import staged
+    from gitverdict.policy.judging import judging_policy
+    from gitverdict.proof.hook import check_message
+
+    source = staged(repo)
+    policy = judging_policy(repo, source.head.id if source.head else None)
+    if line:
+        from gitverdict.policy.hook_lines import policy_of_line
+
+        policy = policy_of_line(repo, policy, *line)
+    if policy:
+        with open(message_file, "rb") as file:
+            warning = check_message(repo, source, policy, os.fsdecode(file.read()))
+        if warning:
+            tell(warning, "warn")
+    return 0
 
 
 def _hook_line(line: "Callable[[list[str]], int]", args: list[str]) -> int:
@@ -87,13 +98,7 @@ def _gate_line(args: list[str]) -> int:
         # Another program reads this, so it must not be made printable.
         sys.stdout.buffer.write(os.fsencode(hook_lines.listing_line(gate, entries) + "\n"))
         return 0
-    return _warn(hook_lines.check_gate_line(Repo.open(), _read_message(message_file), gate, entries))
-
-
-def _warn(warning: str | None) -> int:
-    if warning:
-        tell(warning, "warn")
-    return 0
+    return _check(Repo.open(), message_file, (gate, entries))
 
 
 def _require_version(args: list[str]) -> int:

@@ -12,7 +12,6 @@ from gitverdict.decisions.documents import ID, UnknownVersion, encode, now, pars
 from gitverdict.decisions.remotes import fetched_notes
 from gitverdict.errors import VerdictError
 from gitverdict.git.notes import Notes
-from gitverdict.git.objects import GitObjects
 from gitverdict.git.repo import Repo
 
 Event = dict[str, Any]
@@ -54,7 +53,7 @@ class EventLog:
     """Our own events, and those that `git fetch` has brought and `sync` has not merged yet."""
 
     def __init__(self, repo: Repo) -> None:
-        self._objects = GitObjects(repo)
+        self._objects = repo.objects
         self.problems: dict[str, VerdictError] = {}  # by file, for the files read so far
         tips = repo.text("for-each-ref", "--format=%(tree)", DECISION_NOTES, fetched_notes(DECISION_NOTES))
         self._listings = [repo.text("ls-tree", "-r", "--full-tree", tree) for tree in set(tips.split())]

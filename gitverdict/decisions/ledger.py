@@ -11,7 +11,6 @@ from gitverdict.decisions.documents import Decision, Plan, as_decision, as_plan,
 from gitverdict.decisions.events import Event, EventLog
 from gitverdict.decisions.tags import Headline, Tag, headline_of, read_message, read_tags, retake_command
 from gitverdict.errors import VerdictError
-from gitverdict.git.objects import GitObjects
 from gitverdict.git.remotes import default_remote
 from gitverdict.git.repo import Repo
 from gitverdict.secrets import redact
@@ -68,14 +67,14 @@ class Ledger:
 
     def files(self, name: str, ids: Iterable[str]) -> dict[str, bytes]:
         """One frozen file of each of these decisions, where this clone has it."""
-        objects = GitObjects(self.repo)
+        objects = self.repo.objects
         trees = {each: self.tags[each].tree if each in self.tags else None for each in ids}
         astray = {f"{each}^{{tree}}": each for each, tree in trees.items() if not tree}
-        for request, (tree, _, _) in objects.look_up(astray).items():
-            if tree.startswith(astray[request]):
-                trees[astray[request]] = tree
+        for request, found in objects.look_up(astray).items():
+            if found.id.startswith(astray[request]):
+                trees[astray[request]] = found.id
         wanted = {f"{tree}:{name}": each for each, tree in trees.items() if tree}
-        return {wanted[request]: content for request, (_, _, content) in objects.look_up(wanted).items()}
+        return {wanted[request]: found.content for request, found in objects.look_up(wanted).items()}
 
     def decisions(self, ids: Collection[str]) -> dict[str, Decision]:
         """The documents of these decisions. One that cannot be read is left out, and named in `unreadable`."""

@@ -2,7 +2,8 @@
 
 import os
 
-from gitverdict.git.repo import Repo, outside_environment
+from gitverdict.git.calls import outside_environment
+from gitverdict.git.repo import Repo
 from gitverdict.system.folders import data_folder
 from gitverdict.system.locks import locked
 

@@ -5,7 +5,8 @@ import time
 from collections.abc import Sequence
 
 from gitverdict.errors import VerdictError
-from gitverdict.git.repo import GitError, Repo
+from gitverdict.git.calls import GitError
+from gitverdict.git.repo import Repo
 
 # A commit would end these or land in the middle of them.
 _OPERATION_REFS = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}

@@ -9,7 +9,6 @@ from contextlib import AbstractContextManager
 from gitverdict.decisions.documents import MAX_BYTES
 from gitverdict.decisions.remotes import ID_LENGTH
 from gitverdict.errors import VerdictError
-from gitverdict.git.objects import GitObjects
 from gitverdict.git.repo import Repo
 from gitverdict.git.trees import EXECUTABLE, REGULAR, list_files
 from gitverdict.settings.project import plans_folder
@@ -68,7 +67,7 @@ class PlanFiles:
         for path, blob in self.committed().items() if absent else ():
             if (decision_id := path[len(self.folder) + 1 :][:ID_LENGTH]) in absent:
                 self.paths[decision_id], blobs[decision_id] = path, blob
-        stored = GitObjects(self._repo).read_many(blobs.values())
+        stored = self._repo.objects.read_many(blobs.values())
         return contents | {each: stored[blob][:MAX_BYTES] for each, blob in blobs.items()}
 
     def committed(self) -> dict[str, str]:

@@ -2,14 +2,18 @@
 
 import os
 import shlex
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from gitverdict.checks.findings import Finding
 from gitverdict.errors import VerdictError
-from gitverdict.gates.links import snapshot_first
+from gitverdict.gates.interface import Outcome, Review, settled
+from gitverdict.gates.links import check_links, snapshot_first
+from gitverdict.git.calls import outside_environment
 from gitverdict.git.index import check_out
-from gitverdict.git.repo import Repo, outside_environment
+from gitverdict.git.repo import Repo
 from gitverdict.policy.gate import Gate
 from gitverdict.policy.policy import Scope
 from gitverdict.proof.results import GateResult
@@ -29,7 +33,37 @@ class _Failure(NamedTuple):
     evidence: list[str]
 
 
-def run_command_gate(repo: Repo, scope: Scope, seconds: float, logs: str | None) -> GateResult:
+def check_definition(repo: Repo, gate: Gate) -> None:
+    for folder in gate.values("link"):
+        if not Path(repo.root, folder).exists():
+            raise VerdictError(f"gate '{gate.name}' borrows {folder}, which does not exist", f"create {folder}")
+
+
+def check_ready(scopes: Sequence[Scope], intent: str) -> None:
+    for scope in scopes:
+        check_links(scope.change.repo, scope)
+
+
+def judge(review: Review, scopes: Sequence[Scope], earlier: Sequence[GateResult]) -> Iterator[Outcome]:
+    for scope in scopes:
+        yield (outcome := settled(scope, partial(_result, review)))
+        if review.stops_at(outcome):
+            return
+
+
+def _result(review: Review, scope: Scope) -> GateResult:
+    repo, key = scope.change.repo, [scope.gate.criteria, scope.change.tree]
+    if review.paid and review.paid.recall(key):
+        return GateResult.of(scope, LOCAL, [], reused=True)
+    check_links(repo, scope)
+    result = _run_commands(repo, scope, review.seconds, review.logs)
+    check_links(repo, scope)  # for edits made while it ran
+    if review.paid and not result.findings:
+        review.paid.keep(key, result)
+    return result
+
+
+def _run_commands(repo: Repo, scope: Scope, seconds: float, logs: str | None) -> GateResult:
     """The full output stays in the folder `logs`, if one is given."""
     log = logs and os.path.join(logs, f"gate-{scope.gate.name}.log")
     failure = _first_failure(repo, scope, scope.change.tree, seconds, log)
@@ -82,9 +116,8 @@ def _first_failure(repo: Repo, scope: Scope, tree: str, seconds: float, log: str
 
 
 def _borrow(repo: Repo, gate: Gate, folder: str, snapshot: str) -> None:
+    check_definition(repo, gate)
     source, link = os.path.join(repo.root, folder), os.path.join(snapshot, folder)
-    if not os.path.exists(source):
-        raise VerdictError(f"it borrows {folder}, which does not exist", f"create {source}, then attest again")
     if os.path.realpath(link) == link and os.path.isdir(link) and not os.listdir(link):
         os.rmdir(link)  # a submodule's empty place
     if os.path.realpath(link) != link or os.path.lexists(link):

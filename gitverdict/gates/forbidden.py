@@ -1,18 +1,25 @@
 """Where a change touches the paths that decisions forbid."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
-from gitverdict.decisions.binding import Binding
+from gitverdict.decisions.binding import Binding, in_force
 from gitverdict.git.diffs import SUBMODULE, SYMLINK
 from gitverdict.git.pathspecs import is_excluding, reaches_below
+from gitverdict.git.repo import Repo
 from gitverdict.policy.policy import Scope
 
 
-def forbidden_changes(decisions: list[Binding], scope: Scope) -> Iterator[tuple[Binding, str]]:
+@lru_cache(maxsize=1)  # a history is reviewed under the same decisions throughout
+def decisions_in_force(repo: Repo) -> list[Binding]:
+    return in_force(repo)
+
+
+def forbidden_changes(scope: Scope) -> Iterator[tuple[Binding, str]]:
     change = scope.change
     included = {
         decision: [spec for spec in decision.forbid if not is_excluding(spec)] or ["."]
-        for decision in decisions
+        for decision in decisions_in_force(change.repo)
         if decision.forbid
     }
     if not included:

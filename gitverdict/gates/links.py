@@ -8,9 +8,11 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from gitverdict.errors import Refusal, VerdictError
+from gitverdict.git.calls import outside_environment
 from gitverdict.git.diffs import SUBMODULE
+from gitverdict.git.index import unstaged_paths
 from gitverdict.git.pathspecs import typed_paths
-from gitverdict.git.repo import Repo, outside_environment
+from gitverdict.git.repo import Repo
 from gitverdict.git.trees import list_files
 from gitverdict.policy.policy import Scope
 from gitverdict.text import decode
@@ -44,7 +46,7 @@ def check_links(repo: Repo, scope: Scope) -> None:
                 f"give {repo.root} an environment of its own and install the project there, then: {_AGAIN}",
             )
     # There are installs that we cannot see. For a past commit, to assume one would refuse every review.
-    differing = _differing(repo, change.tree) if is_staged or own else []
+    differing = unstaged_paths(repo, change.tree, "--", submodules="all") if is_staged or own else []
     if edited := [path for path in differing if not scope.policy.is_plan_path(path)]:
         cause = (
             f"gate '{gate.name}' borrows {', '.join(links)}, which could load the work tree's {', '.join(edited[:20])}"
@@ -72,7 +74,7 @@ def snapshot_first(repo: Repo, links: tuple[str, ...], tree: str, snapshot: str)
     )
     tops = {place: top for place in dict.fromkeys(places) if (top := _checkout_of_this_project(repo, place))}
     # Our own checkout serves better while it has the same code, since it also has what a build made.
-    is_same = repo.root in tops.values() and not _differing(repo, tree, "*.py")
+    is_same = repo.root in tops.values() and not unstaged_paths(repo, tree, "--", "*.py")
     first = [
         os.path.normpath(os.path.join(snapshot, os.path.relpath(place, top)))
         for place, top in tops.items()
@@ -135,11 +137,6 @@ def _check_submodule(repo: Repo, gate: str, path: str, commit: str) -> None:
             + ", ".join(entry[3:] for entry in dirty[:20]),
             f"git -C {shlex.quote(inside.root)} stash --include-untracked && {_AGAIN}",
         )
-
-
-def _differing(repo: Repo, tree: str, *pathspecs: str) -> list[str]:
-    options = ("--name-only", "-z", "--no-renames", "--no-relative", "--ignore-submodules=all")
-    return repo.fields("-c", "diff.autoRefreshIndex=true", "diff", *options, tree, "--", *pathspecs)
 
 
 def _forgotten_modules(repo: Repo, tree: str, folders: list[str], links: tuple[str, ...]) -> list[str]:

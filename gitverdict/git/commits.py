@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from gitverdict.errors import VerdictError
-from gitverdict.git.objects import GitObjects, MissingObject
+from gitverdict.git.objects import MissingObject
 from gitverdict.git.repo import Repo
 
 
@@ -55,7 +55,7 @@ def parse_commit(commit_id: str, content: bytes) -> Commit:
 
 def read_commits(repo: Repo, ids: list[str]) -> list[Commit]:
     try:
-        contents = GitObjects(repo).read_many(ids)
+        contents = repo.objects.read_many(ids)
     except MissingObject as error:
         raise IncompleteHistory(error.cause) from None
     return [parse_commit(commit_id, contents[commit_id]) for commit_id in ids]

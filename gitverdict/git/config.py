@@ -19,7 +19,7 @@ def parse_boolean(value: str | None) -> bool | None:
 
 
 class GitConfig:
-    """Keys have two parts, such as `agent-verdict.runner`, in any letter case."""
+    """Keys have two parts, such as `core.hooksPath`, in any letter case."""
 
     def __init__(self, listing: bytes) -> None:
         self._values: dict[str, list[str]] = {}

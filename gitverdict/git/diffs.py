@@ -4,8 +4,13 @@ from __future__ import annotations
 
 import os
 
+from gitverdict.git.calls import GitCall, outputs
 from gitverdict.git.objects import MissingObject
-from gitverdict.git.repo import GitCall, Repo, outputs
+from gitverdict.git.repo import Repo
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
 
 ABSENT, SYMLINK, SUBMODULE = "000000", "120000", "160000"
 
@@ -96,3 +101,9 @@ def _parse_hunk(hunk: bytes) -> tuple[int, list[bytes]]:
     place, *lines = hunk.split(b"\n")
     start = int(place.partition(b" ")[0].partition(b",")[0])
     return max(start - 1, 0), [line for line in lines if line and line[0] in b" +-\\"]
+
+
+def entries_at(repo: Repo, tree: str, paths: Collection[str]) -> dict[str, tuple[str, str]]:
+    """Mode and id of each of these files and folders that the tree holds."""
+    rows = repo.fields("--literal-pathspecs", "ls-tree", "-t", "-z", tree, "--", *paths) if paths else []
+    return {path: (facts.split()[0], facts.split()[2]) for facts, _, path in (row.partition("\t") for row in rows)}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from gitverdict.git.calls import Git
 from gitverdict.git.repo import Repo
 from gitverdict.git.trailers import comment_string, kept_lines
 
@@ -32,9 +33,16 @@ def rebased_author(repo: Repo) -> dict[str, str]:
     return dict(zip(("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"), facts, strict=True))
 
 
-def unstaged_paths(repo: Repo) -> list[str]:
-    options = ("--name-only", "-z", "--no-renames", "--no-relative", "--ignore-submodules=dirty")
-    return repo.fields("-c", "diff.autoRefreshIndex=true", "diff", *options)
+def unstaged_paths(repo: Repo, *against: str, submodules: str = "dirty") -> list[str]:
+    """Where the work tree differs from the index, or from a tree and within pathspecs."""
+    options = ("--name-only", "-z", "--no-renames", "--no-relative", f"--ignore-submodules={submodules}")
+    return repo.fields("-c", "diff.autoRefreshIndex=true", "diff", *options, *against)
+
+
+def staged_paths(git: Git, tree: str, *pathspecs: str) -> list[str]:
+    """Where the index differs from `tree`."""
+    options = ("--cached", "--name-only", "-z", "--no-renames", "--ignore-submodules=none")
+    return git.fields("diff-index", *options, tree, "--", *pathspecs)
 
 
 def check_out(repo: Repo, tree: str, folder: str) -> None:

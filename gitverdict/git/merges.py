@@ -5,10 +5,11 @@ import shutil
 import tempfile
 from typing import NamedTuple
 
+from gitverdict.git.calls import GitError
 from gitverdict.git.commits import IncompleteHistory, is_shallow
 from gitverdict.git.diffs import Pair
 from gitverdict.git.objects import MissingObject
-from gitverdict.git.repo import GitError, Repo
+from gitverdict.git.repo import Repo
 
 _CONFIG = """\
 [core]

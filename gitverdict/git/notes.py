@@ -7,7 +7,6 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from gitverdict.git.commits import is_ancestor
-from gitverdict.git.objects import GitObjects
 from gitverdict.git.refs import swap_ref
 from gitverdict.git.repo import Repo
 from gitverdict.git.trees import list_files, with_files
@@ -29,13 +28,13 @@ class Notes:
     def read(self, paths: Iterable[str], at: str | None = None) -> dict[str, list[bytes]]:
         """The lines of each of these files that exists."""
         names = {f"{at or self.ref}:{path}": path for path in paths}
-        found = GitObjects(self._repo).look_up(names)
-        return {names[name]: _lines(content) for name, (_, _, content) in found.items()}
+        found = self._repo.objects.look_up(names)
+        return {names[name]: _lines(each.content) for name, each in found.items()}
 
     def read_folder(self, folder: str = "", at: str | None = None) -> dict[str, list[bytes]]:
-        tip = at or self._repo.resolve(self.ref)
+        tip = at or self._id_of(self.ref)
         files = list_files(self._repo, tip, folder) if tip else {}
-        contents = GitObjects(self._repo).read_many(entry.id for entry in files.values())
+        contents = self._repo.objects.read_many(entry.id for entry in files.values())
         return {path: _lines(contents[entry.id]) for path, entry in files.items()}
 
     def append(self, lines: Lines, subject: str) -> None:
@@ -56,11 +55,15 @@ class Notes:
 
         self._advance(merged)
 
+    def _id_of(self, name: str) -> str | None:
+        found = self._repo.objects.find(name)
+        return found.id if found else None
+
     def _advance(self, next_tip: Callable[[str | None], str | None]) -> None:
         # The lock queues our own writers; the swap protects against a fetch or `git notes`.
         with locked(own_file(self._repo.common_dir, os.path.basename(self.ref) + "-notes.lock")):
             while True:
-                tip = self._repo.resolve(self.ref)
+                tip = self._id_of(self.ref)
                 new = next_tip(tip)
                 if new is None or new == tip or swap_ref(self._repo, self.ref, new, tip):
                     return
@@ -71,7 +74,7 @@ class Notes:
             path: b"".join(line + b"\n" for line in dict.fromkeys([*held.get(path, []), *added]))
             for path, added in lines.items()
         }
-        old_tree = self._repo.resolve(f"{tip}^{{tree}}") if tip else None
+        old_tree = self._id_of(f"{tip}^{{tree}}") if tip else None
         tree = with_files(self._repo, old_tree, files)
         if tree == old_tree and not merging:
             return tip

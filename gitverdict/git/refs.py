@@ -4,7 +4,8 @@ import os
 import time
 from collections.abc import Mapping
 
-from gitverdict.git.repo import GitError, Repo
+from gitverdict.git.calls import GitError
+from gitverdict.git.repo import Repo
 
 # Git holds a ref's lock for milliseconds, so one this old was left by a process that died.
 _STALE_SECONDS = 5

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from gitverdict.git.diffs import SUBMODULE
 from gitverdict.git.repo import Repo
 
 REGULAR, EXECUTABLE, FOLDER = "100644", "100755", "40000"
@@ -43,14 +44,9 @@ def read_tree(repo: Repo, tree: str) -> dict[str, Entry]:
 
 
 def write_tree(repo: Repo, entries: Mapping[str, Entry]) -> str:
-    def git_order(name: str) -> bytes:
-        return os.fsencode(name + "/" if entries[name].mode == FOLDER else name)
-
-    rows = (
-        os.fsencode(f"{entries[name].mode} {name}\0") + bytes.fromhex(entries[name].id)
-        for name in sorted(entries, key=git_order)
-    )
-    return repo.objects.write("tree", b"".join(rows))
+    kinds = {FOLDER: "tree", SUBMODULE: "commit"}
+    rows = (f"{mode} {kinds.get(mode, 'blob')} {object_id}\t{name}" for name, (mode, object_id) in entries.items())
+    return repo.objects.write_tree(rows)
 
 
 def with_files(repo: Repo, tree: str | None, files: Mapping[str, bytes]) -> str:

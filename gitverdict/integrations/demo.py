@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gitverdict.errors import VerdictError
-from gitverdict.git.repo import outside_environment
+from gitverdict.git.calls import outside_environment
 from gitverdict.system.processes import run_with_deadline
 from gitverdict.text import decode
 

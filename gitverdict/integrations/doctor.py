@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gitverdict.attest.proposal import require_policy
-from gitverdict.change.staged import Staged
+from gitverdict.change.source import staged
 from gitverdict.decisions.health import problems as decision_problems
 from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.remotes import missing_fetch_refspecs
 from gitverdict.errors import VerdictError
-from gitverdict.gates.check import check_rule_names
+from gitverdict.gates.sequence import kind_of
 from gitverdict.git.repo import Repo
 from gitverdict.git.trees import REGULAR, list_files
 from gitverdict.integrations.forges.triggers import triggered_workflows
@@ -57,7 +57,7 @@ def examine(repo: Repo) -> list[Checked]:
             warnings = triggered_workflows(repo) if name == "policy" else []
         except VerdictError as error:
             problems.append(error)
-        report.append(Checked(name, problems, warnings))
+        report.append(Checked(name, list({str(each): each for each in problems}.values()), warnings))
     return report
 
 
@@ -84,30 +84,23 @@ def _command(repo: Repo) -> Problems:
 
 
 def _policy(repo: Repo) -> Problems:
-    staged = Staged(repo)
-    if staged.policy is None and Path(repo.root, POLICY_FILE).exists():
+    source = staged(repo)
+    if not has_policy(repo, "HEAD") and Path(repo.root, POLICY_FILE).exists():
         yield VerdictError(
             f"the gate is off until {POLICY_FILE} is committed",
             f"git add {POLICY_FILE} && git commit -m 'Add the review policy' {POLICY_FILE}",
         )
         return
-    policy = require_policy(repo, staged)
+    policy = require_policy(repo, source)
     if not policy.gates:
         yield VerdictError(f"the gate is off: {POLICY_FILE} has no gates", "git agent-verdict --repo-setup-guide")
     policy.check_paths([])
-    yield from idle_paths(repo, policy, staged.tree)
+    yield from idle_paths(repo, policy, source.tree)
     for gate in policy.gates:
-        check_rule_names(gate)
-        for folder in gate.values("link"):
-            if not Path(repo.root, folder).exists():
-                yield VerdictError(f"gate '{gate.name}' borrows {folder}, which does not exist", f"create {folder}")
-    if models := [gate for gate in policy.gates if gate.kind == "model"]:
-        from gitverdict.gates.model.gate import gate_criteria
-        from gitverdict.models.select import review_backend
-
-        for gate in models:
-            gate_criteria(repo, gate)
-        review_backend(repo.settings, repo.root)
+        try:
+            kind_of(gate.kind).check_definition(repo, gate)
+        except VerdictError as error:
+            yield error
 
 
 def _hook(repo: Repo) -> Problems:

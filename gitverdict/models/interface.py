@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from gitverdict.errors import VerdictError
-from gitverdict.system.processes import DEFAULT_SECONDS
+from gitverdict.system.spawn import DEFAULT_SECONDS
 
 # `attest` chooses a backend before it starts the review, and should not wait for pydantic to do so.
 if TYPE_CHECKING:

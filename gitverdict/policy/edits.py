@@ -17,7 +17,7 @@ def apply_edit(fork: Policy, branch: Policy, base: Policy) -> Policy:
     sides = [{gate.name.lower(): gate for gate in policy.gates} for policy in (fork, branch, base)]
     gates = [gate for name in sides[2] | sides[1] for gate in _merge_gate(*(side.get(name) for side in sides))]
     plans_folder = _merged(fork.plans_folder, base.plans_folder, branch.plans_folder)
-    return Policy(gates, plans_folder).with_unmatched(branch.unmatched | base.unmatched)
+    return Policy(gates, plans_folder, unmatched=branch.unmatched | base.unmatched)
 
 
 def _merged(fork: Value, winner: Value, other: Value) -> Value:
@@ -43,7 +43,5 @@ def _combined(fork: Gate, winner: Gate, other: Gate) -> Gate:
     keys = winner.definition | other.definition
     values = {key: _merged(fork.values(key), winner.values(key), other.values(key)) for key in keys}
     gate = Gate(winner.name, [(key, value) for key in keys for value in values[key]])
-    for path in gate.files:
-        blob = _merged(fork.blobs.get(path), winner.blobs.get(path), other.blobs.get(path))
-        gate.blobs[path] = blob or (other.blobs | winner.blobs)[path]
-    return gate
+    blobs = {path: _merged(*(side.blobs.get(path) for side in (fork, winner, other))) for path in gate.files}
+    return gate.with_blobs({path: blob or (other.blobs | winner.blobs)[path] for path, blob in blobs.items()})

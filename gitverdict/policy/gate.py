@@ -37,11 +37,10 @@ def standard_names() -> list[str]:
 
 
 class Gate:
-    def __init__(self, name: str, entries: list[tuple[str, str | None]]) -> None:
+    def __init__(self, name: str, entries: list[tuple[str, str | None]], blobs: dict[str, str] | None = None) -> None:
         self.name = name
         self.definition: dict[str, list[str]] = {}
-        # The blob of each file in the repository that the gate names; the policy fills it in.
-        self.blobs: dict[str, str] = {}
+        self.blobs = blobs or {}  # of each file in the repository that the gate names
         self._criteria = ""
         if not is_plain_name(name):
             raise self.error("may have only letters, digits, '.', '_' and '-' in its name")
@@ -56,6 +55,10 @@ class Gate:
             self._check_names("standard", standard_names())
         if self.paths and set(self.paths) <= set(self.files):
             raise self.error("covers nothing but its own rubric")
+
+    def with_blobs(self, blobs: dict[str, str]) -> Gate:
+        entries: list[tuple[str, str | None]] = [(key, value) for key in self.definition for value in self.values(key)]
+        return Gate(self.name, entries, blobs) if blobs else self
 
     def error(self, problem: str) -> PolicyError:
         return PolicyError(f'gate "{self.name}" {problem}')

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import os
 
-from gitverdict.change.staged import Staged
 from gitverdict.errors import VerdictError
-from gitverdict.git.objects import GitObjects
 from gitverdict.git.repo import Repo
 from gitverdict.policy.gate import Gate, is_outside
-from gitverdict.policy.policy import Policy, checked_gates
-from gitverdict.proof.hook import check_message, head_policy
+from gitverdict.policy.policy import Policy
+from gitverdict.policy.reading import as_committed, checked_gates
 from gitverdict.settings.project import POLICY_FILE, PolicyError
 
 TYPE_CHECKING = False
@@ -119,8 +117,8 @@ class _Hook:
             self.content = read_hook(self.path)
         self.tracked_path = os.path.relpath(os.path.realpath(self.path), os.path.realpath(repo.root))
         name = f"HEAD:{self.tracked_path}"
-        found = {} if is_outside(self.tracked_path) else GitObjects(repo).look_up([name])
-        self.committed = found[name][2] if found else self.content
+        found = None if is_outside(self.tracked_path) else repo.objects.find(name)
+        self.committed = found.content if found else self.content
 
 
 def read_hook(path: str) -> bytes:
@@ -211,15 +209,10 @@ def _policy_of(repo: Repo, declared: dict[str, Entries], hook: _Hook) -> Policy:
         return [(key, rubric(name, value) if value and key in ("doc", "prompt") else value) for key, value in renamed]
 
     try:
-        policy = Policy(
-            checked_gates([Gate(name, policy_entries(name, entries)) for name, entries in declared.items()])
-        )
-        policy.read_named_files(repo, head)
+        gates = checked_gates([Gate(name, policy_entries(name, entries)) for name, entries in declared.items()])
+        return as_committed(repo, Policy(gates, hook_files=guarded), head)
     except PolicyError as error:
         raise HookLineError(error.cause.removeprefix(f"{POLICY_FILE}: ")) from None
-    policy.files |= guarded
-    policy.from_hook_lines = True
-    return policy
 
 
 def declares_gates(repo: Repo) -> bool:
@@ -237,19 +230,16 @@ def policy_from_hook(repo: Repo, *, every_line: bool = False) -> Policy | None:
     return _policy_of(repo, declared, hook) if declared else None
 
 
-def check_gate_line(repo: Repo, message: str, name: str, entries: Entries) -> str | None:
+def policy_of_line(repo: Repo, committed: Policy | None, name: str, entries: Entries) -> Policy:
     """One line checks its own gate alone, so the hook's cost grows only with the number of lines."""
-    staged = Staged(repo)
-    if policy := head_policy(repo, staged):
-        policy.gates = [gate for gate in policy.gates if gate.name == name]
-        if not policy.gates:
-            raise VerdictError(
-                f"the commit-msg hook declares the gate '{name}', which {POLICY_FILE} lacks",
-                "delete that line of the hook, or move it into the policy: git verdict init --from-hook",
-            )
-    else:
+    if committed is None:
         hook = _Hook(repo)
         # An edit to a tracked hook takes no effect until it is committed.
-        committed = hook.committed != hook.content and _declared_gates(repo, hook)
-        policy = _policy_of(repo, committed or {name: entries}, hook)
-    return check_message(repo, staged, policy, message)
+        declared = hook.committed != hook.content and _declared_gates(repo, hook)
+        return _policy_of(repo, declared or {name: entries}, hook)
+    if not (gates := [gate for gate in committed.gates if gate.name == name]):
+        raise VerdictError(
+            f"the commit-msg hook declares the gate '{name}', which {POLICY_FILE} lacks",
+            "delete that line of the hook, or move it into the policy: git verdict init --from-hook",
+        )
+    return Policy(gates, committed.plans_folder, hook_files=committed.files, unmatched=committed.unmatched)

@@ -1,57 +1,45 @@
-"""The policies of past commits, each read once."""
+"""Which policy judges a commit. Nothing else decides that."""
 
 from gitverdict.git.commits import merge_base
 from gitverdict.git.repo import Repo
-from gitverdict.policy.edits import apply_edit
-from gitverdict.policy.gate import Gate
-from gitverdict.policy.policy import Policy, policy_at
+from gitverdict.policy.policy import Policy
+from gitverdict.policy.reading import policy_at
 from gitverdict.settings.project import POLICY_FILE, PolicyError
 
 
-class PolicyHistory:
-    """With `base`, no commit's policy can take the place of what the base has gained since that commit's fork."""
+def judging_policy(repo: Repo, head: str | None, *, base: str | None = None, hook_lines: bool = False) -> Policy | None:
+    """The policy for a commit that builds on `head`. It is never the commit's own, which could relax its review.
 
-    def __init__(self, repo: Repo, base: str | None = None) -> None:
-        self._repo = repo
-        self._base = base
-        self._policies: dict[str | None, Policy] = {None: Policy([])}
-        self._judging: dict[str, Policy] = {}
-        self._earlier: dict[str, list[Policy]] = {}
+    With `base`, whatever that has gained since the fork holds too. With `hook_lines`, gates that the commit-msg
+    hook declares stand in where there is no policy file.
+    """
+    policy = policy_at(repo, head) if head else None
+    if head and base and base != head and (fork := merge_base(repo, base, head)) != base:
+        from gitverdict.policy.edits import apply_edit
 
-    def at(self, commit: str | None) -> Policy:
-        """With no policy there, one that has no gates."""
-        if commit is not None and commit not in self._policies:
-            self._policies[commit] = policy_at(self._repo, commit) or Policy([])
-        return self._policies[commit]
+        return apply_edit(sound_policy(repo, fork), policy or Policy([]), policy_at(repo, base) or Policy([]))
+    if policy is None and hook_lines:
+        from gitverdict.policy.hook_lines import policy_from_hook
 
-    def after(self, commit: str | None) -> Policy:
-        """The policy that judges what follows `commit`, whose own policy was accepted."""
-        if commit is None or self._base is None or commit == self._base:
-            return self.at(commit)
-        if commit not in self._judging:
-            fork = merge_base(self._repo, self._base, commit)
-            own = self.at(commit)
-            self._judging[commit] = (
-                own if fork == self._base else apply_edit(self.sound(fork), own, self.at(self._base))
-            )
-        return self._judging[commit]
+        return policy_from_hook(repo)
+    return policy
 
-    def sound(self, commit: str | None) -> Policy:
-        """A broken policy counts as none."""
-        try:
-            return self.at(commit)
-        except PolicyError:
-            return Policy([])
 
-    def earlier_gates(self, commit: str, name: str) -> list[tuple[Policy, Gate]]:
-        """Each distinct form that the gate has had up to `commit` or the base, newest first."""
-        if commit not in self._earlier:
-            named = {path for policy in self._versions(commit, {POLICY_FILE}) for path in policy.files}
-            self._earlier[commit] = self._versions(commit, named | {POLICY_FILE})
-        gates = ((policy, gate) for policy in self._earlier[commit] for gate in policy.gates if gate.name == name)
-        return list({(gate.criteria, policy.plans_folder): (policy, gate) for policy, gate in gates}.values())
+def sound_policy(repo: Repo, commit: str | None) -> Policy:
+    """For looking back: a broken policy counts as none, since no token was ever made under it."""
+    try:
+        return (policy_at(repo, commit) if commit else None) or Policy([])
+    except PolicyError:
+        return Policy([])
 
-    def _versions(self, commit: str, paths: set[str]) -> list[Policy]:
-        listing = self._repo.text("--literal-pathspecs", "rev-list", commit, self._base or commit, "--", *paths)
-        # No token was ever made under a broken policy.
-        return [self.sound(version) for version in listing.split()]
+
+def earlier_policies(repo: Repo, *commits: str) -> list[Policy]:
+    """Each version that the policy or its rubrics have had up to these commits, newest first."""
+    read: dict[str, Policy] = {}
+
+    def versions(paths: set[str]) -> list[Policy]:
+        listed = repo.text("--literal-pathspecs", "rev-list", *commits, "--", *paths).split()
+        read.update((each, sound_policy(repo, each)) for each in listed if each not in read)
+        return [read[each] for each in listed]
+
+    return versions({POLICY_FILE}.union(*(policy.files for policy in versions({POLICY_FILE}))))

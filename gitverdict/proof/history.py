@@ -42,7 +42,7 @@ class Reviewed:
         return self.judged.commit
 
     @property
-    def earned(self) -> GateLines:
+    def gate_lines(self) -> GateLines:
         return split_message(self.commit.message)[1]
 
     @property

@@ -5,29 +5,20 @@ from __future__ import annotations
 import os
 
 from gitverdict.change.change import Change, read_change
-from gitverdict.change.staged import Staged
+from gitverdict.change.source import Source
 from gitverdict.errors import Refusal
 from gitverdict.git.commits import IncompleteHistory
 from gitverdict.git.pathspecs import typed_paths
 from gitverdict.git.repo import Repo
 from gitverdict.git.trailers import comment_string
-from gitverdict.policy.policy import Policy, parse_policy, require_no_policy
+from gitverdict.policy.policy import Policy
 from gitverdict.proof.verdicts import FAILURES, Verdict, gate_status, read_verdicts, verdicts_of
 
 # Git does not tell a hook about --amend. Our own `commit` does, with the id of the commit that it replaces.
 AMEND_VARIABLE = "GIT_AGENT_VERDICT_AMENDS"
 
 
-def head_policy(repo: Repo, staged: Staged) -> Policy | None:
-    if staged.head is None:
-        return None
-    if staged.policy is None:
-        require_no_policy(repo, staged.head.id)
-        return None
-    return parse_policy(repo, staged.policy).read_named_files(repo, staged.head.id)
-
-
-def refuse_policy_changes(repo: Repo, staged: Staged, policy: Policy, change: Change) -> None:
+def refuse_policy_changes(repo: Repo, source: Source, policy: Policy, change: Change) -> None:
     touched = policy.touched_files(change)
     if not touched:
         return
@@ -35,36 +26,35 @@ def refuse_policy_changes(repo: Repo, staged: Staged, policy: Policy, change: Ch
     if len(change.commit.parents) > 1:
         raise Refusal(cause, "a maintainer commits this merge with --no-verify; to leave it to them: git merge --abort")
     step = f"git restore --staged -- {typed_paths(repo, touched)}"
-    if staged.head and staged.head.tree == staged.tree:
+    if source.has_heads_tree:
         cause, step = f"{cause} HEAD itself does, so take it apart.", f"git reset --soft HEAD^ && {step}"
     raise Refusal(f"{cause} A maintainer commits those files alone, with --no-verify.", step)
 
 
-def is_reworded_policy_commit(staged: Staged, policy: Policy, amended: Change) -> bool:
+def is_reworded_policy_commit(source: Source, policy: Policy, amended: Change) -> bool:
     """`git rebase --exec` must get past a maintainer's commit that changes the policy and nothing else."""
-    unchanged = staged.head is not None and staged.head.tree == staged.tree
-    return unchanged and bool(policy.touched_files(amended)) and policy.is_all_policy(amended)
+    return source.has_heads_tree and bool(policy.touched_files(amended)) and policy.is_all_policy(amended)
 
 
-def check_message(repo: Repo, staged: Staged, policy: Policy, message: str) -> str | None:
+def check_message(repo: Repo, source: Source, policy: Policy, message: str) -> str | None:
     """Raise a Refusal unless the message holds a verdict of each gate for this change. Returns a warning, if any."""
-    is_amend = staged.head is not None and os.environ.get(AMEND_VARIABLE) == staged.head.id
-    change = read_change(repo, staged.commit(amend=is_amend), staged.head)
-    if is_amend and is_reworded_policy_commit(staged, policy, change):
+    is_amend = source.head is not None and os.environ.get(AMEND_VARIABLE) == source.head.id
+    change = read_change(repo, source.amending(is_amend).commit)
+    if is_amend and is_reworded_policy_commit(source, policy, change):
         return None
-    refuse_policy_changes(repo, staged, policy, change)
+    refuse_policy_changes(repo, source, policy, change)
     verdicts = read_verdicts(message)
     failed = _failures(policy, change, verdicts)
     if (failed or not change.files) and (comment := comment_string(repo.settings)) != "#":
         verdicts = read_verdicts(message, comment)
         failed = _failures(policy, change, verdicts)
-    if staged.head and not staged.merging and not is_amend and (failed or not change.files):
+    if source.head and not source.is_merging and not is_amend and (failed or not change.files):
         # This may be an amend, so the trailers may be for the change from HEAD's parents.
         own = [verdict for gate in policy.gates for verdict in verdicts_of(gate.name, verdicts)]
         if not own and not change.files:
-            return _dropped_trailers_warning(policy, staged.head.message)
+            return _dropped_trailers_warning(policy, source.head.message)
         try:
-            amended = read_change(repo, staged.commit(amend=True))
+            amended = read_change(repo, source.amending().commit)
         except IncompleteHistory:
             amended = change
         if not policy.touched_files(amended):
@@ -74,7 +64,7 @@ def check_message(repo: Repo, staged: Staged, policy: Policy, message: str) -> s
     if failed:
         from gitverdict.proof.refusal import unreviewed_commit
 
-        raise unreviewed_commit(repo, staged, message, failed)
+        raise unreviewed_commit(repo, source, message, failed)
     return None
 
 

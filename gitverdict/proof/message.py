@@ -1,7 +1,7 @@
 """A commit message, apart from and together with what the gate adds to it."""
 
-import textwrap
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from gitverdict.change.trailers import holds_verdict, is_verdict, unfolded
 from gitverdict.git.trailers import read_trailers
@@ -11,44 +11,42 @@ from gitverdict.proof.verdicts import Verdict, read_verdicts
 _RESET, _WAIVER = "Reset: ", "Waiver: "
 
 
-@dataclass
+@dataclass(frozen=True)
 class Message:
     subject: str = ""
     body: str = ""
     trailers: list[str] = field(default_factory=list)  # other people's, such as Co-authored-by
 
 
-@dataclass
-class GateLines:
+class GateLines(NamedTuple):
     """What the gate added to a message before."""
 
-    verdicts: list[Verdict] = field(default_factory=list)
-    resets: list[str] = field(default_factory=list)
-    waivers: dict[str, str] = field(default_factory=dict)
+    verdicts: list[Verdict]
+    resets: list[str]
+    waivers: dict[str, str]
 
 
 def split_message(text: str) -> tuple[Message, GateLines]:
     subject, _, rest = text.replace("\r\n", "\n").strip("\n").partition("\n")
     paragraphs = [paragraph.strip("\n") for paragraph in rest.split("\n\n") if paragraph.strip()]
-    message, earned = Message(subject.strip()), GateLines(read_verdicts(text))
+    added = GateLines(read_verdicts(text), [], {})
     last = [paragraphs.pop()] if paragraphs and _is_trailer_block(paragraphs[-1]) else []
     below: list[str] = []  # what was added under our trailers
     while not any(map(holds_verdict, last)) and any(map(holds_verdict, paragraphs)):
         paragraph = paragraphs.pop()
         (last if holds_verdict(paragraph) else below).insert(0, paragraph)
     lines = (line for paragraph in last for line in unfolded(paragraph))
-    message.trailers = [line for line in lines if not is_verdict(*line.partition(":")[::2])]
-    while earned.verdicts and paragraphs and paragraphs[-1].startswith((_RESET, _WAIVER)):
+    trailers = [line for line in lines if not is_verdict(*line.partition(":")[::2])]
+    while added.verdicts and paragraphs and paragraphs[-1].startswith((_RESET, _WAIVER)):
         if "\n" in (paragraph := paragraphs[-1].replace("\n ", " ")):
             break
         paragraphs.pop()
         if paragraph.startswith(_RESET):
-            earned.resets.insert(0, paragraph.removeprefix(_RESET))
+            added.resets.insert(0, paragraph.removeprefix(_RESET))
         else:
             gate, _, reason = paragraph.removeprefix(_WAIVER).partition(": ")
-            earned.waivers[gate] = reason
-    message.body = "\n\n".join(paragraphs + below)
-    return message, earned
+            added.waivers[gate] = reason
+    return Message(subject.strip(), "\n\n".join(paragraphs + below), trailers), added
 
 
 def _is_trailer_block(paragraph: str) -> bool:
@@ -63,6 +61,8 @@ def compose(message: Message, resets: list[str], results: list[GateResult], widt
     def folded(line: str) -> str:
         if not width:
             return line
+        import textwrap
+
         return textwrap.fill(line, width, subsequent_indent=" ", break_long_words=False, break_on_hyphens=False)
 
     trailers = [*message.trailers, *(folded(str(result.verdict(len(resets)))) for result in results)]

@@ -3,11 +3,11 @@
 import os
 import shlex
 
-from gitverdict.change.staged import Staged
+from gitverdict.change.source import Source
 from gitverdict.change.trailers import without_verdicts
 from gitverdict.errors import Refusal
 from gitverdict.git.diffs import changed_files
-from gitverdict.git.index import unstaged_paths
+from gitverdict.git.index import staged_paths, unstaged_paths
 from gitverdict.git.pathspecs import typed_paths
 from gitverdict.git.repo import Repo
 from gitverdict.git.trailers import comment_string, kept_lines
@@ -23,7 +23,7 @@ def attest_command(repo: Repo, amend: bool, only: list[str] | None) -> str:
     return f"git agent-verdict attest{' --amend' * amend}{limit}"
 
 
-def unreviewed_commit(repo: Repo, staged: Staged, message: str, failed: list[str]) -> Refusal:
+def unreviewed_commit(repo: Repo, pending: Source, message: str, failed: list[str]) -> Refusal:
     typed = "\n".join(kept_lines(message, comment_string(repo.settings))).strip() or message.strip()
     lines = ["this commit has not passed review:", *(f"  {line}" for line in failed)]
     if any(find_secrets(said := without_verdicts(typed))):
@@ -36,34 +36,33 @@ def unreviewed_commit(repo: Repo, staged: Staged, message: str, failed: list[str
     lines.append(f"Your message is kept in {saved}.")
     is_plain = "\n" not in typed and printable(typed) == typed
     source = f"--intent {shlex.quote(typed or 'what it does')}" if is_plain else f"--file {shlex.quote(saved)}"
-    amend = _looks_like_amend(staged, message)
-    if staged.head and not staged.merging and not amend:
+    amend = _looks_like_amend(pending, message)
+    if pending.head and not pending.is_merging and not amend:
         lines.append("To amend HEAD instead of adding a commit, also pass --amend.")
-    staging, only, flags = _staging(repo, staged)
+    staging, only, flags = _staging(repo, pending)
     attest = f"{attest_command(repo, amend, only)} {source}{flags} --commit"
     return Refusal("\n".join(lines), staging + ("" if amend else _author(repo)) + attest)
 
 
-def _looks_like_amend(staged: Staged, message: str) -> bool:
-    if staged.head is None or staged.merging:
+def _looks_like_amend(pending: Source, message: str) -> bool:
+    if pending.head is None or pending.is_merging:
         return False
-    own, heads = ({verdict.token for verdict in read_verdicts(text)} for text in (message, staged.head.message))
-    return staged.head.tree == staged.tree or not own.isdisjoint(heads)
+    own, heads = ({verdict.token for verdict in read_verdicts(text)} for text in (message, pending.head.message))
+    return pending.has_heads_tree or not own.isdisjoint(heads)
 
 
-def _staging(repo: Repo, staged: Staged) -> tuple[str, list[str] | None, str]:
+def _staging(repo: Repo, pending: Source) -> tuple[str, list[str] | None, str]:
     """What stages the same again, the paths that the commit was limited to, and a flag that `attest` then needs.
 
     `commit -a`, `-i`, `-p` and `commit PATH` stage into a temporary index, which is gone when git gives up.
     """
     index = os.environ.get("GIT_INDEX_FILE", "")
-    if not (index.endswith(".lock") and staged.head):
+    if not (index.endswith(".lock") and pending.head):
         return "", None, ""
     is_partial = os.path.basename(index) != "index.lock"
     real = Repo(repo.root, {name: value for name, value in repo.env.items() if name != "GIT_INDEX_FILE"})
-    options = ("--cached", "--name-only", "-z", "--no-renames", "--ignore-submodules=none")
-    paths = real.fields("diff-index", *options, staged.tree, "--")
-    only = [file.path for file in changed_files(repo, staged.head.tree, staged.tree)] if is_partial else None
+    paths = staged_paths(real, pending.tree)
+    only = [file.path for file in changed_files(repo, pending.head.tree, pending.tree)] if is_partial else None
     if only is not None:
         paths = sorted(set(paths).intersection(only))
     if not paths:
@@ -71,7 +70,7 @@ def _staging(repo: Repo, staged: Staged) -> tuple[str, list[str] | None, str]:
     unstaged = unstaged_paths(repo)
     if not set(unstaged).isdisjoint(paths):
         return (
-            f"git restore --staged --source={staged.tree} -- {typed_paths(repo, paths)} && ",
+            f"git restore --staged --source={pending.tree} -- {typed_paths(repo, paths)} && ",
             only,
             f" {CONFIRM_STAGED}",
         )

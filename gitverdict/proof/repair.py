@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gitverdict.change.change import read_changes
 from gitverdict.git.commits import Commit, commits_between, is_ancestor, merge_base
 from gitverdict.git.repo import Repo
-from gitverdict.policy.judging import PolicyHistory
+from gitverdict.policy.judging import sound_policy
 from gitverdict.proof.verdicts import FAILURES
 from gitverdict.proof.verify import Judged
 
@@ -95,9 +95,9 @@ def advise(repo: Repo, base: str, judged: list[Judged], branch: Branch) -> Advic
 
 def gained_gates(repo: Repo, fork: str | None, base: str) -> set[str]:
     """The base's gates whose verdict cannot be earned under the policy at the fork."""
-    history = PolicyHistory(repo)
     then, now = (
-        {(gate.name, gate.kind, gate.paths, gate.advisory) for gate in history.sound(at).gates} for at in (fork, base)
+        {(gate.name, gate.kind, gate.paths, gate.advisory) for gate in sound_policy(repo, at).gates}
+        for at in (fork, base)
     )
     return {name for name, *_ in now - then}
 

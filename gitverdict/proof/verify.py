@@ -1,9 +1,10 @@
 """Checking that each commit of a range carries a verdict for its own change. Nothing in the repository is run."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gitverdict.change.change import Change, read_as_plain_merge, read_change, read_changes
 from gitverdict.change.subtrees import brought_in
@@ -20,10 +21,14 @@ from gitverdict.git.commits import (
 )
 from gitverdict.git.repo import Repo
 from gitverdict.git.trailers import read_trailers
-from gitverdict.policy.judging import PolicyHistory
+from gitverdict.policy.judging import earlier_policies, judging_policy
 from gitverdict.policy.policy import Policy, Scope
+from gitverdict.policy.reading import policy_at
 from gitverdict.proof.verdicts import FAILURES, Verdict, gate_status, read_verdicts
 from gitverdict.settings.project import POLICY_FILE, PolicyError, has_policy
+
+if TYPE_CHECKING:
+    from gitverdict.proof.results import GateResult
 
 _WORST_FIRST = (*FAILURES, "waived", "verified")
 
@@ -33,10 +38,10 @@ class Allowances:
     policy_changes: bool = False
     waivers: bool = False
     maintainers: str | None = None  # a file of allowed signers
-    recheck: bool = False
+    recheck: "Callable[[Scope], GateResult] | None" = None  # runs a check gate again
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Judged:
     commit: Commit
     status: str
@@ -94,91 +99,108 @@ def verify(repo: Repo, base: str, tip: str, allow: Allowances) -> Iterator[Judge
     return judge_commits(repo, base, commits_between(repo, base, tip), allow)
 
 
+class _Lineage(NamedTuple):
+    """What judges a commit's children."""
+
+    accepted: str | None  # the last commit whose policy was accepted
+    policy: Policy | PolicyError
+
+
 def judge_commits(repo: Repo, base: str | None, commits: list[Commit], allow: Allowances) -> Iterator[Judged]:
     """Without `base`, describe history instead: each commit by the policy of its time, accepted or not."""
-    history = PolicyHistory(repo, base)
     squashes = brought_in(repo, commits)
-    # For each commit, the commit whose policy judges its children.
-    sources: dict[str, str | None] = {}
+    lineages: dict[str, _Lineage] = {}
 
-    def judge(change: Change, source: str | None) -> Judged:
-        commit = change.commit
+    @cache
+    def starting_at(accepted: str | None) -> _Lineage:
         try:
-            judged = _judge(repo, history, source, change, allow)
+            return _Lineage(accepted, judging_policy(repo, accepted, base=base) or Policy([]))
+        except PolicyError as error:
+            return _Lineage(accepted, error)
+
+    @cache
+    def earlier(accepted: str | None) -> list[Policy]:
+        return earlier_policies(repo, accepted, base or accepted) if accepted else []
+
+    def judge(change: Change, lineage: _Lineage) -> Judged:
+        try:
+            judged = _judge(lineage.policy, change, allow, lambda: earlier(lineage.accepted))
         except PolicyError as error:
             if base:
                 raise
-            judged = Judged(commit, "unknown", detail=error.cause)
-        if not judged.passes and allow.maintainers and _is_override(repo, commit, allow.maintainers):
-            judged.status, judged.passes = "maintainer", True
-            judged.detail = f"Override: {_override_reason(commit)}"
+            judged = Judged(change.commit, "unknown", detail=error.cause)
+        if not judged.passes and allow.maintainers and _is_override(repo, change.commit, allow.maintainers):
+            return replace(
+                judged, status="maintainer", passes=True, detail=f"Override: {_override_reason(change.commit)}"
+            )
         return judged
 
     for change in read_changes(repo, commits):
         commit = change.commit
-        inherited = [sources.get(parent, base or parent) for parent in commit.parents] or [base]
+        inherited = [lineages.get(each) or starting_at(base or each) for each in commit.parents] or [starting_at(base)]
+        accepted, policy = lineage = inherited[0]
         if commit.id in squashes:
-            judged = Judged(commit, "exempt", detail="a subtree, which is reviewed in its merge", passes=True)
-        else:
-            judged = judge(change, inherited[0])
+            lineages[commit.id] = lineage
+            yield Judged(commit, "exempt", detail="a subtree, which is reviewed in its merge", passes=True)
+            continue
+        judged = judge(change, lineage)
         if not judged.passes and len(commit.parents) == 2 and len(change.pairs) == 1:
             # A subtree's merge also passes like any other, if the squashed commit passes by itself.
-            squash = [read_change(repo, each) for each in read_commits(repo, commit.parents[1:]) if each.id in sources]
-            plain = [judge(each, inherited[0]) for each in (*squash, read_as_plain_merge(repo, commit))]
+            squash = [read_change(repo, each) for each in read_commits(repo, commit.parents[1:]) if each.id in lineages]
+            plain = [judge(each, lineage) for each in (*squash, read_as_plain_merge(repo, commit))]
             judged = plain[-1] if all(each.passes for each in plain) else judged
-        accepted = (judged.passes or not base) and (judged.changes_policy or len(set(inherited)) > 1)
-        sources[commit.id] = commit.id if accepted else inherited[0]
+        if (judged.passes or not base) and (
+            judged.changes_policy or any(each.accepted != accepted for each in inherited)
+        ):
+            lineage = starting_at(commit.id)
+        elif isinstance(policy, Policy) and policy.literal_paths:
+            unmatched = set().union(*(each.policy.unmatched for each in inherited if isinstance(each.policy, Policy)))
+            policy = policy if unmatched == policy.unmatched else policy.changed(policy.gates, unmatched)
+            lineage = _Lineage(accepted, policy.after(change))
+        lineages[commit.id] = lineage
         yield judged
 
 
-def _judge(repo: Repo, history: PolicyHistory, source: str | None, change: Change, allow: Allowances) -> Judged:
-    commit = change.commit
-    broken = None
-    try:
-        policy = history.after(source)
-    except PolicyError as error:
-        # The commit that mends a broken policy must still be able to land.
-        policy, broken = Policy([]), error
-    if policy.touched_files(change):
-        judged = _judge_policy_change(history, policy, change, allow, bool(policy.gates or broken))
+def _judge(
+    policy: Policy | PolicyError, change: Change, allow: Allowances, earlier: Callable[[], list[Policy]]
+) -> Judged:
+    # The commit that mends a broken policy must still be able to land.
+    guarding = policy if isinstance(policy, Policy) else Policy([])
+    if guarding.touched_files(change):
+        judged = _judge_policy_change(guarding, change, allow, is_gated=bool(guarding.gates) or guarding is not policy)
         return replace(judged, changes_policy=True)
-    if broken:
-        raise broken
-    verdicts = read_verdicts(commit.message)
-    judged = Judged(commit, "exempt")
+    if isinstance(policy, PolicyError):
+        raise policy
+    verdicts = read_verdicts(change.commit.message)
+    gates: dict[str, str] = {}
+    findings: list[Finding] = []
     for scope in policy.scopes(change):
         status = gate_status(scope, verdicts)
-        if status == "stale" and source:
-            status = _status_under_earlier_criteria(history, source, scope, verdicts)
+        if status == "stale":
+            status = _status_under_earlier_criteria(earlier(), scope, verdicts)
         if status == "verified" and allow.recheck and scope.gate.kind == "check":
-            from gitverdict.gates.check import run_check_gate
-
-            result = run_check_gate(repo, scope)
-            judged.findings += result.findings
+            result = allow.recheck(scope)
+            findings += result.findings
             status = "blocked" if result.blocks else status
         # A gate that the base and the branch both edited can stand twice.
-        judged.gates[scope.gate.name] = min(status, judged.gates.get(scope.gate.name, status), key=_WORST_FIRST.index)
-    judged.status = next((status for status in _WORST_FIRST if status in judged.gates.values()), "exempt")
-    judged.passes = allow.waivers if judged.status == "waived" else judged.status not in FAILURES
-    judged.detail = _explain(judged)
-    policy.note_deletions(repo, change)
-    return judged
+        gates[scope.gate.name] = min(status, gates.get(scope.gate.name, status), key=_WORST_FIRST.index)
+    status = min(gates.values(), key=_WORST_FIRST.index, default="exempt")
+    passes = allow.waivers if status == "waived" else status not in FAILURES
+    return Judged(change.commit, status, gates, _explain(gates, findings), passes, findings=findings)
 
 
-def _explain(judged: Judged) -> str:
-    if rechecked := sorted({finding.gate for finding in judged.findings if finding.severity == "major"}):
+def _explain(gates: dict[str, str], findings: list[Finding]) -> str:
+    if rechecked := sorted({finding.gate for finding in findings if finding.severity == "major"}):
         return f"run again, gate '{', '.join(rechecked)}' finds a MAJOR"
     reasons = FAILURES | {"waived": "was overruled by a waiver"}
-    return "; ".join(f"gate '{gate}' {reasons[status]}" for gate, status in judged.gates.items() if status in reasons)
+    return "; ".join(f"gate '{gate}' {reasons[status]}" for gate, status in gates.items() if status in reasons)
 
 
-def _judge_policy_change(
-    history: PolicyHistory, policy: Policy, change: Change, allow: Allowances, is_gated: bool
-) -> Judged:
+def _judge_policy_change(policy: Policy, change: Change, allow: Allowances, *, is_gated: bool) -> Judged:
     commit = change.commit
     touched = ", ".join(policy.touched_files(change))
     try:
-        newly_named = history.at(commit.id).files
+        newly_named = (policy_at(change.repo, commit.id) or Policy([])).files
     except PolicyError as error:
         return Judged(commit, "policy", detail=f"leaves the policy broken: {error.cause}")
     if is_gated and not policy.is_all_policy(change, newly_named):
@@ -188,8 +210,14 @@ def _judge_policy_change(
     return Judged(commit, "policy", detail=f"changes {', '.join(paths)}", passes=allow.policy_changes)
 
 
-def _status_under_earlier_criteria(history: PolicyHistory, source: str, scope: Scope, verdicts: list[Verdict]) -> str:
-    for policy, gate in history.earlier_gates(source, scope.gate.name):
+def _status_under_earlier_criteria(earlier: list[Policy], scope: Scope, verdicts: list[Verdict]) -> str:
+    forms = {
+        (gate.criteria, each.plans_folder): (each, gate)
+        for each in earlier
+        for gate in each.gates
+        if gate.name == scope.gate.name
+    }
+    for policy, gate in forms.values():
         if gate.kind != scope.gate.kind or (gate.advisory and not scope.gate.advisory):
             continue  # that gate could not have blocked what this one does
         files = policy.covered(gate, scope.change)

@@ -7,7 +7,8 @@ from typing import Any
 from gitverdict.change.trailers import trailer_values
 from gitverdict.decisions.state import Listed, list_decisions
 from gitverdict.errors import VerdictError
-from gitverdict.git.repo import GitError, Repo
+from gitverdict.git.calls import GitError
+from gitverdict.git.repo import Repo
 from gitverdict.proof.history import Reviewed, reviewed_commit
 
 

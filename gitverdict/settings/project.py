@@ -4,7 +4,6 @@ import os
 
 from gitverdict.errors import VerdictError
 from gitverdict.git.config import parse_listing
-from gitverdict.git.objects import GitObjects
 from gitverdict.git.repo import Repo
 
 POLICY_FILE = ".gitverdict"
@@ -64,9 +63,8 @@ def tag_prefix_in(entries: Entries) -> str:
 
 
 def _entries_at_head(repo: Repo) -> Entries:
-    name = f"HEAD:{POLICY_FILE}"
-    found = GitObjects(repo).look_up([name])
-    return parse_entries(repo, found[name][2]) if found else []
+    found = repo.objects.find(f"HEAD:{POLICY_FILE}")
+    return parse_entries(repo, found.content) if found else []
 
 
 def plans_folder(repo: Repo) -> str:

@@ -12,7 +12,6 @@ from gitverdict.errors import VerdictError
 from gitverdict.system import watcher
 from gitverdict.system.spawn import Done
 
-DEFAULT_SECONDS = 30 * 60.0  # for a command or a model call
 MAX_OUTPUT_BYTES = 64 << 20  # read into memory
 MAX_LOG_BYTES = 512 << 20
 _KEPT_LOG_BYTES = 1 << 20

@@ -7,6 +7,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+DEFAULT_SECONDS = 30 * 60.0  # for a command or a model call
 _SIGPIPE = 13
 _CHUNK = 1 << 16
 
@@ -22,6 +23,8 @@ class Done:
 
 class Child:
     """A program that starts at once, so that several can work side by side."""
+
+    _keeps_input_open = False
 
     def __init__(self, argv: list[str], env: dict[str, str], stdin: bytes = b"", *, own_session: bool = False) -> None:
         child_in, self._in = os.pipe()
@@ -61,7 +64,7 @@ class Child:
                 self._unsent = self._unsent[os.write(pipe, self._unsent[:_CHUNK]) :]
             except BrokenPipeError:
                 self._unsent = self._unsent[:0]
-            more = bool(self._unsent)
+            more = bool(self._unsent) or self._keeps_input_open
         else:
             self._chunks[pipe].append(chunk := os.read(pipe, _CHUNK))
             more = bool(chunk)
@@ -72,6 +75,36 @@ class Child:
 
     def _reap(self) -> Done:
         return Done(self._wait(), b"".join(self._chunks[self._out]), b"".join(self._chunks[self._err]))
+
+
+class Helper(Child):
+    """A program that answers one request after another, until it is dropped. It is not for several threads."""
+
+    _keeps_input_open = True
+
+    def ask(self, request: bytes, ending: bytes) -> Done:
+        """Its output up to `ending`. If it ends first, the code is not 0 and it takes no more requests."""
+        self._unsent, self._chunks = memoryview(request), {self._out: [], self._err: []}
+        poller = select.poll()
+        for pipe, event in self._open.items():
+            poller.register(pipe, event)
+        last = b""
+        while not last.endswith(ending):
+            for pipe, _ in poller.poll():
+                if not self._pump(pipe) or (pipe == self._in and not self._unsent):
+                    poller.unregister(pipe)
+                if pipe == self._out:
+                    last = (last + self._chunks[pipe][-1])[-len(ending) :]
+            if self._out not in self._open and self._err not in self._open:
+                return Done(1, b"", self._reap().err)
+        return Done(0, b"".join(self._chunks.pop(self._out)), b"")
+
+    def __del__(self) -> None:
+        pipes = getattr(self, "_open", {})  # none if it could not start
+        for pipe in pipes:
+            os.close(pipe)
+        if len(pipes) > 1:
+            self._wait()
 
 
 def wait_for(*children: Child) -> list[Done]:

@@ -15,7 +15,7 @@ from gitverdict.checks.inputs import MAX_FILE_BYTES
 from gitverdict.checks.languages import language_of
 from gitverdict.checks.run import GROUPS, run_checks
 from tests.support.checks import CASES, SKIPPED, TEST, blocking, check
-from tools.checks_eval.cases import change_between
+from tools.checks_eval.cases import input_between
 
 PRODUCT = {"cart.py": "def total(prices):\n    return sum(prices)\n"}
 
@@ -52,7 +52,7 @@ def test_only_the_groups_asked_for_run():
 
 def test_files_outside_the_gate_explain_a_change_but_get_no_finding():
     before = {"cart.py": PRODUCT["cart.py"].encode(), "a/test_a.py": TEST.encode()}
-    change = change_between(
+    change = input_between(
         before, {"cart.py": before["cart.py"], "b/test_b.py": b"# ruff: noqa\nimport a\n" + TEST.encode()}
     )
     inside, outside = change.files
@@ -108,11 +108,12 @@ def test_only_the_grammars_of_changed_files_are_loaded():
     script = """
 import sys
 from gitverdict.checks.inputs import CheckInput
-from gitverdict.checks.inputs import FileEdit
+from gitverdict.change.texts import FileChange, Version
 from gitverdict.checks.run import GROUPS
 from gitverdict.checks.run import run_checks
 for path in "a.md", "a.go":
-    run_checks(GROUPS, CheckInput([FileEdit(path, None, b"package a")], [], list, {}.get, list))
+    added = FileChange(path, path, Version(), Version("100644", "", 9, b"package a"))
+    run_checks(GROUPS, CheckInput([added], [], list, {}.get, list))
     print(sorted({name.partition(".")[0] for name in sys.modules if name.startswith(("tree_sitter", "yaml"))}))
 """
     shown = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout

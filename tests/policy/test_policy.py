@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
-from gitverdict.policy.policy import parse_policy, policy_at
+from gitverdict.policy.reading import parse_policy, policy_at
 from tests.support.gate import APP, OFFLINE, attest, edited, gate, land, statuses
 
 FULL = """\

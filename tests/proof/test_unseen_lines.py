@@ -12,10 +12,10 @@ from hashlib import sha256
 import pytest
 
 from gitverdict.attest.proposal import propose
-from gitverdict.change.staged import Staged
-from gitverdict.change.texts import changed_entries, read_changes
+from gitverdict.change.source import staged
 from gitverdict.gates.check import run_check_gate
 from gitverdict.gates.model.patches import whole_change
+from gitverdict.gates.model.shown_files import shown_files
 from gitverdict.proof.verify import Allowances, verify
 from tests.support.gate import computed_trailers
 
@@ -65,22 +65,18 @@ class History:
     def commit(self):
         """Usually after a review, which passes whatever it is shown."""
         repo = self.box.repo
-        proposal = propose(repo, Staged(repo), amend=False)
+        proposal = propose(repo, staged(repo))
         change, trailers = proposal.change, ""
         if self.random.random() < 0.95:
             files, trailers = self.files(change.tree), computed_trailers(self.box)
             for scope in proposal.policy.scopes(change):
-                self.seen[scope.gate.name] |= self.shown(repo, scope, files)
+                self.seen[scope.gate.name] |= self.shown(scope, files)
         self.box.git("commit", "-qn", "--allow-empty", "-m", "Change", "-m", trailers)
 
-    def shown(self, repo, scope, files):
+    def shown(self, scope, files):
         if scope.gate.kind == "check":
-            return {files[each.path][each.line - 1] for each in run_check_gate(repo, scope).findings}
-        change = scope.change
-        changed = changed_entries(repo, change.base, change.tree)
-        sides = {file.path: changed[file.path] for file in scope.files if file.path in changed}
-        conflicted = [file.path for file in scope.files if file.stages]
-        parts = whole_change(read_changes(repo, change.base, change.tree, sides, conflicted), 10**6)
+            return {files[each.path][each.line - 1] for each in run_check_gate(scope).findings}
+        parts = whole_change(shown_files(scope.change, scope.files), 10**6)
         # The prompt masks each token, so a line is known by its place.
         lines = set()
         for piece in (piece for part in parts for piece in part.pieces):

@@ -4,7 +4,7 @@ import random
 import string
 
 from gitverdict.checks.run import GROUPS, run_checks
-from tools.checks_eval.cases import FOLDER, change_between, read_cases
+from tools.checks_eval.cases import FOLDER, input_between, read_cases
 
 CASES = [case for file in sorted(FOLDER.glob("*.cases")) for case in read_cases(file)]
 TEST = "def test_total():\n    assert total([2, 3]) == 5\n"
@@ -16,7 +16,7 @@ def check(before, after, groups=GROUPS):
         {path: text if isinstance(text, bytes) else text.encode() for path, text in tree.items()}
         for tree in (before, after)
     )
-    return run_checks(groups, change_between(*trees))
+    return run_checks(groups, input_between(*trees))
 
 
 def blocking(report):

@@ -10,7 +10,7 @@ import time
 import pytest
 
 from gitverdict.attest.proposal import propose
-from gitverdict.change.staged import Staged
+from gitverdict.change.source import staged
 from gitverdict.proof.results import GateResult
 
 OFFLINE = '[gate "integrity"]\n    check = all\n'
@@ -41,7 +41,7 @@ def attest(sandbox, files=None, *options, code=0, intent="Change the app"):
 def computed_trailers(sandbox, amend=False):
     """Passing trailers for the staged change, computed with no review, as someone who sets out to could."""
     repo = sandbox.repo
-    proposal = propose(repo, Staged(repo), amend=amend)
+    proposal = propose(repo, staged(repo).amending(amend))
     results = (GateResult.of(scope, "local", []) for scope in proposal.policy.scopes(proposal.change))
     return "\n".join(str(result.verdict(0)) for result in results)
 

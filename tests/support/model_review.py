@@ -3,11 +3,16 @@
 import json
 import re
 
-from gitverdict.gates.model.assignment import Assignment, Criteria, Earlier
+from gitverdict.change import source
+from gitverdict.change.change import read_change
+from gitverdict.gates.model.assignment import Assignment, Earlier
 from gitverdict.gates.model.change_review import review_change
-from gitverdict.git.trees import empty_tree
+from gitverdict.gates.model.criteria import Criteria
+from gitverdict.git.diffs import ABSENT, PathDiff, entries_at
 from gitverdict.models.answers import read_answer
 from gitverdict.models.interface import Answer, Usage
+from gitverdict.policy.gate import Gate
+from gitverdict.policy.policy import Policy, Scope
 from tests.support.fake_model import finding
 
 CRITERIA = Criteria("standards", rules=("no bugs",))
@@ -50,16 +55,21 @@ class Scripted:
         return request.prompt
 
 
-def staged(sandbox, criteria=CRITERIA, **details):
+def staged(sandbox, criteria=CRITERIA, conflicted=(), whole_tree=False, **details):
     repo = sandbox.repo
-    base, tree = repo.resolve("HEAD^{tree}") or empty_tree(repo), repo.text("write-tree")
-    options = ("-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none")
-    paths = tuple(repo.fields("diff-tree", *options, base, tree, "--", *criteria.pathspecs))
-    return Assignment(criteria, base, tree, paths, **details)
+    pending = source.staged(repo)
+    change = read_change(repo, (pending.whole_tree() if whole_tree else pending).commit)
+    gate = Gate("standards", [("rule", "no bugs"), *(("path", path) for path in criteria.pathspecs)])
+    policy = Policy([gate])
+    files = {file.path: file for file in policy.covered(gate, change)}
+    for path in conflicted:
+        mode, blob = entries_at(repo, change.tree, [path]).get(path, (ABSENT, "0" * 40))
+        files.setdefault(path, PathDiff(path, mode, mode, blob, blob)).stages = {"2": (mode, blob)}
+    return Assignment(criteria, Scope(policy, gate, change, list(files.values())), **details)
 
 
 def review(sandbox, backend, criteria=CRITERIA, **details):
-    return review_change(sandbox.repo, backend, staged(sandbox, criteria, **details))
+    return review_change(backend, staged(sandbox, criteria, **details))
 
 
 def shown_prompt(sandbox, criteria=CRITERIA, **details):
@@ -70,7 +80,9 @@ def shown_prompt(sandbox, criteria=CRITERIA, **details):
 
 def finished_round(sandbox, backend, criteria=CRITERIA, earlier=None):
     assignment = staged(sandbox, criteria, earlier=earlier)
-    return Earlier(assignment.base, assignment.tree, review_change(sandbox.repo, backend, assignment).findings)
+    return Earlier(
+        assignment.scope.change.base, assignment.scope.change.tree, review_change(backend, assignment).findings
+    )
 
 
 def numbered(count, name="value"):

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from gitverdict.attest.attempt import AttemptStore
+from gitverdict.attest.store import AttemptStore
 from gitverdict.system import processes
 from gitverdict.system.locks import is_held, wait_until_free
 from tests.support.gate import MODEL, attest, edited, gate, wait_until

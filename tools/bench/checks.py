@@ -13,7 +13,7 @@ from pathlib import Path
 
 from gitverdict.checks.run import GROUPS, run_checks
 from tools.bench.timing import Row, medians, python_peer
-from tools.checks_eval.cases import change_between
+from tools.checks_eval.cases import input_between
 
 COMMITS = int(os.environ.get("BENCH_COMMITS", "30"))
 MODULES = ("textwrap", "shlex", "fractions", "calendar", "pprint", "tempfile", "selectors", "uuid", "csv", "gettext")
@@ -75,7 +75,7 @@ def large_change(files: int, tests: int):
         after[f"tests/test_{file}.py"] = "".join(edits[at % 4](test) for at, test in enumerate(old)).encode()
         before[f"m{file}.py"] = "".join(f"def run_{n}(a):\n    return load(a, {n})\n" for n in range(tests)).encode()
         after[f"m{file}.py"] = re.sub(rb"return load\(a, \d*0\)", b"pass  # TODO", before[f"m{file}.py"])
-    change = change_between(before, after)
+    change = input_between(before, after)
     return lambda: run_checks(GROUPS, change)
 
 

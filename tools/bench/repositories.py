@@ -7,7 +7,7 @@ from pathlib import Path
 from gitverdict.change.change import read_changes
 from gitverdict.git.commits import commits_between
 from gitverdict.git.repo import Repo
-from gitverdict.policy.policy import policy_at
+from gitverdict.policy.reading import policy_at
 from gitverdict.proof.results import GateResult
 
 Files = dict[str, str]

@@ -10,8 +10,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from gitverdict.checks.inputs import CheckInput, FileEdit
+from gitverdict.change.texts import FileChange, Version
+from gitverdict.checks.inputs import CheckInput
 from gitverdict.checks.run import GROUPS, CheckReport, run_checks
+from gitverdict.git.trees import REGULAR
 
 FOLDER = Path(__file__).parent / "cases"
 
@@ -25,18 +27,22 @@ class Case:
     after: dict[str, bytes]
 
     def check(self) -> CheckReport:
-        return run_checks(GROUPS, change_between(self.before, self.after))
+        return run_checks(GROUPS, input_between(self.before, self.after))
 
 
-def change_between(before: dict[str, bytes], after: dict[str, bytes]) -> CheckInput:
+def input_between(before: dict[str, bytes], after: dict[str, bytes]) -> CheckInput:
     """The change from one whole tree to another."""
 
     def search(words):
         pattern = re.compile(rb"\b(?:%b)\b" % b"|".join(re.escape(word.encode()) for word in words))
         return [path for path, content in after.items() if pattern.search(content)]
 
-    edits = [FileEdit(path, before.get(path), after.get(path)) for path in sorted(before | after)]
-    return CheckInput([edit for edit in edits if edit.before != edit.after], [], lambda: list(after), after.get, search)
+    def version(content: bytes | None) -> Version:
+        return Version() if content is None else Version(REGULAR, "", len(content), content)
+
+    paths = [path for path in sorted(before | after) if before.get(path) != after.get(path)]
+    files = [FileChange(path, path, version(before.get(path)), version(after.get(path))) for path in paths]
+    return CheckInput(files, [], lambda: list(after), after.get, search)
 
 
 def parse_cases(text: str) -> list[Case]:

@@ -15,7 +15,8 @@ from typing import TextIO
 import click
 
 from gitverdict.cli.output import say, say_json, tell
-from gitverdict.git.repo import Repo, outside_environment
+from gitverdict.git.calls import outside_environment
+from gitverdict.git.repo import Repo
 from tools.review_eval.changes import Change, load_changes, write_files
 from tools.review_eval.scoring import Outcome, score, table
 

@@ -9,8 +9,9 @@ import click
 from gitverdict.attest import start
 from gitverdict.attest.commit import Committed
 from gitverdict.attest.commit import commit as commit_passed
-from gitverdict.attest.status import EXIT_CODES, PASSED, Status, await_review
-from gitverdict.cli.gate.findings import show_standing
+from gitverdict.attest.request import AttestRequest
+from gitverdict.attest.status import EXIT_CODES, Status, await_review
+from gitverdict.cli.gate.findings import show_status
 from gitverdict.cli.options import json_option, repo_option, timeout_option
 from gitverdict.cli.output import is_fancy, say, say_json, tell, waiting, warn
 from gitverdict.errors import VerdictError
@@ -61,22 +62,18 @@ def attest(
             raise VerdictError("--file gives both the intent and the body", "leave out --intent and --body")
         intent, _, body = decode(message_file.read()).strip().partition("\n")
     repo = Repo.open(repo_path)
-    gates = start.attest(
-        repo, start.AttestRequest(intent, body, amend, decision, tasks, seconds, confirmed, then_commit, only)
-    )
+    request = AttestRequest(intent, body, amend, decision, tasks, seconds, confirmed, wait, then_commit, only)
+    started = start.attest(repo, request)
     if off := hook_problem(repo):
         warn(off)
     if not (wait or then_commit):
-        return report_started(gates, as_json)
-    standing = wait_for_review(repo)
-    if not then_commit or standing.state != PASSED:
-        return report_standing(standing, as_json)
-    if standing.has_open_moderate:
-        report_standing(standing, as_json)
-        return 1
+        return report_started(started.gates, as_json)
+    status = started.status or wait_for_review(repo)
+    if not (then_commit and status.may_commit):
+        return report_status(status, as_json) or int(then_commit)  # 1 for an open MODERATE
     if not as_json:
-        show_standing(standing, as_json)
-    return _report_commit(commit_passed(repo), as_json, standing)
+        show_status(status, as_json)
+    return _report_commit(commit_passed(repo, started), as_json, status)
 
 
 @click.command("await")
@@ -87,7 +84,7 @@ def await_(repo_path: str | None, as_json: bool) -> int:
 
     Exits 0 if the change passed, 1 if it is blocked, and 2 if it was not reviewed.
     """
-    return report_standing(wait_for_review(Repo.open(repo_path)), as_json)
+    return report_status(wait_for_review(Repo.open(repo_path)), as_json)
 
 
 @click.command()
@@ -117,18 +114,18 @@ def report_started(gates: list[str], as_json: bool) -> int:
     return 0
 
 
-def report_standing(standing: Status, as_json: bool) -> int:
-    show_standing(standing, as_json)
+def report_status(status: Status, as_json: bool) -> int:
+    show_status(status, as_json)
     if not as_json:
-        tell(f"next: {standing.next_step}")
-    return EXIT_CODES.get(standing.state, 2)
+        tell(f"next: {status.next_step}")
+    return EXIT_CODES.get(status.state, 2)
 
 
-def _report_commit(made: Committed, as_json: bool, standing: Status | None = None) -> int:
+def _report_commit(made: Committed, as_json: bool, status: Status | None = None) -> int:
     if made.hook_output:
         tell(made.hook_output)
     if as_json:
-        say_json((standing.to_json() | {"next": ""} if standing else {}) | asdict(made))
+        say_json((status.to_json() | {"next": ""} if status else {}) | asdict(made))
     else:
         say(f"committed {made.commit[:12]} {made.subject}", "good")
     return 0

@@ -50,12 +50,12 @@ def show_unreviewed(unreviewed: list[Unreviewed]) -> None:
         tell(f"not reviewed{by}: {cause}", "warn")
 
 
-def show_standing(standing: Status, as_json: bool) -> None:
+def show_status(status: Status, as_json: bool) -> None:
     if as_json:
-        say_json(standing.to_json())
+        say_json(status.to_json())
         return
-    for gate, result in standing.gates.items():
-        state = standing.gate_state(gate)
+    for gate, result in status.gates.items():
+        state = status.gate_state(gate)
         facts = f"  reviewer={result.reviewer} {counts_text(result.counts)}" if result else ""
         notes = (
             " (advisory)" * result.advisory + " (already reviewed)" * (result.reused and not result.waiver)
@@ -65,9 +65,9 @@ def show_standing(standing: Status, as_json: bool) -> None:
         say(f"{gate}: {state}{facts}{notes}", _STATE_STYLES.get(state, ""))
         if result:
             show_details(result)
-    show_unreviewed(standing.unreviewed)
-    for warning in standing.warnings:
+    show_unreviewed(status.unreviewed)
+    for warning in status.warnings:
         warn(warning)
-    tell(standing.state.upper(), _STATE_STYLES.get(standing.state, ""))
-    if standing.outdated:
+    tell(status.state.upper(), _STATE_STYLES.get(status.state, ""))
+    if status.outdated:
         tell("The staged change is no longer the one that was reviewed.", "warn")

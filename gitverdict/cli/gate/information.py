@@ -1,6 +1,6 @@
 """`--standards`, `--reviewer-prompt` and `--repo-setup-guide`."""
 
-from gitverdict.change.staged import Staged
+from gitverdict.change.source import staged
 from gitverdict.cli.output import say
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
@@ -73,10 +73,10 @@ def _print_standards(names: list[str]) -> None:
 
 def _print_reviewer_prompt(repo: Repo, name: str) -> None:
     from gitverdict.attest.proposal import require_policy
-    from gitverdict.gates.model.gate import gate_criteria
+    from gitverdict.gates.model.criteria import gate_criteria
     from gitverdict.gates.model.prompts import standing_instructions
 
-    gates = {gate.name: gate for gate in require_policy(repo, Staged(repo)).gates if gate.kind == "model"}
+    gates = {gate.name: gate for gate in require_policy(repo, staged(repo)).gates if gate.kind == "model"}
     if name not in gates:
         known = ", ".join(gates) or "none"
         raise VerdictError(

@@ -2,9 +2,9 @@
 
 import click
 
-from gitverdict.attest import overrule as steer
-from gitverdict.attest import status as standing
-from gitverdict.cli.gate.findings import show_standing
+from gitverdict.attest import overrule
+from gitverdict.attest.status import status as read_status
+from gitverdict.cli.gate.findings import show_status
 from gitverdict.cli.options import json_option, repo_option
 from gitverdict.cli.output import say, say_json, tell
 from gitverdict.git.repo import Repo
@@ -18,7 +18,7 @@ from gitverdict.text import counted
 def status(repo_path: str | None, as_json: bool) -> int:
     """Show where each gate stands on the staged change, and whether the hook is in force. It never waits."""
     repo = Repo.open(repo_path)
-    now, off = standing.status(repo), hook_problem(repo)
+    now, off = read_status(repo), hook_problem(repo)
     if as_json:
         say_json(now.to_json() | {"hook_in_force": off is None, "hook_problem": off and off.cause})
         return 0
@@ -26,7 +26,7 @@ def status(repo_path: str | None, as_json: bool) -> int:
         say(f"{off.cause}; to mend it: {off.next_step}", "warn")
     if now.intent:
         say(f"intent: {now.intent}")
-    show_standing(now, as_json)
+    show_status(now, as_json)
     tell(f"next: {now.next_step}")
     return 0
 
@@ -36,7 +36,7 @@ def status(repo_path: str | None, as_json: bool) -> int:
 @json_option
 def abort(repo_path: str | None, as_json: bool) -> int:
     """Stop the running review. Finished gates and the intent are kept."""
-    stopped = steer.abort(Repo.open(repo_path))
+    stopped = overrule.abort(Repo.open(repo_path))
     if as_json:
         say_json({"aborted": stopped})
     elif stopped:
@@ -56,7 +56,7 @@ def reset(reason: tuple[str, ...], repo_path: str | None, as_json: bool) -> int:
 
     REASON goes into the commit message, and each trailer counts the resets.
     """
-    dropped = steer.reset(Repo.open(repo_path), " ".join(reason))
+    dropped = overrule.reset(Repo.open(repo_path), " ".join(reason))
     if as_json:
         say_json({"dropped": dropped})
     else:
@@ -77,9 +77,9 @@ def waive(gate: str, reason: str, amend: bool, repo_path: str | None, as_json: b
     The trailer says reviewer=waived, and verify accepts it only with --allow-waivers.
     """
     repo = Repo.open(repo_path)
-    steer.waive(repo, gate, reason, amend=amend)
-    now = standing.status(repo)
-    show_standing(now, as_json)
+    overrule.waive(repo, gate, reason, amend=amend)
+    now = read_status(repo)
+    show_status(now, as_json)
     if not as_json:
         tell(f"next: {now.next_step}")
     return 0

@@ -6,6 +6,7 @@ import click
 
 from gitverdict.cli.options import json_option, repo_option
 from gitverdict.cli.output import counting, say, say_json, tell
+from gitverdict.gates.check import run_check_gate
 from gitverdict.git.repo import Repo
 from gitverdict.proof import verify as verification
 from gitverdict.proof.repair import advise, find_branch
@@ -44,7 +45,7 @@ def verify(
     gc.set_threshold(50_000)  # at the default, scanning the commits already read makes a long range superlinear
     repo = Repo.open(repo_path)
     base, tip = verification.resolve_range(repo, revisions)
-    allow = Allowances(allow_policy_changes, allow_waivers, maintainers, recheck)
+    allow = Allowances(allow_policy_changes, allow_waivers, maintainers, run_check_gate if recheck else None)
     judged = list(counting(verification.verify(repo, base, tip, allow), "commits checked"))
     failed = [each for each in judged if not each.passes]
     if as_json:

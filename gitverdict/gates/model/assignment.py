@@ -4,21 +4,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from gitverdict.checks.findings import Finding
+from gitverdict.gates.model.criteria import Criteria
+from gitverdict.policy.policy import Scope
 
 if TYPE_CHECKING:
     from gitverdict.models.interface import Usage
-
-
-@dataclass(frozen=True)
-class Criteria:
-    gate: str
-    standards: tuple[str, ...] = ()
-    docs: tuple[tuple[str, str], ...] = ()  # name and text
-    rules: tuple[str, ...] = ()
-    template: str | None = None  # replaces the standing instructions
-    advisory: bool = False
-    model: str | None = None
-    pathspecs: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -33,13 +23,10 @@ class Earlier:
 @dataclass(frozen=True)
 class Assignment:
     criteria: Criteria
-    base: str  # a tree; for a merge, git's automatic result with its conflict markers
-    tree: str
-    paths: tuple[str, ...]  # the changed paths that the gate covers; a rename gives both
+    scope: Scope
     intent: str = ""
     offline_findings: tuple[Finding, ...] = ()
     decisions: tuple[str, ...] = ()  # each a brief with its id
-    conflicted: tuple[str, ...] = ()  # shown even where base and tree agree
     earlier: Earlier | None = None
     seconds: float = 1800.0  # for each call
 

@@ -2,33 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 
-from gitverdict.change.texts import FileChange, Sides, changed_entries, read_changes
+from gitverdict.change.change import change_between
+from gitverdict.change.texts import FileChange
 from gitverdict.errors import VerdictError
-from gitverdict.gates.model.assignment import Assignment, Earlier
+from gitverdict.gates.model.assignment import Earlier
 from gitverdict.gates.model.open_findings import OpenFinding
 from gitverdict.gates.model.patches import Part, Piece, excerpts, pack, pieces
-from gitverdict.git.diffs import changed_files
-from gitverdict.git.repo import Repo
-from gitverdict.policy.policy import Policy
-from gitverdict.settings.project import plans_folder
+from gitverdict.gates.model.shown_files import shown_files
+from gitverdict.policy.policy import Scope
 
 _CONTEXT = 8
 
 
-def edits_since(repo: Repo, assignment: Assignment, earlier: Earlier, changed: Mapping[str, Sides]) -> list[FileChange]:
+def edits_since(scope: Scope, earlier: Earlier) -> list[FileChange]:
     """What differs from the tree that was reviewed. Empty when that round cannot be built on."""
-    if earlier.base != assignment.base:
+    if earlier.base != scope.change.base:
         return []
     try:
-        differing = changed_entries(repo, earlier.tree, assignment.tree)
-        wanted = {*assignment.paths, *assignment.conflicted}
+        since = change_between(scope.change.repo, earlier.tree, scope.change.tree)
         # A file put back as it was has left the change, and the rest may have relied on it.
-        if differing.keys() - changed.keys():
-            covered = changed_files(repo, earlier.tree, assignment.tree, assignment.criteria.pathspecs)
-            # No reviewer saw a plan, so one must not pass for the old version of a renamed file.
-            wanted |= {file.path for file in Policy([], plans_folder(repo)).without_plans(covered)} - changed.keys()
-        sides = {path: pair for path, pair in differing.items() if path in wanted}
-        return read_changes(repo, earlier.tree, assignment.tree, sides)
+        wanted = {file.path for file in scope.policy.covered(scope.gate, since) + scope.files}
+        return shown_files(since, [file for file in since.files if file.path in wanted])
     except VerdictError:  # git gc took the earlier objects
         return []
 
@@ -40,7 +34,7 @@ def follow_up_parts(
     if sum(edit.changed_bytes for edit in since) > max(sum(change.changed_bytes for change in changes), room):
         return None
     places: dict[str, list[tuple[int, bool]]] = {}
-    whole = {change.path for change in changes if change.conflicted and not change.edits}
+    whole = {change.path for change in changes if change.conflicted and not change.hunks}
     for item in opened.values():
         if item.finding.severity == "minor":
             continue

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from typing import TYPE_CHECKING
 
+from gitverdict.errors import VerdictError
+from gitverdict.gates.interface import BadIntent
 from gitverdict.text import one_line
 
 if TYPE_CHECKING:
@@ -77,3 +79,10 @@ def judge_intent(backend: "Backend", intent: str, seconds: float) -> "tuple[str 
     answer = backend.ask(Request("intent", _INSTRUCTIONS, prompt, IntentJudgment, small=True, seconds=seconds))
     objection = one_line(shown(answer.value.reason)) or "it argues for the change"
     return None if answer.value.neutral else objection, answer.usage
+
+
+def refused_intent(objection: str) -> VerdictError:
+    return BadIntent(
+        f"the intent is refused: {objection}\nSay only what the change does; reasons go in --body.",
+        'git agent-verdict attest --intent "what it does" --commit',
+    )

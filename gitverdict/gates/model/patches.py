@@ -69,16 +69,16 @@ def pack(given: Iterable[Piece], room: int) -> Iterator[Part]:
 
 
 def pieces(change: FileChange, section: Section, context: int, room: int) -> Iterator[Piece]:
-    if change.conflicted and not change.edits:
+    if change.conflicted and not change.hunks:
         hunks = [[Row(" ", index, index, f" {line}\n") for index, line in enumerate(change.new.lines)]]
     else:
-        hunks = [_rows(change, edits, context) for edits in _neighbours(change.edits, context)]
+        hunks = [_rows(change, edits, context) for edits in _neighbours(change.hunks, context)]
     return _cut(change, section, hunks, room)
 
 
 def excerpts(change: FileChange, places: Iterable[tuple[int, bool]], context: int, room: int) -> Iterator[Piece]:
     """The diff around some lines, each given as its number and whether that counts in the old file."""
-    rows = _rows(change, change.edits or [Hunk(range(0), range(0))], change.new.line_count)
+    rows = _rows(change, change.hunks or [Hunk(range(0), range(0))], change.new.line_count)
     old_rows = [index for index, row in enumerate(rows) if row.sign != "+"]
     new_rows = [index for index, row in enumerate(rows) if row.sign != "-"]
     wanted: set[int] = set()
@@ -193,7 +193,7 @@ def _notes(change: FileChange) -> Iterator[str]:
         if (old.mode, old.id) == (new.mode, new.id):
             yield "the author kept the file as git left it" if new.mode else "the author left this path without a file"
     for age, version in (("old", old), ("new", new)):
-        if version.binary:
+        if not version.is_read:
             yield f"the {age} content is binary ({version.size:,} bytes) and cannot be shown"
     if new.in_lfs:
         yield "the content is in Git LFS and cannot be shown"

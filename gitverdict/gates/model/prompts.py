@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, TypeVar
 from gitverdict.change.shown_text import fenced, shown, shown_path
 from gitverdict.checks.findings import Finding
 from gitverdict.errors import VerdictError
-from gitverdict.gates.model.assignment import Assignment, Criteria
+from gitverdict.gates.model.assignment import Assignment
+from gitverdict.gates.model.criteria import Criteria
 from gitverdict.policy.standards import standard_text
 from gitverdict.text import one_line
 
@@ -144,12 +145,13 @@ def part_prompt(assignment: Assignment, part: "Part", number: int, total: int, e
     here = part.paths | {""}
     if offline := [found for found in assignment.offline_findings if total == 1 or found.path in here]:
         blocks.append(fenced("offline-findings", _some(offline, _described)))
-    if assignment.conflicted:
+    paths = [file.path for file in assignment.scope.files]
+    if any(file.stages for file in assignment.scope.files):
         blocks.append(_MERGE)
     if total > 1:
         blocks.append(
             f"This is part {number} of {total}. The others are reviewed separately, so report nothing as missing "
-            f"merely because it is not here.\n{fenced('all-paths', _some(assignment.paths, shown_path))}"
+            f"merely because it is not here.\n{fenced('all-paths', _some(paths, shown_path))}"
         )
     if earlier:
         listed = "\n".join(f"{n}. {_described(found)}" for n, found in earlier.items())

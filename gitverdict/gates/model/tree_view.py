@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterator
 
 from gitverdict.change.texts import read_in_batches
 from gitverdict.git.diffs import SUBMODULE, SYMLINK
-from gitverdict.git.objects import object_sizes
 from gitverdict.git.repo import Repo
 from gitverdict.git.trees import Entry, list_files
 
@@ -80,7 +79,7 @@ class TreeView:
             if entry.mode != SUBMODULE and entry.id not in absent and not is_withheld(path)
         ]
         paths = self._nearest_first(paths)[:MAX_FILES]
-        self._sizes = object_sizes(self.repo, (files[path].id for path in paths))
+        self._sizes = self.repo.objects.sizes(files[path].id for path in paths)
         chosen, room = [], MAX_BYTES
         for path in paths:
             size = self._sizes[files[path].id]

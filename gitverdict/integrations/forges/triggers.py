@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from gitverdict.errors import VerdictError
-from gitverdict.git.objects import GitObjects
 from gitverdict.git.repo import Repo
 from gitverdict.settings.project import POLICY_FILE, tag_prefix
 
@@ -31,10 +30,10 @@ def triggered_workflows(repo: Repo) -> list[VerdictError]:
         (_GITLAB, _gitlab_picks, "make its rule name your releases alone, such as $CI_COMMIT_TAG =~ /^v[0-9]/"),
     ):
         paths = {f":0:{path}": path for path in repo.fields("ls-files", "-z", "--", *pathspecs)}
-        for request, (_, _, content) in GitObjects(repo).look_up(paths).items():
+        for request, file in repo.objects.look_up(paths).items():
             try:
                 # Every scalar stays text, where `on` would be read as true.
-                documents = list(yaml.load_all(content, yaml.BaseLoader))
+                documents = list(yaml.load_all(file.content, yaml.BaseLoader))
                 workflow = _mapping(documents[-1] if documents else None)
                 found += _problems(repo, paths[request], workflow, reader, narrow)
             except (yaml.YAMLError, re.error, RecursionError):

@@ -9,11 +9,12 @@ from gitverdict.decisions.events import DECISION_NOTES
 from gitverdict.decisions.remotes import proves_its_name
 from gitverdict.decisions.tags import decision_of_ref
 from gitverdict.errors import Refusal
+from gitverdict.gates.check import run_check_gate
 from gitverdict.git.commits import commits_between, is_ancestor, merge_base
 from gitverdict.git.diffs import ABSENT, changed_files
 from gitverdict.git.notes import Notes
 from gitverdict.git.repo import Repo
-from gitverdict.policy.policy import policy_at
+from gitverdict.policy.reading import policy_at
 from gitverdict.proof.records import REVIEW_NOTES
 from gitverdict.proof.repair import Branch, advise, gained_gates, needs_maintainer
 from gitverdict.proof.verify import Allowances, Judged, judge_commits
@@ -123,7 +124,7 @@ def _judge(repo: Repo, default: str, tip: str, old: str | None, own_base: str | 
     maintainers = repo.settings.get(MAINTAINERS)
     allow = Allowances(
         maintainers=maintainers and os.path.join(repo.root, os.path.expanduser(maintainers)),
-        recheck=repo.settings.boolean("agent-verdict.recheck"),
+        recheck=run_check_gate if repo.settings.boolean("agent-verdict.recheck") else None,
     )
     everything = list(judge_commits(repo, default, commits_between(repo, default, tip), allow))
     unseen = set(repo.text("rev-list", tip, f"^{old or default}", f"^{default}").split())

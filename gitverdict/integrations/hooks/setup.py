@@ -23,7 +23,8 @@ from gitverdict.integrations.hooks.managers import Manager
 from gitverdict.integrations.hooks.scripts import is_shim
 from gitverdict.policy.gate import Gate
 from gitverdict.policy.hook_lines import declares_gates, policy_from_hook
-from gitverdict.policy.policy import SHARED_HOOKS, parse_policy
+from gitverdict.policy.policy import SHARED_HOOKS
+from gitverdict.policy.reading import parse_policy
 from gitverdict.settings.project import POLICY_FILE, has_policy
 
 _HEADER = "# The review policy, read from HEAD. All the keys: git agent-verdict --repo-setup-guide\n"

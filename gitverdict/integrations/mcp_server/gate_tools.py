@@ -5,8 +5,9 @@ from dataclasses import asdict
 from typing import Any
 
 from gitverdict.attest import start
-from gitverdict.attest import status as standing
 from gitverdict.attest.commit import commit as commit_passed
+from gitverdict.attest.request import AttestRequest
+from gitverdict.attest.status import RUNNING, await_review, status
 from gitverdict.integrations.hooks.health import hook_problem
 from gitverdict.integrations.judgment_tools import texts, typed
 from gitverdict.integrations.mcp_server.tools import McpCall, McpTool, in_repository
@@ -24,28 +25,28 @@ def _attest(
     wait: bool = False,
     commit: bool = False,
 ) -> Answer:
-    gates = start.attest(
-        call.open_repo(), start.AttestRequest(intent, body, amend, decision, tuple(tasks), allow_ungated=commit)
-    )
+    repo = call.open_repo()
+    started = start.attest(repo, AttestRequest(intent, body, amend, decision, tuple(tasks), wait=wait, commit=commit))
     if not (wait or commit):
-        return {"state": standing.RUNNING, "gates": gates, "next": "git agent-verdict await"}
-    with call.waiting(f"Reviewing: {', '.join(gates)}"):
-        ended = standing.await_review(call.open_repo())
+        return {"state": RUNNING, "gates": started.gates, "next": "git agent-verdict await"}
+    with call.waiting(f"Reviewing: {', '.join(started.gates)}"):
+        ended = started.status or await_review(repo)
     # A person who stopped the call expects no commit minutes later.
-    if commit and ended.state == standing.PASSED and not ended.has_open_moderate and not call.cancelled:
-        return ended.to_json() | {"next": ""} | _commit(call)
+    if commit and ended.may_commit and (started.status or not call.cancelled):
+        with call.waiting("Committing"):
+            return ended.to_json() | {"next": ""} | asdict(commit_passed(repo, started))
     return ended.to_json()
 
 
 def _await(call: McpCall) -> Answer:
     with call.waiting("Waiting for the review"):
-        return standing.await_review(call.open_repo()).to_json()
+        return await_review(call.open_repo()).to_json()
 
 
 def _status(call: McpCall) -> Answer:
     repo = call.open_repo()
     off = hook_problem(repo)
-    return standing.status(repo).to_json() | {"hook_in_force": off is None, "hook_problem": off and off.cause}
+    return status(repo).to_json() | {"hook_in_force": off is None, "hook_problem": off and off.cause}
 
 
 def _commit(call: McpCall) -> Answer:

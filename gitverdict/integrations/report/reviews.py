@@ -100,11 +100,11 @@ def usage_table(commits: list[Reviewed]) -> Html:
 def overrules(commits: list[Reviewed]) -> Iterator[tuple[Reviewed, str, str]]:
     """From the messages, so they show even where the records were never fetched."""
     for reviewed in commits:
-        earned = reviewed.earned
-        yield from ((reviewed, "reset", reason) for reason in earned.resets)
-        for verdict in earned.verdicts:
+        gate_lines = reviewed.gate_lines
+        yield from ((reviewed, "reset", reason) for reason in gate_lines.resets)
+        for verdict in gate_lines.verdicts:
             if verdict.reviewer == WAIVED:
-                yield reviewed, "waived", f"{verdict.gate}: {earned.waivers.get(verdict.gate, '')}"
+                yield reviewed, "waived", f"{verdict.gate}: {gate_lines.waivers.get(verdict.gate, '')}"
 
 
 def overrules_table(commits: list[Reviewed]) -> Html:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gitverdict.errors import VerdictError
-from gitverdict.git.repo import outside_environment
+from gitverdict.git.calls import outside_environment
 from gitverdict.local.encoders.store import require_runtime
 from gitverdict.local.engine.client import ask_daemon, daemon_file, daemon_socket
 from gitverdict.local.engine.settings import CLOUD_PROVIDERS, EngineSettings

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from gitverdict.errors import VerdictError
-from gitverdict.git.repo import outside_environment
+from gitverdict.git.calls import outside_environment
 from gitverdict.models.exchange import Exchange, Failure
 from gitverdict.models.interface import Usage
 from gitverdict.system.folders import cache_folder

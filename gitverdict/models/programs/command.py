@@ -7,7 +7,8 @@ import shlex
 from typing import Any
 
 from gitverdict.errors import VerdictError
-from gitverdict.git.repo import Repo, outside_environment
+from gitverdict.git.calls import outside_environment
+from gitverdict.git.repo import Repo
 from gitverdict.models.exchange import Exchange, Failure, Setup
 from gitverdict.models.interface import Request, Usage
 from gitverdict.system.processes import run_with_deadline

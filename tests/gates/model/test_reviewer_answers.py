@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from gitverdict.checks.findings import Finding, tally
 from gitverdict.errors import VerdictError
 from gitverdict.gates.model.answers import read_verdict_line
-from gitverdict.gates.model.assignment import Criteria
+from gitverdict.gates.model.criteria import Criteria
 from gitverdict.gates.model.prompts import standing_instructions
 from gitverdict.models.interface import ModelError, Usage
 from gitverdict.policy.gate import standard_names

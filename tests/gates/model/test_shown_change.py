@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from gitverdict.change.texts import FileChange, Hunk, Version
 from gitverdict.checks.findings import Finding
 from gitverdict.gates.model import change_review
-from gitverdict.gates.model.audit import audit_files
+from gitverdict.gates.model.change_review import audit_files
 from gitverdict.gates.model.patches import whole_change
 from gitverdict.models.interface import ModelError
 from tests.support.fake_model import finding
@@ -55,7 +55,7 @@ def test_the_diff_shown_is_one_that_git_applies(sandbox, room):
 def test_parts_fit_and_hold_every_character_of_every_line(lengths):
     lines = [f"{number}:".ljust(length, "x") for number, length in enumerate(lengths)]
     new = Version("100644", "id", content="\n".join(lines).encode())
-    parts = whole_change([FileChange("a", "a", Version(), new, edits=[Hunk(range(0), range(len(lines)))])], 2_000)
+    parts = whole_change([FileChange("a", "a", Version(), new, hunks=(Hunk(range(0), range(len(lines))),))], 2_000)
     assert max(len(part.text()) for part in parts) <= 2_000
     rebuilt = {}
     for hunk in re.split(r"^@@ -0,0 \+", "".join(part.text() for part in parts), flags=re.MULTILINE)[1:]:
@@ -211,6 +211,6 @@ def test_a_sha256_repository_is_reviewed(tmp_path):
 def test_an_audit_shows_whole_files(sandbox):
     sandbox.commit({"app.py": numbered(300) + "bug()\n", "logo.png": PNG, "other.py": "elsewhere\n"})
     backend = Scripted(objecting_to("bug()"))
-    result = audit_files(sandbox.repo, backend, CRITERIA, staged(sandbox).tree, ["app.py", "logo.png"], 60)
+    result = audit_files(backend, staged(sandbox, replace(CRITERIA, pathspecs=("app.py", "logo.png")), whole_tree=True))
     assert ([found.line for found in result.findings], result.unshown) == ([301], ("logo.png",))
     assert "This is an audit" in backend.requests[0].system and "elsewhere" not in backend.prompt

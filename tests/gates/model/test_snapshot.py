@@ -74,8 +74,8 @@ def test_gates_share_one_snapshot_and_a_failure_removes_it(sandbox, scratch):
     together = threading.Barrier(3, timeout=60)
     backend = Scripted(lambda request: (together.wait(), ModelError("down", "wait"))[1], name="command")
     with ThreadPoolExecutor(3) as pool:
-        repo, assignment = sandbox.repo, staged(sandbox)
-        gates = [pool.submit(review_change, repo, backend, assignment) for _ in range(3)]
+        assignment = staged(sandbox)
+        gates = [pool.submit(review_change, backend, assignment) for _ in range(3)]
     assert all(isinstance(gate.exception(), ModelError) for gate in gates)
     assert len({request.folder for request in backend.requests}) == 1
     assert not list(scratch.iterdir())
@@ -97,7 +97,7 @@ def test_a_partial_clone_fetches_nothing_for_the_snapshot(sandbox, tmp_path):
     clone.git("remote", "set-url", "origin", tmp_path / "gone")
     seen = {}
     backend = Scripted(lambda request: seen.update(files_in(request.folder)) or verdict(), name="codex")
-    review_change(clone.repo, backend, assignment)
+    review_change(backend, assignment)
     assert seen["app.py"] == "changed\n"
 
 

@@ -1,0 +1,58 @@
+"""Where a worktree keeps its attempt. That is a JSON blob under a ref, so only the lock and logs are files."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+
+from gitverdict.attest.attempt import VERSION, Attempt
+from gitverdict.change.hashing import hash_fields
+from gitverdict.errors import VerdictError
+from gitverdict.git.refs import swap_ref
+from gitverdict.git.repo import Repo
+from gitverdict.system.folders import own_file
+from gitverdict.system.locks import locked_if_free
+
+
+class AttemptStore:
+    def __init__(self, repo: Repo) -> None:
+        if not repo.has_work_tree:
+            raise VerdictError("this needs a work tree, and there is none here", "run it in a checkout, or pass --repo")
+        self.repo = repo
+        self.lock, self.pid_file, self.log = (
+            own_file(repo.git_dir, f"review.{kind}") for kind in ("lock", "pid", "log")
+        )
+        self.folder = os.path.dirname(self.lock)
+        # Not under refs/worktree: `git gc` in one worktree does not see another's refs there.
+        self._ref = f"refs/agent-verdict/attempts/{hash_fields(os.path.relpath(repo.git_dir, repo.common_dir))[:12]}"
+
+    @contextmanager
+    def occupied(self) -> Iterator[int]:
+        """Only the holder may save."""
+        with locked_if_free(self.lock) as descriptor:
+            if descriptor is None:
+                raise VerdictError(
+                    "a review or a commit is already running in this worktree; git agent-verdict abort stops it",
+                    "git agent-verdict await",
+                )
+            with suppress(FileNotFoundError):
+                os.unlink(self.pid_file)
+            yield descriptor
+
+    def load(self, head: str | None = None) -> Attempt:
+        """The attempt on `head` (default: whichever is stored), or a fresh one."""
+        found = self.repo.objects.find(self._ref)
+        try:
+            attempt = Attempt.from_json(json.loads(found.content if found else b""))
+        except (ValueError, TypeError, KeyError, AttributeError):
+            # Nothing paid for is lost with it: finished reviews are in the notes.
+            return Attempt(head or "")
+        return attempt if attempt.version == VERSION and head in (None, attempt.head) else Attempt(head or "")
+
+    def save(self, attempt: Attempt) -> None:
+        blob = self.repo.objects.write("blob", json.dumps(asdict(attempt)).encode())
+        while True:  # a git that outlived a killed worker may be moving the ref
+            stored = self.repo.objects.find(self._ref)
+            if swap_ref(self.repo, self._ref, blob, stored.id if stored else None):
+                return
