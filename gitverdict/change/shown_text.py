@@ -1,6 +1,5 @@
-"""Text on its way to a reviewer: without secrets, with nothing invisible, and fenced as data."""
+"""Text on its way to a reviewer: without secrets, and with nothing invisible."""
 
-import hashlib
 import re
 
 from gitverdict.secrets import redact
@@ -37,10 +36,3 @@ def shown_lines(content: bytes) -> list[str]:
 
 def shown_path(path: str) -> str:
     return shown(path).replace("\n", "\\n").replace("\t", "\\t")
-
-
-def fenced(name: str, text: str) -> str:
-    """The mark is a hash of the text, so the text cannot hold the tag that ends it."""
-    mark = hashlib.sha256(text.encode()).hexdigest()[:16]
-    body = text.removesuffix("\n")
-    return f'<{name} mark="{mark}">\n{body}\n</{name} mark="{mark}">'

@@ -56,6 +56,12 @@ def _run(program: Program, args: list[str]) -> int:
     if args in ([], ["-h"], ["--help"], ["help"]):
         say(program.help)
         return 0
+    import atexit
+    import gc
+
+    # By default the collector scans all that was imported or read, again and again, and once more at the exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     import click
 
     from gitverdict.cli.groups import LazyGroup

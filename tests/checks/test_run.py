@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gitverdict.change.texts import FileChange, Version
 from gitverdict.checks import parsing, stubs
 from gitverdict.checks.edits import Edit, SourceText
 from gitverdict.checks.inputs import MAX_FILE_BYTES
@@ -145,7 +146,8 @@ def test_no_mangled_change_makes_a_rule_fail(case, donor, random):
 
 @given(st.lists(st.text("ab ", max_size=2), max_size=12), st.lists(st.text("ab ", max_size=2), max_size=12))
 def test_the_lines_that_neither_come_nor_go_are_the_same_on_both_sides(old, new):
-    edit = Edit(*(SourceText("a", "\n".join(lines).encode()) for lines in (old, new)), True)
+    versions = (Version("100644", content="\n".join(lines).encode()) for lines in (old, new))
+    edit = Edit(FileChange("a", "a", *versions), True)
     kept = [
         sorted(line for number, line in enumerate(version.lines, 1) if line and number not in differing)
         for version, differing in ((edit.old, edit.removed), (edit.new, edit.added))

@@ -54,7 +54,8 @@ def test_init_turns_the_gate_on_for_good_and_uninstall_undoes_it(sandbox, home, 
         install(sandbox, manager)
     follow(sandbox, sandbox.verdict("init").err)
     assert sandbox.git("status", "--porcelain") == ""
-    assert sandbox.verdict("init").out == "nothing to change\n"
+    # lefthook may have installed itself during that commit, and set our stand-in aside.
+    assert sandbox.verdict("init").out in ("nothing to change\n", f"removed {sandbox.path}/.git/hooks/commit-msg.old\n")
     assert is_gated(sandbox)
     install(sandbox, manager)
     assert hook_problem(sandbox.repo) is None

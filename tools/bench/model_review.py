@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from tools.bench.timing import Row, command, medians
+from tools.bench.timing import Row, command, medians, python_start
 
 GATE_SECONDS = 2
 BUG = "share = total / 0"
@@ -32,10 +32,10 @@ class Project:
         self._log = folder / "requests"
         self._log.touch()
         (folder / "model.py").write_text(_MODEL)
-        model = [sys.executable, "-S", folder / "model.py", self._log, seconds]
+        self.model = [sys.executable, "-S", folder / "model.py", self._log, seconds]
         self.git("init", "-q")
         self.git("config", "agent-verdict.runner", "command")
-        self.git("config", "agent-verdict.command", shlex.join(map(str, model)))
+        self.git("config", "agent-verdict.command", shlex.join(map(str, self.model)))
         self.stage(".gitverdict", "".join(f'[gate "g{n}"]\nrule = rule number {n}\n' for n in range(gates)))
         self.git("commit", "-q", "-m", "Add the policy")
 
@@ -66,8 +66,16 @@ def rows(scratch: Path) -> Iterator[Row]:
         if len(project.take_prompts()) != 4:
             raise RuntimeError("expected a call for the intent and one for each gate")
 
-    (taken,) = medians(three_gates, rounds=7)
-    yield Row("`attest --wait`, three model gates of 2 s each", "one gate's 2 s", taken / GATE_SECONDS, 3.25 / 2)
+    def reviewer_alone() -> None:
+        """The call for the intent, then one for a gate."""
+        for purpose in ("intent", "review"):
+            command(*project.model, stdin=json.dumps({"purpose": purpose, "prompt": ""}).encode())()
+        project.take_prompts()
+
+    taken, own, python = medians(three_gates, reviewer_alone, python_start, rounds=9)
+    what = "`attest --wait`, three model gates of 2 s each"
+    yield Row(what, "one gate's 2 s", taken / GATE_SECONDS, 3.25 / 2)
+    yield Row(f"{what}, less the reviewer's own time", "`python -c pass`", (taken - own) / python, 35)
 
     project = Project(scratch / "one", 1, 0)
     lines = [BUG if number == 250 else f"value_{number} = {number}" for number in range(1, 501)]

@@ -1,7 +1,5 @@
 """`verify`."""
 
-import gc
-
 import click
 
 from gitverdict.cli.options import json_option, repo_option
@@ -42,7 +40,6 @@ def verify(
     RANGE is A..B, judged by the policy at A, or one commit. The default is what is not yet upstream or, if that is
     nothing, all since the policy was first committed. It needs no network, model or notes.
     """
-    gc.set_threshold(50_000)  # at the default, scanning the commits already read makes a long range superlinear
     repo = Repo.open(repo_path)
     base, tip = verification.resolve_range(repo, revisions)
     allow = Allowances(allow_policy_changes, allow_waivers, maintainers, run_check_gate if recheck else None)

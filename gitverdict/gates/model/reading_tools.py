@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from gitverdict.change.shown_text import fenced, is_binary, shown_lines, shown_path
+from gitverdict.change.shown_text import is_binary, shown_lines, shown_path
+from gitverdict.gates.model.fences import fenced
 from gitverdict.gates.model.tree_view import TreeView
 from gitverdict.models.interface import Tool
 
