@@ -13,6 +13,7 @@ from gitverdict.git.commits import Commit, read_commits
 from gitverdict.git.repo import Repo
 from gitverdict.proof.results import Unreviewed
 from gitverdict.system import watcher
+from gitverdict.system.memory import collect_rarely
 from gitverdict.system.processes import exit_on_terminate
 
 
@@ -20,6 +21,7 @@ def main(lock: int) -> None:
     # A reviewer that outlived us must not keep the worktree locked.
     os.set_inheritable(lock, False)
     exit_on_terminate()
+    collect_rarely()
     repo = Repo.open()
     store = AttemptStore(repo)
     attempt = store.load()

@@ -1,18 +1,15 @@
-"""Run groups of offline checks on one change."""
+"""Run groups of offline checks on one change. A group loads when it runs: a model gate needs only the secrets."""
 
 from collections.abc import Collection
 
 from gitverdict.change.renames import with_renames
 from gitverdict.change.texts import FileChange
-from gitverdict.checks import conflicts, elision, leaks, paths, stubs, suppressions
-from gitverdict.checks.config import group as config
+from gitverdict.checks import conflicts, leaks, paths
 from gitverdict.checks.context import CheckReport, Context
 from gitverdict.checks.edits import Edit, text_of
 from gitverdict.checks.inputs import MAX_FILE_BYTES, CheckInput
 from gitverdict.checks.languages import language_of
 from gitverdict.checks.parsing import MAX_PARSED_CHARACTERS
-from gitverdict.checks.testing import doctests, special_cases
-from gitverdict.checks.testing import group as testing
 
 __all__ = ["GROUPS", "CheckReport", "run_checks"]
 
@@ -40,8 +37,12 @@ def run_checks(groups: Collection[str], change: CheckInput) -> CheckReport:
         if edit.judged and edit.new.exists:
             _check_file(context, edit, groups)
     if "tests" in groups:
+        from gitverdict.checks.testing import group as testing
+
         testing.check_change(context)
     if "tests" in groups or "silencing" in groups:
+        from gitverdict.checks.config import group as config
+
         config.check_change(context)
     return context.report()
 
@@ -60,6 +61,9 @@ def _check_file(context: Context, edit: Edit, groups: Collection[str]) -> None:
         leaks.check_file(context, edit)
     if _NEED_A_TREE.isdisjoint(groups) or not edit.is_own_work:
         return
+    from gitverdict.checks import elision, stubs, suppressions
+    from gitverdict.checks.testing import doctests, special_cases
+
     with context.examining(edit.path):
         if "stubs" in groups:
             elision.check_file(context, edit)

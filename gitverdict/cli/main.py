@@ -7,6 +7,7 @@ import os
 from gitverdict.cli.failures import guarded
 from gitverdict.cli.output import say
 from gitverdict.errors import VerdictError
+from gitverdict.system.memory import collect_rarely
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,12 +57,7 @@ def _run(program: Program, args: list[str]) -> int:
     if args in ([], ["-h"], ["--help"], ["help"]):
         say(program.help)
         return 0
-    import atexit
-    import gc
-
-    # By default the collector scans all that was imported or read, again and again, and once more at the exit.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    collect_rarely()
     import click
 
     from gitverdict.cli.groups import LazyGroup

@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from gitverdict.checks.findings import Finding
 from gitverdict.errors import VerdictError
-from gitverdict.gates.check import evident_secrets
 from gitverdict.gates.interface import IntentJudged, Outcome, Review, settled
 from gitverdict.gates.model.criteria import gate_criteria
-from gitverdict.gates.model.gate import ModelGate
 from gitverdict.gates.model.intent import judge_intent, plain_objection, refused_intent
 from gitverdict.git.repo import Repo
 from gitverdict.models.select import review_backend
@@ -20,6 +19,9 @@ from gitverdict.proof.results import GateResult, Unreviewed
 from gitverdict.proof.verdicts import WAIVED
 from gitverdict.secrets import redact
 from gitverdict.system.processes import kill_running
+
+if TYPE_CHECKING:
+    from gitverdict.gates.model.gate import ModelGate
 
 DEFAULT_JOBS = 4
 
@@ -38,6 +40,8 @@ def check_ready(scopes: Sequence[Scope], intent: str) -> None:
 
 
 def judge(review: Review, scopes: Sequence[Scope], earlier: Sequence[GateResult]) -> Iterator[Outcome]:
+    from gitverdict.gates.model.gate import ModelGate
+
     repo = scopes[0].change.repo
     jobs = repo.settings.positive_integer("agent-verdict.jobs", DEFAULT_JOBS)
     reused: dict[str, GateResult] = {}
@@ -82,7 +86,7 @@ def _side_by_side(review: Review, asks: Sequence[Callable[[], Outcome]], jobs: i
             raise
 
 
-def _already_paid(review: Review, gate: ModelGate) -> GateResult | None:
+def _already_paid(review: Review, gate: "ModelGate") -> GateResult | None:
     result = next(filter(gate.still_holds, review.paid.recall(gate.cache_key)), None) if review.paid else None
     if result is None:
         return None
@@ -91,7 +95,7 @@ def _already_paid(review: Review, gate: ModelGate) -> GateResult | None:
     return replace(result, gate=name, findings=findings, base=change.base, tree=change.tree, seconds=0.0)
 
 
-def _pay_for(review: Review, gate: ModelGate, offline: list[Finding]) -> Outcome:
+def _pay_for(review: Review, gate: "ModelGate", offline: list[Finding]) -> Outcome:
     def ask(scope: Scope) -> GateResult:
         with _explained():
             if review.is_audit:
@@ -106,6 +110,8 @@ def _pay_for(review: Review, gate: ModelGate, offline: list[Finding]) -> Outcome
 
 def _refuse_to_send_secrets(scopes: Sequence[Scope], earlier: Sequence[GateResult]) -> None:
     """The policy's own secrets checks say where to look; with none, whatever would be sent is searched."""
+    from gitverdict.gates.check import evident_secrets
+
     policy, change = scopes[0].policy, scopes[0].change
     if guards := [gate for gate in policy.gates if "secrets" in gate.checks]:
         waived = {result.gate for result in earlier if result.reviewer == WAIVED}
