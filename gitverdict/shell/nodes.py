@@ -25,3 +25,7 @@ class Command:
         self.body: list[Command] = []
         self.subshell = False
         self.piped = False  # reads what the command before it prints
+        self.line_end = 0  # if it is the last of its line: where the next starts, after any here-document
+
+    def is_empty(self) -> bool:
+        return not (self.words or self.redirects or self.body)

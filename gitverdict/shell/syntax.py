@@ -12,7 +12,7 @@ MAX_TOKENS = 100_000
 
 _BLANKS = re.compile(r"(?:[ \t\r]|\\\r?\n|#[^\n]*)*+")
 _OPERATOR = re.compile(r";;&?|;&|&&|\|[|&]?|[;\n)]|&(?!>)")
-_REDIRECT = re.compile(r"\d*+(<<<|<<-?|&>>?|>[>|&]|<[>&]|[<>](?!\())")
+REDIRECT = re.compile(r"\d*+(<<<|<<-?|&>>?|>[>|&]|<[>&]|[<>](?!\())")
 _PLAIN = re.compile(r"""[^ \t\r\n;&|()<>'"\\$`]*""")
 _BRACKETED_TEXT = re.compile(r"""[^(){}'"\\$`]*""")
 _QUOTED_TEXT = re.compile(r'[^"\\$`]*')
@@ -23,16 +23,26 @@ _JOINERS = ("then", "elif", "else", "do", "!", "coproc")
 
 
 class LimitError(Exception):
-    """The text is larger or deeper than the shield reads."""
+    """The text is larger or deeper than the parser reads."""
 
 
 def parse(text: str, depth: int = 0) -> tuple[list[Command], str]:
     """The commands, and the first syntax error or ""."""
-    reader = _Reader(text, depth)
+    reader = Reader(text, depth)
     return reader.commands(), reader.problem
 
 
-class _Reader:
+def statements(text: str) -> list[str] | None:
+    """The text, cut after each line that completes a command at the top level. None if it does not parse."""
+    try:
+        commands, problem = parse(text)
+    except LimitError:
+        return None
+    cuts = [0, *(command.line_end for command in commands if command.line_end)]
+    return None if problem else [text[start:end] for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)]
+
+
+class Reader:
     def __init__(self, text: str, depth: int) -> None:
         self.text = text
         self.at = 0
@@ -97,6 +107,9 @@ class _Reader:
                 self.fail(f"unexpected {operator or keyword}")
             elif operator:
                 joined_by = operator if operator in ("|", "|&", "&&", "||") else joined_by
+                # A function's name, which reads as an empty command, still waits for its body.
+                if operator == "\n" and not joined_by and commands and not commands[-1].is_empty():
+                    commands[-1].line_end = commands[-1].line_end or self.at
             elif keyword in _JOINERS:
                 self.at += len(keyword)
             else:
@@ -126,7 +139,7 @@ class _Reader:
         elif keyword in ("function", "time") and self.take(re.compile(r"function +[\w:.-]+( *\(\))?|time +(?=[({])")):
             return command
         while self.more() and not _OPERATOR.match(self.text, self.at):
-            if redirect := self.take(_REDIRECT):
+            if redirect := self.take(REDIRECT):
                 command.redirects.append(self.redirect(redirect.lstrip("0123456789")))
             elif self.ahead("("):
                 # A function's name is no call; its body is read next, as if it ran.
@@ -198,10 +211,10 @@ class _Reader:
                     break
                 lines.append(line)
                 self.at = end
-            reader = _Reader("".join(lines), self.depth)
+            reader = Reader("".join(lines), self.depth)
             body += self.adopt(reader, reader.quoted("")) if expands else [reader.text]
 
-    def adopt(self, reader: _Reader, word: Word) -> Word:
+    def adopt(self, reader: Reader, word: Word) -> Word:
         self.tokens += reader.tokens
         self.fail(reader.problem)
         return word
@@ -238,7 +251,7 @@ class _Reader:
             return self.quoted('"')
         if self.ahead("`"):
             inner = re.sub(r"\\([`$\\])", r"\1", self.enclosed(r"(?s)`(?:[^`\\]|\\.)*+", "`"))
-            reader = _Reader(inner, self.depth)
+            reader = Reader(inner, self.depth)
             return self.adopt(reader, [Expansion("", [], reader.commands(), splits=not quoted)])
         if arithmetic := self.arithmetic("$(("):
             return [Expansion("#", arithmetic, [], splits=False)]
