@@ -143,7 +143,7 @@ def _declared_gates(repo: Repo, hook: _Hook, *, every_line: bool = False) -> dic
     is_rewritten = bool(written) and hook_text.is_shell(script)
     try:
         if is_rewritten:
-            script = hook_text.for_listing(repo, shell, script, called)
+            script = hook_text.for_listing(script, called)
         is_on_disk = os.fsencode(script) == hook.content and script.startswith("#!") and not hook.is_huskys
         done = _run_listing(repo, [hook.path] if is_on_disk else [*shell, "-c", script, hook.path])
     except OSError as error:

@@ -1,28 +1,42 @@
-"""Reading a hook's text: where it calls us, and how to run it without its checks on the message."""
+"""Reading a hook's text: where it calls us, and how to run it without its checks on the message.
+
+The shell parser is imported where it is used: with our own hook in force, nothing needs it.
+"""
 
 import re
-from collections.abc import Iterator
-
-from gitverdict.git.repo import Repo
-from gitverdict.system.spawn import Child, wait_for
 
 REACHED = "gitverdict: at the last gate line"
 
-_QUOTED = r""""(?:\\.|[^"\\\n])*"|'[^'\n]*'"""
-_COMMENT = re.compile(rf"({_QUOTED})|(?<!\S)#.*")
-_PRINTING = re.compile(rf"\b(?:echo|printf)\b(?:{_QUOTED}|[^;&|)\n])*")
 _NOT_OUR_HOOK = r"agent-verdict(?![\w.-]|\W+hook\b)"
 _GATE_LINE = re.compile(r"""agent-verdict["']?[ \t]+"?\$(?:\([^)]*\)|\S)+[ \t]*(\S*)""")
 _MESSAGE = r"\$\{?[1@*]|COMMIT_EDITMSG|commitlint"
 _FUNCTION = re.compile(r"(?m)^\s*(?:function\s+([\w-]+)|([\w-]+)\s*\(\s*\))")
-_ASSIGNMENT = re.compile(rf"\s*(?:(?:export|readonly)\s+)?(?:\w+=(?:\$\((?s:.*)\)|`.*`|{_QUOTED}|\S)*+\s*)+")
 _SET_NAME = re.compile(r"(?<![\w-])(\w+)=|\bread\s+(?:-\w+\s+)*(\w+)")
 _STOPS_ON_ERROR = re.compile(r"(?m)\A#!.*\s-[a-z]*e|^\s*set\s+-(?:[a-z]*e|o errexit)")
 
 
 def code_of(script: str) -> str:
     """Without comments and printed text, where our name would be a mere mention."""
-    return _PRINTING.sub(":", _COMMENT.sub(r"\1", script.replace("\\\n", " ")))
+    return "\n".join(map(_without_printing, _uncommented(script.replace("\\\n", " ")).split("\n")))
+
+
+def _uncommented(script: str) -> str:
+    """Line by line, since the hook may be in another language."""
+    from gitverdict.shell.flat import without_comment
+
+    return "\n".join(map(without_comment, script.split("\n")))
+
+
+def _without_printing(line: str) -> str:
+    from gitverdict.shell.flat import simple_commands
+
+    for command in simple_commands(line, enter="('\"`"):
+        for word in command.words:
+            if re.fullmatch(r"(?:.*\W)?(?:echo|printf)", word.text):
+                end = command.words[-1].end
+                line = line[: word.start] + ":".ljust(end - word.start) + line[end:]
+                break
+    return line
 
 
 def may_declare_gates(script: str) -> bool:
@@ -36,7 +50,7 @@ def has_gate_lines(script: str) -> bool:
 
 def reads_message(script: str) -> bool:
     """Anywhere but in its gate lines."""
-    return bool(re.search(_MESSAGE, _GATE_LINE.sub("", _COMMENT.sub(r"\1", script))))
+    return bool(re.search(_MESSAGE, _GATE_LINE.sub("", _uncommented(script))))
 
 
 def gate_names(script: str) -> list[str]:
@@ -65,19 +79,24 @@ def is_shell(script: str) -> bool:
     return not script.startswith("#!") or bool(re.match(r"#!.*\b(?:ba|da|k|z|a)?sh\b", script))
 
 
-def for_listing(repo: Repo, shell: list[str], script: str, gate_scripts: list[str]) -> str:
+def for_listing(script: str, gate_scripts: list[str]) -> str:
     """The script as it would run if its checks accepted the message. It prints REACHED if nothing stopped it early."""
-    statements = list(_statements(repo, shell, re.sub(r"\$\{BASH_SOURCE(\[0\])?\}|\$BASH_SOURCE", "${0}", script)))
+    from gitverdict.shell import syntax
+
+    script = re.sub(r"\$\{BASH_SOURCE(\[0\])?\}|\$BASH_SOURCE", "${0}", script) + "\n"
+    statements = syntax.statements(script)
+    if not statements:
+        return f"{script}echo '{REACHED}'\n"
     borrowed = ("".join(pair) for text in gate_scripts for pair in _FUNCTION.findall(text))
     gating, reading = [_NOT_OUR_HOOK, *(rf"\b{name}\b" for name in borrowed)], [_MESSAGE]
     last = 0
     for number, statement in enumerate(statements):
         code = code_of(statement)
-        function, is_assignment = _FUNCTION.match(code), _ASSIGNMENT.fullmatch(code)
+        function, is_assignment = _FUNCTION.match(code), _only_assigns(code)
         named = [function.groups()] if function else _SET_NAME.findall(code)
         names = [rf"\b{name}\b" if function else rf"\$\{{?{name}\b" for pair in named for name in pair if name]
         # Printing the message into a pipe reads it too.
-        reads = re.search("|".join(reading), _COMMENT.sub(r"\1", statement))
+        reads = re.search("|".join(reading), _uncommented(statement))
         reading += names if reads else []
         if re.search("|".join(gating), code):
             gating += names if function or is_assignment else []
@@ -93,14 +112,8 @@ def _harmless(statements: str) -> str:
     return f"( :\n{statements}) 2>/dev/null || :\necho\n"
 
 
-def _statements(repo: Repo, shell: list[str], script: str) -> Iterator[str]:
-    """The top-level ones. The shell itself says where each ends."""
-    pending = ""
-    for line in script.split("\n"):
-        pending += line + "\n"
-        if not code_of(pending).strip():
-            continue
-        if not wait_for(Child([*shell, "-n", "-c", f"{{ :\n{pending}}}"], repo.env, b""))[0].code:
-            yield pending
-            pending = ""
-    yield pending
+def _only_assigns(code: str) -> bool:
+    from gitverdict.shell.flat import simple_commands
+
+    words = [word.text for command in simple_commands(code) for word in command.words]
+    return bool(words) and all(re.match(r"\w+=|(?:export|readonly)$", word) for word in words)

@@ -184,6 +184,14 @@ def test_a_listing_that_misses_a_gate_gives_no_policy(sandbox, model, lines):
     assert not (sandbox.path / ".gitverdict").exists()
 
 
+def test_a_hook_too_deep_to_parse_is_listed_only_if_it_runs_to_its_end(sandbox, model):
+    deep, unnamed = "{ " * 50 + ":" + "; }" * 50, "name=b; " + B.replace(" b ", " $name ")
+    commit_hook(sandbox, deep, A, 'test -e "$1"', unnamed)
+    assert listed(sandbox) == ["a", "b"]
+    commit_hook(sandbox, deep, A, 'grep -q . "$1" || exit 0', unnamed)
+    assert "did not reach" in attest(sandbox, edited(5), code=2).err
+
+
 def test_a_bad_gate_line_stops_the_listing_even_if_the_hook_swallows_its_failure(sandbox, model):
     commit_hook(sandbox, A, "name=b", B.replace(" b ", " $name ") + " --frobnicate 2>/dev/null || :")
     assert "--frobnicate is no gate flag" in attest(sandbox, edited(5), code=2).err
