@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from gitverdict.shell.flat import simple_commands
+
 _READ_AT_MOST = 4000
-_TOKEN = re.compile(r"""\d?>&\d|&>|\|[|&]?|&&|[;\n]|(?:[^\s|&;'"\\()]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+""", re.DOTALL)
-_JOINERS = {"|", "|&", "||", "&&", ";", "\n"}
 _SHELLS = {"sh", "bash", "zsh", "dash"}
 _LAUNCHERS = {"sudo", "env", "time", "nice", "nohup", "timeout", "xargs", "npx", "bunx", "uvx", "exec", "stdbuf", "{"}
 _TWO_WORD_LAUNCHERS = re.compile(r"(?:uv|poetry|pipenv|pdm|hatch) run|(?:pnpm|npm|yarn|bundle) exec|python[\d.]* -m")
@@ -97,21 +97,19 @@ def _without_launchers(words: list[str]) -> list[str]:
 
 def _steps(line: str, joiner: str, depth: int) -> list[Step]:
     steps: list[Step] = []
-    words: list[str] = []
-    for token in [*_TOKEN.findall(line), ";"]:
-        if token not in _JOINERS:
-            words.append(token)
+    for number, command in enumerate(simple_commands(line)):
+        joiner = command.joiner if number else joiner
+        words = _without_launchers([word.redirect + word.text for word in command.words])
+        if depth and len(words) > 2 and words[0] in _SHELLS and re.fullmatch(r"-\w*c", words[1]):
+            steps += _steps(command.words[2 - len(words)].value or words[2].strip("'\""), joiner, depth - 1)
         elif words:
-            words = _without_launchers(words)
-            if depth and len(words) > 2 and words[0] in _SHELLS and re.fullmatch(r"-\w*c", words[1]):
-                steps += _steps(words[2].strip("'\""), joiner, depth - 1)
-            elif words:
-                purpose = _PURPOSE.match(text := " ".join(words))
-                steps.append(Step(text, str(purpose.lastgroup) if purpose else "other", joiner))
-            words, joiner = [], token
+            purpose = _PURPOSE.match(text := " ".join(words))
+            steps.append(Step(text, str(purpose.lastgroup) if purpose else "other", joiner))
+        elif depth:  # such as `out=$(make)`
+            inner = (line[start:end] for opener, start, end in command.enclosed if opener == "(")
+            steps += _steps("\n".join(inner), joiner, depth - 1)
     return steps
 
 
 def read_command(line: str) -> CommandLine:
-    before_heredoc = re.split(r"(?<=<<)(.*)\n", line[:_READ_AT_MOST], maxsplit=1)[:2]
-    return CommandLine(_steps("".join(before_heredoc), "", depth=2) or [Step("", "other", "")])
+    return CommandLine(_steps(line[:_READ_AT_MOST], "", depth=2) or [Step("", "other", "")])

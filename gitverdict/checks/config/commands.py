@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from gitverdict.shell.flat import simple_commands, without_comment
+
 _RUNNERS = (
     r"(?:(?:[A-Z_]+=\S*|sudo|time|exec|env|xvfb-run|npx|bunx|uvx|cross-env|timeout \S+|nyc|c8|sh|then|do"
     r"|if|!|\{|\$[({]\w+[)}]"
@@ -51,8 +53,9 @@ class CheckCommand:
 
 
 def commands(script: str, stops_on_error: bool = True) -> Iterator[CheckCommand]:
+    # Line by line, so that text which is not quite shell hides no more than its own line.
     lines = [line.strip() for line in script.replace("\\\n", " ").split("\n")]
-    lines = [re.sub(r"(?:^| )#.*", "", line[:2000]) for line in lines if line and not line.startswith("#")]
+    lines = [without_comment(line[:2000]).rstrip() for line in lines if line and not line.startswith("#")]
     keeps_status = "$?" in script or "PIPESTATUS" in script
     ends_well = bool(lines) and lines[-1] == "exit 0" and "exit 1" not in script
     ended = False
@@ -65,11 +68,12 @@ def commands(script: str, stops_on_error: bool = True) -> Iterator[CheckCommand]
         ignored = (
             not stops_on_error and not keeps_status and (ends_well or (number < len(lines) and "set +e" in script))
         )
-        pieces = re.split(r"(&&|\|\||;|\|)", line)
-        for at in range(0, 0 if ended else len(pieces), 2):
-            command = _recognise(pieces[at].strip(" ()@"))
-            if command:
-                rest = "".join(pieces[at + 1 :])
+        line = re.sub(r"^[@+]+(?=\()", "", line)  # make's prefixes, which would start a glob
+        for part in () if ended else simple_commands(line, enter="('\"`"):
+            start, end = part.words[0].start, part.words[-1].end
+            # An operator is the only sign that quotes hold a script.
+            if (part.joiner or not part.is_enclosed) and (command := _recognise(line[start:end].strip(" ()@"))):
+                rest = line[end:]
                 shrugged = re.search(rf"\|\| *{_SHRUGS}$|; *(?:exit 0|true)\W*$", rest) and not re.search(
                     r"exit [1-9$]|false", rest
                 )

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shlex
 from typing import Any
 
@@ -11,13 +10,12 @@ from gitverdict.git.calls import outside_environment
 from gitverdict.git.repo import Repo
 from gitverdict.models.exchange import Exchange, Failure, Setup
 from gitverdict.models.interface import Request, Usage
+from gitverdict.shell.flat import simple_commands
 from gitverdict.system.processes import run_with_deadline
 from gitverdict.system.watcher import scratch_folder
 from gitverdict.text import decode
 
 _CANNOT_RUN = (126, 127)
-# A shell word, with the redirection that it is the target of.
-_WORD = re.compile(r"""(>[>|&]?\s*)?((?:[^\s'"\\;&|<>()]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+)""")
 
 
 def start(setup: Setup, request: Request[Any], model: str | None) -> Exchange:
@@ -67,19 +65,15 @@ def anchored(line: str, root: str) -> tuple[str, list[str]]:
 
     The command runs in a snapshot, where a relative path would find nothing, or the change's own copy.
     """
-    files = []
-
-    def anchor(match: re.Match[str]) -> str:
-        if match[1] or "$" in match[2]:
-            return match[0]
-        word = "".join(shlex.split(match[2]))
-        looks_like_path = ("/" in word or "." in word) and not os.path.isabs(word)
-        if not looks_like_path or not os.path.isfile(os.path.join(root, word)):
-            return match[0]
-        files.append(os.path.normpath(word))
-        return shlex.quote(os.path.join(root, word))
-
-    return _WORD.sub(anchor, line), files
+    files: list[str] = []
+    words = (word for command in simple_commands(line, enter="(`") for word in command.words)
+    # From the end, so that an edit moves no word that is still to come.
+    for word in sorted(words, key=lambda word: -word.start):
+        path = "" if ">" in word.redirect or "$" in word.text else word.value or ""
+        if ("/" in path or "." in path) and not os.path.isabs(path) and os.path.isfile(os.path.join(root, path)):
+            files.insert(0, os.path.normpath(path))
+            line = line[: word.start] + shlex.quote(os.path.join(root, path)) + line[word.end :]
+    return line, files
 
 
 def _current_root() -> str:
