@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gitverdict.decisions.documents import Decision
+from gitverdict.decisions.fields import Decision
 from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.plan_commit import not_ignored, stage
 from gitverdict.decisions.plan_files import editing_plans

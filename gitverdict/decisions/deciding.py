@@ -9,12 +9,13 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import asdict
 from typing import Any, TypedDict
 
-from gitverdict.decisions.agents import PLAN_SYSTEM, VERDICT_SYSTEM, PlanAnswer, VerdictAnswer
+from gitverdict.decisions.answers import PlanAnswer, VerdictAnswer
 from gitverdict.decisions.context import personal_context, read_context
-from gitverdict.decisions.documents import Decision, Plan, as_decision, as_plan, encode, parse_object
+from gitverdict.decisions.documents import as_decision, as_plan, encode, parse_object
+from gitverdict.decisions.fields import Decision, Plan
 from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.progress import rejected, require_binding
-from gitverdict.decisions.prompts import plan_prompt, verdict_prompt
+from gitverdict.decisions.prompts import PLAN_SYSTEM, VERDICT_SYSTEM, plan_prompt, verdict_prompt
 from gitverdict.decisions.recording import (
     Storage,
     Unfinished,

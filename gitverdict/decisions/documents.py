@@ -4,68 +4,19 @@ import json
 import re
 import time
 from collections.abc import Mapping
-from typing import Any, TypedDict, cast
+from typing import Any, cast
 
+from gitverdict.decisions.fields import VERDICTS, Decision, Plan, Schema, schema_of
 from gitverdict.errors import VerdictError
 from gitverdict.text import decode
 
 VERSION = 1
-VERDICTS = ("proceed", "reject", "alternative")
 MAX_BYTES = 1024 * 1024
-MAX_SUMMARY = 1000
 ID = re.compile(r"[0-9a-f]{12}")
 TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", re.ASCII)
 # JSON may hold these raw, but `git show` would hand them to a terminal, and UTF-8 has no lone surrogates.
 _UNSAFE = "[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
-
-
-class Boundaries(TypedDict):
-    included: list[str]
-    excluded: list[str]
-    constraints: list[str]
-
-
-class Alternative(TypedDict):
-    description: str
-    why_better: str
-
-
-class Decision(TypedDict):
-    decision: str
-    verdict_summary: str
-    reasoning: str
-    confidence: float | None
-    scope: Boundaries
-    alternative: Alternative | None
-    idea: str
-    context: str
-    forbid: list[str]
-    supersedes: list[str]
-    timestamp: str
-    author: str
-    metadata: dict[str, Any]
-
-
-class Phase(TypedDict):
-    name: str
-    goal: str
-    tasks: list[str]
-    done_criteria: str
-    estimated_effort: str
-
-
-class Risk(TypedDict):
-    risk: str
-    mitigation: str
-
-
-class Plan(TypedDict):
-    mvp_boundary: str
-    phases: list[Phase]
-    success_metrics: list[str]
-    total_estimated_effort: str
-    risks: list[Risk]
-    dependencies: list[str]
+_KINDS = {"string": str, "number": float, "object": dict, "array": list}
 
 
 class UnknownVersion(VerdictError):
@@ -76,51 +27,26 @@ class UnknownVersion(VerdictError):
         )
 
 
-# Each field by example. A tuple marks one that may be null, and an empty object takes any keys.
-_DECISION = {
-    "decision": "",
-    "verdict_summary": "",
-    "reasoning": "",
-    "confidence": (0.0,),
-    "scope": {"included": [""], "excluded": [""], "constraints": [""]},
-    "alternative": ({"description": "", "why_better": ""},),
-    "idea": "",
-    "context": "",
-    "forbid": [""],
-    "supersedes": [""],
-    "timestamp": "",
-    "author": "",
-    "metadata": {},
-}
-_PLAN = {
-    "mvp_boundary": "",
-    "phases": [{"name": "", "goal": "", "tasks": [""], "done_criteria": "", "estimated_effort": ""}],
-    "success_metrics": [""],
-    "total_estimated_effort": "",
-    "risks": [{"risk": "", "mitigation": ""}],
-    "dependencies": [""],
-}
-
-
-def _fit(value: Any, example: Any, name: str) -> Any:
-    """`value` in the shape of `example`, with what is absent left empty."""
-    if isinstance(example, tuple):
-        return None if value is None else _fit(value, example[0], name)
-    kind = type(example)
+def _fit(value: Any, schema: Schema, name: str) -> Any:
+    """`value` with the fields and types of `schema`. What is absent is left empty."""
+    named = schema.get("type", "string")
+    if isinstance(named, list) and value is None:
+        return None
+    kind = _KINDS[named[0] if isinstance(named, list) else named]
     if value is None:
         value = kind()
     if type(value) is not kind and (kind, type(value)) != (float, int):
         raise ValueError(f"'{name}' has the wrong type")
     if kind is list:
-        return [_fit(item, example[0], name) for item in value]
-    if kind is dict and example:
-        return {key: _fit(value.get(key), inner, key) for key, inner in example.items()}
+        return [_fit(item, schema["items"], name) for item in value]
+    if kind is dict and not schema.get("additionalProperties"):
+        return {key: _fit(value.get(key), inner, key) for key, inner in schema["properties"].items()}
     return value
 
 
 def as_decision(fields: Mapping[str, Any]) -> Decision:
     """Raises ValueError."""
-    decision = cast(Decision, _fit(fields, _DECISION, "decision"))
+    decision = cast(Decision, _fit(fields, schema_of(Decision), "decision"))
     if decision["decision"] not in VERDICTS:
         raise ValueError(f"'decision' is not one of {', '.join(VERDICTS)}")
     if not decision["verdict_summary"].strip():
@@ -137,7 +63,7 @@ def as_decision(fields: Mapping[str, Any]) -> Decision:
 
 def as_plan(fields: Mapping[str, Any]) -> Plan:
     """Raises ValueError."""
-    plan = cast(Plan, _fit(fields, _PLAN, "plan"))
+    plan = cast(Plan, _fit(fields, schema_of(Plan), "plan"))
     if not task_count(plan):
         raise ValueError("the plan has no tasks")
     return plan

@@ -6,8 +6,9 @@ from typing import TypedDict, TypeVar
 
 from gitverdict.decisions import verdict_ai
 from gitverdict.decisions.context import adopt_entries
-from gitverdict.decisions.documents import MAX_BYTES, Decision, Plan, parse_object
+from gitverdict.decisions.documents import MAX_BYTES, parse_object
 from gitverdict.decisions.events import append_events, event_file, identity, new_event
+from gitverdict.decisions.fields import Decision, Plan
 from gitverdict.decisions.ledger import ABANDONED, COMPLETED, REOPENED, Ledger
 from gitverdict.decisions.recording import add_plan, put_plans
 from gitverdict.decisions.screening import refuse_secrets_in

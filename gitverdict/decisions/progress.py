@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from gitverdict.decisions.documents import MAX_SUMMARY
 from gitverdict.decisions.events import append_events, event_file, identity, new_event
+from gitverdict.decisions.fields import MAX_SUMMARY
 from gitverdict.decisions.ledger import ABANDONED, COMPLETED, REOPENED, Ledger
 from gitverdict.decisions.personal import is_personal
 from gitverdict.decisions.plan_commit import commit_alone

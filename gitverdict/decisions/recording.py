@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gitverdict import __version__
-from gitverdict.decisions.documents import MAX_SUMMARY, Decision, Plan, as_decision, as_plan, now
+from gitverdict.decisions.documents import as_decision, as_plan, now
 from gitverdict.decisions.events import append_events, event_file, identity, new_event
+from gitverdict.decisions.fields import MAX_SUMMARY, Decision, Plan
 from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.plan_commit import commit_alone, not_ignored
 from gitverdict.decisions.plan_files import PlanFiles, editing_plans

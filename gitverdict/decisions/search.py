@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from gitverdict.decisions.documents import Decision
+from gitverdict.decisions.fields import Decision
 from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.state import Listed, newest_first, rows_of
 from gitverdict.errors import VerdictError

@@ -8,7 +8,8 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from gitverdict.decisions.documents import ID, TIMESTAMP, VERDICTS, Decision
+from gitverdict.decisions.documents import ID, TIMESTAMP
+from gitverdict.decisions.fields import VERDICTS, Decision
 from gitverdict.decisions.remotes import ID_LENGTH, proves_its_name
 from gitverdict.git.repo import Repo
 from gitverdict.settings.project import DEFAULT_TAG_PREFIX, is_tag_prefix

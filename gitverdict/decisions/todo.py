@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from gitverdict.decisions.documents import Plan
+from gitverdict.decisions.fields import Plan
 from gitverdict.errors import VerdictError
 from gitverdict.secrets import redact
 from gitverdict.text import one_line

@@ -7,13 +7,13 @@ from datetime import UTC, datetime
 from typing import Any
 
 from gitverdict.decisions.context import MAX_ENTRY, Entry
-from gitverdict.decisions.documents import MAX_SUMMARY, Decision, Plan, as_decision, as_plan
+from gitverdict.decisions.documents import as_decision, as_plan
+from gitverdict.decisions.fields import MAX_SUMMARY, Decision, IdeaVerdict, Plan
 from gitverdict.decisions.screening import refuse_secrets_in
 from gitverdict.decisions.todo import read_tasks
 from gitverdict.text import decode
 
 FILE_NAME = re.compile(r"(\d{8}-\d{6})-([0-9a-f]{12})-(decision\.json|plan\.md|state\.json)", re.IGNORECASE)
-_KEPT = ("decision", "verdict_summary", "reasoning", "confidence", "scope", "alternative")
 
 
 def read_decision(fields: Mapping[str, Any], old_id: str, stamp: str, idea: str, author: str) -> Decision:
@@ -26,7 +26,7 @@ def read_decision(fields: Mapping[str, Any], old_id: str, stamp: str, idea: str,
     given = fields["metadata"] if isinstance(fields.get("metadata"), dict) else {}
     metadata = {name: str(given[name]) for name in ("generated_by", "provider", "model") if name in given}
     decision = as_decision(
-        {name: fields.get(name) for name in _KEPT}
+        {name: fields.get(name) for name in IdeaVerdict.__annotations__}
         | {"idea": idea, "author": author, "timestamp": utc.isoformat(timespec="microseconds") + "Z"}
         | {"metadata": {**metadata, "source": "verdict-ai", "imported_id": old_id}}
     )

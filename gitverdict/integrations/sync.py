@@ -8,8 +8,9 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import NamedTuple, TypedDict
 
-from gitverdict.decisions.documents import ID, VERDICTS
+from gitverdict.decisions.documents import ID
 from gitverdict.decisions.events import DECISION_NOTES
+from gitverdict.decisions.fields import VERDICTS
 from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.remotes import fetch_refspecs, fetched_notes, fetched_tags, proves_its_name, side_name
 from gitverdict.decisions.tags import retake_command, split_name

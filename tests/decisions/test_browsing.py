@@ -30,10 +30,12 @@ def test_list_is_newest_first_and_filters(sandbox):
     assert listed("--in-force") + listed("--status", "superseded") == listed()
 
 
-def test_list_imports_nothing_heavy(sandbox):
+@pytest.mark.parametrize("command", [["list"], ["context", "show"]])
+def test_reading_imports_nothing_heavy(sandbox, command):
     record(sandbox, "Use SQLite", "--task", "Do it")
+    sandbox.verdict("context", "add-goal", "Use SQLite")
     program = "import sys; from gitverdict.cli.main import verdict; verdict(); print(*sys.modules)"
-    output = sandbox.run(sys.executable, "-c", program, "list").out
+    output = sandbox.run(sys.executable, "-c", program, *command).out
     assert "Use SQLite" in output and not {"pydantic", "pygit2", "rich", "jsonschema"} & set(output.split())
 
 

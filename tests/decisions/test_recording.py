@@ -3,11 +3,13 @@ import os
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from gitverdict.decisions import health
-from gitverdict.decisions.validation import schema_faults
+from gitverdict.decisions.fields import Decision, Plan, schema_of
+from gitverdict.decisions.validation import SCHEMAS, schema_faults
 from tests.support.decisions import AWKWARD, PLAN, VERDICT, all_succeed, hook, record, show, start, statuses
 from tests.support.sandbox import Sandbox
 
@@ -37,6 +39,17 @@ def test_everything_stored_fits_the_published_schemas(sandbox):
     events = list(map(json.loads, sandbox.git("grep", "-h", "", "refs/notes/verdict").splitlines()))
     assert {event["event"] for event in events} == {"frozen", "planned", "superseded", "closed", "context"}
     assert [fault for event in events for fault in schema_faults(event, "event")] == []
+
+
+@pytest.mark.parametrize(("name", "document"), [("decision", Decision), ("plan", Plan)])
+def test_the_published_schemas_hold_the_declared_fields(name, document):
+    """With GITVERDICT_TEST_REWRITE=1, this first writes the fields into the files."""
+    path, declared = Path(SCHEMAS, f"{name}.schema.json"), schema_of(document)
+    published = json.loads(path.read_text())
+    wanted = declared | {"properties": {"version": published["properties"]["version"], **declared["properties"]}}
+    if os.environ.get("GITVERDICT_TEST_REWRITE"):
+        path.write_text(json.dumps(published | wanted, indent=2) + "\n")
+    assert wanted.items() <= json.loads(path.read_text()).items()
 
 
 @pytest.mark.parametrize("born", [True, False])
