@@ -6,7 +6,7 @@ from typing import Literal, TypedDict
 from gitverdict.decisions.documents import UnknownVersion
 from gitverdict.decisions.events import CONTEXT_FILE, Event, EventLog, append_events, identity, new_event
 from gitverdict.decisions.personal import existing_personal_repo, is_personal
-from gitverdict.decisions.screening import refuse_secrets_in
+from gitverdict.decisions.secrets import refuse_secrets_in
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
 from gitverdict.secrets import redact

@@ -13,8 +13,9 @@ from gitverdict.decisions.answers import PlanAnswer, VerdictAnswer
 from gitverdict.decisions.context import personal_context, read_context
 from gitverdict.decisions.documents import as_decision, as_plan, encode, parse_object
 from gitverdict.decisions.fields import Decision, Plan
+from gitverdict.decisions.freezing import SigningError, check_signing, freeze, log_frozen, unlogged
 from gitverdict.decisions.ledger import Ledger
-from gitverdict.decisions.progress import rejected, require_binding
+from gitverdict.decisions.progress import rejected
 from gitverdict.decisions.prompts import PLAN_SYSTEM, VERDICT_SYSTEM, plan_prompt, verdict_prompt
 from gitverdict.decisions.recording import (
     Storage,
@@ -26,9 +27,8 @@ from gitverdict.decisions.recording import (
     put_plans,
     settled_fields,
 )
-from gitverdict.decisions.screening import refuse_secrets_in, with_texts
+from gitverdict.decisions.secrets import refuse_secrets_in, with_texts
 from gitverdict.decisions.state import State, show
-from gitverdict.decisions.store import SigningError, check_signing, freeze, log_frozen, unlogged
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
 from gitverdict.models.interface import Backend, Request
@@ -178,8 +178,7 @@ def complete_plan(
     """Do whatever a decision still lacks: its log entry, its plan, its todo.md, that file's commit. Repeatable."""
     refuse_secrets_in("a task", tasks)
     ledger = Ledger(repo)
-    decision_id = ledger.resolve(id_prefix)
-    require_binding(ledger, decision_id)
+    decision_id = ledger.resolve_in_force(id_prefix)
     decision, plan = ledger.decision(decision_id), ledger.plans([decision_id]).get(decision_id)
     if to_log := unlogged(ledger, [decision_id]):
         log_frozen(repo, to_log)

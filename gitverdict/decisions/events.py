@@ -9,14 +9,13 @@ from functools import cached_property
 from typing import Any
 
 from gitverdict.decisions.documents import ID, UnknownVersion, encode, now, parse_object
-from gitverdict.decisions.remotes import fetched_notes
+from gitverdict.decisions.refs import DECISION_NOTES, fetched_notes
 from gitverdict.errors import VerdictError
 from gitverdict.git.notes import Notes
 from gitverdict.git.repo import Repo
 
 Event = dict[str, Any]
 
-DECISION_NOTES = "refs/notes/verdict"
 CONTEXT_FILE = "context.jsonl"
 # The fields that each kind of event must have, beside the clock and the time.
 KINDS: dict[str, dict[str, type]] = {

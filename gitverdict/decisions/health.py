@@ -14,8 +14,8 @@ from gitverdict.git.repo import Repo
 def problems(repo: Repo) -> list[VerdictError]:
     """Damage to any decision in force, and events that cannot be read."""
     ledger = Ledger(repo)
-    binding = [each for each in ledger.ids if not ledger.ending(each)]
-    found = [problem for listed in damage(ledger, binding, ledger.plans(binding)).values() for problem in listed]
+    damaged = damage(ledger, ledger.in_force, ledger.plans(ledger.in_force))
+    found = [problem for listed in damaged.values() for problem in listed]
     ledger.log.context()
     return found + [problem for problem in ledger.log.problems.values() if problem not in found]
 

@@ -9,10 +9,10 @@ from gitverdict.decisions.context import adopt_entries
 from gitverdict.decisions.documents import MAX_BYTES, parse_object
 from gitverdict.decisions.events import append_events, event_file, identity, new_event
 from gitverdict.decisions.fields import Decision, Plan
+from gitverdict.decisions.freezing import freeze, log_frozen, unlogged
 from gitverdict.decisions.ledger import ABANDONED, COMPLETED, REOPENED, Ledger
 from gitverdict.decisions.recording import add_plan, put_plans
-from gitverdict.decisions.screening import refuse_secrets_in
-from gitverdict.decisions.store import freeze, log_frozen, unlogged
+from gitverdict.decisions.secrets import refuse_secrets_in
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
 

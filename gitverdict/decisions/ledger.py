@@ -66,6 +66,18 @@ class Ledger:
             raise VerdictError(f"'{prefix}' is ambiguous: {some}", "give more of the id, from: git verdict list")
         return matches[0]
 
+    def resolve_in_force(self, prefix: str) -> str:
+        each = self.resolve(prefix)
+        if each in self.successors:
+            newer = self.successors[each][0]
+            raise VerdictError(f"decision {each} was superseded by {newer}", f"git verdict show {newer}")
+        if self.ending(each):
+            raise VerdictError(
+                f"decision {each} was abandoned",
+                f"pick one from git verdict list --in-force, or reopen it: git verdict close {each} --outcome open",
+            )
+        return each
+
     def files(self, name: str, ids: Iterable[str]) -> dict[str, bytes]:
         """One frozen file of each of these decisions, where this clone has it."""
         objects = self.repo.objects
@@ -164,6 +176,10 @@ class Ledger:
             return "superseded"
         closing = self.closings.get(decision_id)
         return ABANDONED if closing and closing["outcome"] == ABANDONED else None
+
+    @cached_property
+    def in_force(self) -> list[str]:
+        return [each for each in self.ids if not self.ending(each)]
 
     def repair(self, decision_id: str) -> str:
         """How to put a damaged tag right. The remote's tag is the second choice: it may be damaged too."""

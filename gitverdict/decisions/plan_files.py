@@ -7,7 +7,7 @@ from collections.abc import Collection
 from contextlib import AbstractContextManager
 
 from gitverdict.decisions.documents import MAX_BYTES
-from gitverdict.decisions.remotes import ID_LENGTH
+from gitverdict.decisions.refs import ID_LENGTH
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
 from gitverdict.git.trees import EXECUTABLE, REGULAR, list_files

@@ -6,25 +6,13 @@ from gitverdict.decisions.events import append_events, event_file, identity, new
 from gitverdict.decisions.fields import MAX_SUMMARY
 from gitverdict.decisions.ledger import ABANDONED, COMPLETED, REOPENED, Ledger
 from gitverdict.decisions.personal import is_personal
-from gitverdict.decisions.plan_commit import commit_alone
+from gitverdict.decisions.plan_commit import commit_alone, not_ignored, stage
 from gitverdict.decisions.plan_files import PlanFiles, editing_plans
-from gitverdict.decisions.screening import refuse_secrets_in
+from gitverdict.decisions.secrets import refuse_secrets_in
 from gitverdict.decisions.state import State, newest_first, rows_of, states_of
 from gitverdict.decisions.todo import find_task, read_tasks, render_todo, with_mark
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
-
-
-def require_binding(ledger: Ledger, decision_id: str) -> None:
-    ending = ledger.ending(decision_id)
-    if ending == ABANDONED:
-        raise VerdictError(
-            f"decision {decision_id} was abandoned",
-            f"pick one from git verdict list --in-force, or reopen it: git verdict close {decision_id} --outcome open",
-        )
-    if ending:
-        successor = ledger.successors[decision_id][0]
-        raise VerdictError(f"decision {decision_id} was superseded by {successor}", f"git verdict show {successor}")
 
 
 def rejected(decision_id: str) -> VerdictError:
@@ -34,9 +22,8 @@ def rejected(decision_id: str) -> VerdictError:
     )
 
 
-def mark_tasks(ledger: Ledger, decision_id: str, wanted: Sequence[str], done: bool) -> tuple[str, list[str]]:
+def _mark_tasks(ledger: Ledger, decision_id: str, wanted: Sequence[str], done: bool) -> tuple[str, list[str]]:
     """Set these boxes in the work tree, all or none. Returns the file's path and the tasks' numbers."""
-    require_binding(ledger, decision_id)
     decision = ledger.decision(decision_id)
     summary = decision["verdict_summary"]
     files = PlanFiles(ledger.repo)
@@ -60,12 +47,22 @@ def mark_tasks(ledger: Ledger, decision_id: str, wanted: Sequence[str], done: bo
 def tick(repo: Repo, id_prefix: str, tasks: Sequence[str], *, done: bool = True) -> State:
     """Tick tasks, or clear them. In a project the edit is left for the user's next commit."""
     ledger = Ledger(repo)
-    decision_id = ledger.resolve(id_prefix)
+    decision_id = ledger.resolve_in_force(id_prefix)
     with editing_plans(repo):
-        path, numbers = mark_tasks(ledger, decision_id, tasks, done)
+        path, numbers = _mark_tasks(ledger, decision_id, tasks, done)
         if is_personal(repo) and repo.git("--literal-pathspecs", "status", "--porcelain", "-uall", "--", path):
             commit_alone(repo, [path], f"{'Tick' if done else 'Clear'} {', '.join(numbers)} of {decision_id}")
     return states_of(ledger, [decision_id])[0]
+
+
+def tick_and_stage(repo: Repo, id_prefix: str, task: str) -> str:
+    """Returns the task's number."""
+    ledger = Ledger(repo)
+    with editing_plans(repo):
+        path, numbers = _mark_tasks(ledger, ledger.resolve_in_force(id_prefix), [task], True)
+        if not_ignored(repo, [path]):
+            stage(repo, [path])
+    return numbers[0]
 
 
 def close(repo: Repo, id_prefix: str, outcome: str, learning: str = "") -> State:

@@ -4,11 +4,12 @@ import hashlib
 import json
 from collections.abc import Collection, Mapping
 
+from gitverdict.decisions.binding import brief_of
 from gitverdict.decisions.context import ProjectContext, personal_context, read_context
 from gitverdict.decisions.fields import Decision
 from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.personal import is_personal
-from gitverdict.decisions.search import brief_of, most_related
+from gitverdict.decisions.search import most_related
 from gitverdict.decisions.state import newest_first, rows_of
 from gitverdict.git.repo import Repo
 from gitverdict.git.trees import EXECUTABLE, FOLDER, REGULAR, read_tree

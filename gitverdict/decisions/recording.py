@@ -10,12 +10,12 @@ from gitverdict import __version__
 from gitverdict.decisions.documents import as_decision, as_plan, now
 from gitverdict.decisions.events import append_events, event_file, identity, new_event
 from gitverdict.decisions.fields import MAX_SUMMARY, Decision, Plan
+from gitverdict.decisions.freezing import Frozen, freeze, log_frozen
 from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.plan_commit import commit_alone, not_ignored
 from gitverdict.decisions.plan_files import PlanFiles, editing_plans
-from gitverdict.decisions.screening import refuse_secrets_in
+from gitverdict.decisions.secrets import refuse_secrets_in
 from gitverdict.decisions.state import State, show
-from gitverdict.decisions.store import Frozen, freeze, log_frozen
 from gitverdict.decisions.todo import render_todo
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo

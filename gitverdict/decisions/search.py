@@ -8,29 +8,10 @@ from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.state import Listed, newest_first, rows_of
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
-from gitverdict.text import one_line
 
 # The most texts that a local model is asked to read. Beyond that, words alone decide.
 _MODEL_TEXTS = 200
 _QUERY_TERMS = 64
-_BRIEF_LINE = 1000
-_BRIEF_ITEMS = 30
-_VERDICTS = {"proceed": "Proceed", "reject": "Rejected", "alternative": "Do this instead"}
-
-
-def brief_of(decision: Decision) -> str:
-    """What someone who must keep to the decision needs to know, one fact a line."""
-    scope, alternative = decision["scope"], decision["alternative"]
-    facts = [(_VERDICTS[decision["decision"]], decision["verdict_summary"])]
-    facts.append(("Idea" if decision["decision"] == "proceed" else "Idea that was turned down", decision["idea"]))
-    if alternative:
-        facts.append(("Alternative", alternative["description"]))
-    facts.append(("Reason", decision["reasoning"]))
-    facts += [("In scope", item) for item in scope["included"][:_BRIEF_ITEMS]]
-    facts += [("Excluded", item) for item in scope["excluded"][:_BRIEF_ITEMS]]
-    facts += [("Constraint", item) for item in scope["constraints"][:_BRIEF_ITEMS]]
-    facts += [("Forbidden path", item) for item in decision["forbid"][:_BRIEF_ITEMS]]
-    return "\n".join(f"{label}: {one_line(text[:_BRIEF_LINE])}" for label, text in facts if text.strip())
 
 
 def _shortlist(query: str, texts: Sequence[str], size: int) -> list[int]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from gitverdict.decisions.documents import ID, TIMESTAMP
 from gitverdict.decisions.fields import VERDICTS, Decision
-from gitverdict.decisions.remotes import ID_LENGTH, proves_its_name
+from gitverdict.decisions.refs import TAG_PATTERN, proves_its_name
 from gitverdict.git.repo import Repo
 from gitverdict.settings.project import DEFAULT_TAG_PREFIX, is_tag_prefix
 from gitverdict.text import one_line
@@ -108,7 +108,7 @@ def read_message(message: str) -> Headline | None:
 def read_tags(repo: Repo, logged: Collection[str]) -> list[tuple[str, Tag]]:
     """Each decision's id and tag. Outside the default prefix, a name alone does not make a tag ours."""
     wanted = "--format=" + "".join(f"%00%({field})" for field in _FIELDS)
-    listing = repo.git("for-each-ref", wanted, "refs/tags/*/" + "[0-9a-f]" * ID_LENGTH)
+    listing = repo.git("for-each-ref", wanted, TAG_PATTERN)
     fields = iter(listing.decode(errors="replace").split("\0")[1:])
     tags = []
     for name, object_id, kind, target, target_kind, own_name, message in zip(*[fields] * len(_FIELDS), strict=True):

@@ -9,10 +9,10 @@ from contextlib import suppress
 from typing import NamedTuple, TypedDict
 
 from gitverdict.decisions.documents import ID
-from gitverdict.decisions.events import DECISION_NOTES
 from gitverdict.decisions.fields import VERDICTS
 from gitverdict.decisions.ledger import Ledger
-from gitverdict.decisions.remotes import fetch_refspecs, fetched_notes, fetched_tags, proves_its_name, side_name
+from gitverdict.decisions.refs import DECISION_NOTES, fetched_notes, fetched_tags, proves_its_name, side_name
+from gitverdict.decisions.remotes import fetch_refspecs
 from gitverdict.decisions.tags import retake_command, split_name
 from gitverdict.errors import VerdictError
 from gitverdict.git.notes import Notes

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from gitverdict.decisions import health
-from gitverdict.decisions.events import DECISION_NOTES
 from gitverdict.decisions.personal import personal_repo
+from gitverdict.decisions.refs import DECISION_NOTES
 from gitverdict.decisions.remotes import add_fetch_refspecs
 from gitverdict.git.notes import Notes
 from tests.support.decisions import PLAN, VERDICT, hook, record, show, statuses, team

@@ -1,9 +1,10 @@
 import json
+import sys
 
 import pytest
 
 from gitverdict.decisions import binding, health
-from gitverdict.decisions.events import DECISION_NOTES
+from gitverdict.decisions.refs import DECISION_NOTES
 from gitverdict.errors import VerdictError
 from gitverdict.git.notes import Notes
 from gitverdict.git.trees import with_files
@@ -12,6 +13,17 @@ from tests.support.decisions import record, show, statuses
 
 def forbidden(sandbox):
     return {each.id: each.forbid for each in binding.in_force(sandbox.repo)}
+
+
+def test_with_no_decisions_a_review_pays_one_git_call_and_few_imports(sandbox, tmp_path):
+    program = (
+        "import sys; from gitverdict.decisions.binding import Repo, bearing_on;"
+        "assert bearing_on(Repo(), 'anything') == []; print(*sys.modules)"
+    )
+    loaded = sandbox.run(sys.executable, "-c", program, env={"GIT_TRACE": str(tmp_path / "trace")}).out.split()
+    ours = {name.removeprefix("gitverdict.decisions.") for name in loaded if name.startswith("gitverdict.decisions.")}
+    assert ours == {"binding", "refs"} and "dataclasses" not in loaded
+    assert (tmp_path / "trace").read_text().count("built-in: git") == 1
 
 
 def test_a_decision_binds_until_it_is_superseded_or_abandoned(sandbox, tmp_path):

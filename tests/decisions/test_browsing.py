@@ -5,8 +5,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from gitverdict.decisions import state
+from gitverdict.decisions.freezing import freeze, log_frozen
 from gitverdict.decisions.recording import new_decision, plan_of_tasks
-from gitverdict.decisions.store import freeze, log_frozen
 from gitverdict.git.repo import Repo
 from tests.support.decisions import record
 

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from gitverdict.decisions import binding, health
-from gitverdict.decisions.events import DECISION_NOTES
+from gitverdict.decisions.refs import DECISION_NOTES
 from gitverdict.decisions.remotes import add_fetch_refspecs, missing_fetch_refspecs, remove_fetch_refspecs
 from gitverdict.git.notes import Notes
 from gitverdict.proof.records import REVIEW_NOTES

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from gitverdict.decisions.documents import as_plan
 from gitverdict.decisions.events import append_events, event_file, identity, new_event
+from gitverdict.decisions.freezing import freeze, log_frozen
 from gitverdict.decisions.plan_files import PlanFiles
 from gitverdict.decisions.recording import new_decision
-from gitverdict.decisions.store import freeze, log_frozen
 from gitverdict.decisions.todo import render_todo
 from gitverdict.git.repo import Repo
 from tools.bench.timing import Row, command, medians, python_peer, python_start

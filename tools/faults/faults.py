@@ -9,7 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
-from gitverdict.decisions.events import DECISION_NOTES
+from gitverdict.decisions.refs import DECISION_NOTES
 from gitverdict.git.notes import Notes
 from gitverdict.proof.records import REVIEW_NOTES
 from tests.support.decisions import VERDICT

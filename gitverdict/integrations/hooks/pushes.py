@@ -5,8 +5,7 @@ import shlex
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from gitverdict.decisions.events import DECISION_NOTES
-from gitverdict.decisions.remotes import proves_its_name
+from gitverdict.decisions.refs import DECISION_NOTES, proves_its_name
 from gitverdict.decisions.tags import decision_of_ref
 from gitverdict.errors import Refusal
 from gitverdict.gates.check import run_check_gate

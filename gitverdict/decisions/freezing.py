@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gitverdict.decisions.documents import encode, epoch_seconds, task_count
-from gitverdict.decisions.events import DECISION_NOTES, Event, append_events, event_file, new_event
+from gitverdict.decisions.events import Event, append_events, event_file, new_event
 from gitverdict.decisions.fields import Decision, Plan
 from gitverdict.decisions.ledger import Ledger
-from gitverdict.decisions.remotes import ID_LENGTH
+from gitverdict.decisions.refs import DECISION_NOTES, ID_LENGTH
 from gitverdict.decisions.tags import headline_of, split_name, write_message
 from gitverdict.decisions.todo import render_todo
 from gitverdict.errors import VerdictError
