@@ -6,7 +6,7 @@ from gitverdict.change.trailers import trailer_values
 from gitverdict.git.repo import Repo
 
 
-class Served(TypedDict):
+class ServingCommit(TypedDict):
     commit: str
     subject: str
     author: str
@@ -14,7 +14,7 @@ class Served(TypedDict):
     tasks: list[str]
 
 
-def serving_commits(repo: Repo, since: str | None = None) -> dict[str, list[Served]]:
+def serving_commits(repo: Repo, since: str | None = None) -> dict[str, list[ServingCommit]]:
     """By decision id, newest first, in the history of HEAD; with `since`, only from that day on."""
     listing = repo.git(
         "rev-list",
@@ -29,10 +29,10 @@ def serving_commits(repo: Repo, since: str | None = None) -> dict[str, list[Serv
         "--",
     )
     fields = iter(listing.decode(errors="replace").split("\0")[1:])
-    served: dict[str, list[Served]] = {}
+    served: dict[str, list[ServingCommit]] = {}
     for commit, time, author, subject, message in zip(*[fields] * 5, strict=True):
         tasks = trailer_values(message, "Task")
         for decision_id in {value.lower() for value in trailer_values(message, "Decision")}:
-            entry = Served(commit=commit, subject=subject, author=author, time=int(time or 0), tasks=tasks)
+            entry = ServingCommit(commit=commit, subject=subject, author=author, time=int(time or 0), tasks=tasks)
             served.setdefault(decision_id, []).append(entry)
     return served

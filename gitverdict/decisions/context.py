@@ -12,7 +12,7 @@ from gitverdict.git.repo import Repo
 from gitverdict.secrets import redact
 
 Section = Literal["goals", "constraints", "preferences"]
-Entry = tuple[str, str, str]  # section, key, value; a goal is a key alone
+ContextEntry = tuple[str, str, str]  # section, key, value; a goal is a key alone
 
 MAX_ENTRY = 4000
 
@@ -69,7 +69,7 @@ def personal_context(repo: Repo) -> ProjectContext:
     return read_context(personal) if personal else {"goals": [], "constraints": {}, "preferences": {}}
 
 
-def _log(repo: Repo, earlier: Sequence[Event], entries: Iterable[Entry], removed: bool) -> int:
+def _log(repo: Repo, earlier: Sequence[Event], entries: Iterable[ContextEntry], removed: bool) -> int:
     author = identity(repo)
     events: list[Event] = []
     for section, key, value in entries:
@@ -104,7 +104,7 @@ def clear_context(repo: Repo) -> int:
     return _log(repo, events, [(section, key, "") for section, key in _held(events)], True)
 
 
-def adopt_entries(repo: Repo, entries: Iterable[Entry]) -> int:
+def adopt_entries(repo: Repo, entries: Iterable[ContextEntry]) -> int:
     """Add the entries whose keys were never used here: what was changed or removed since stays so."""
     events = _events(repo)
     used = {(event["section"], event["key"]) for event in events}

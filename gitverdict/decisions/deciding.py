@@ -18,14 +18,14 @@ from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.progress import rejected
 from gitverdict.decisions.prompts import PLAN_SYSTEM, VERDICT_SYSTEM, plan_prompt, verdict_prompt
 from gitverdict.decisions.recording import (
-    Storage,
+    FreezeOptions,
     Unfinished,
     add_plan,
+    fields_from_options,
     finish,
     new_decision,
     plan_of_tasks,
-    put_plans,
-    settled_fields,
+    write_plans,
 )
 from gitverdict.decisions.secrets import refuse_secrets_in, with_texts
 from gitverdict.decisions.state import State, show
@@ -34,6 +34,7 @@ from gitverdict.git.repo import Repo
 from gitverdict.models.interface import Backend, Request
 from gitverdict.models.select import NoBackend, decision_backend
 from gitverdict.secrets import redact
+from gitverdict.system.folders import own_file
 
 MAX_IDEA = 50_000
 # Anything shorter, such as "low", turns up in an answer by chance.
@@ -54,22 +55,25 @@ def _backend(repo: Repo, provider: str | None, without_model: str) -> Backend:
         raise NoBackend(error.cause, f"{error.next_step}; or with no model: {without_model}") from None
 
 
-def _question(repo: Repo, idea: str, context: str, storage: Storage) -> dict[str, Any]:
-    refuse_secrets_in("the idea", [idea, context, storage.forbid])
+def _question(repo: Repo, idea: str, context: str, options: FreezeOptions) -> dict[str, Any]:
+    refuse_secrets_in("the idea", [idea, context, options.forbid])
     if not idea.strip():
         raise VerdictError("the idea is empty", 'git verdict decide "what you are thinking of doing"')
     if len(idea) + len(context) > MAX_IDEA:
         raise VerdictError(f"the idea and its context pass {MAX_IDEA:,} characters", "shorten them and try again")
-    return {"idea": idea.strip(), "context": context.strip(), **settled_fields(repo, storage)}
+    return {"idea": idea.strip(), "context": context.strip(), **fields_from_options(repo, options)}
 
 
 def _prompt(repo: Repo, question: dict[str, Any]) -> str:
     return verdict_prompt(repo, question["idea"], question["context"], question["forbid"], question["supersedes"])
 
 
-def preview(repo: Repo, idea: str, *, context: str = "", storage: Storage | None = None) -> Preview:
+def preview(repo: Repo, idea: str, *, context: str = "", options: FreezeOptions | None = None) -> Preview:
     """Exactly what `decide` would send for the verdict."""
-    return {"system": VERDICT_SYSTEM, "prompt": _prompt(repo, _question(repo, idea, context, storage or Storage()))}
+    return {
+        "system": VERDICT_SYSTEM,
+        "prompt": _prompt(repo, _question(repo, idea, context, options or FreezeOptions())),
+    }
 
 
 def decide(
@@ -79,18 +83,18 @@ def decide(
     context: str = "",
     provider: str | None = None,
     model: str | None = None,
-    storage: Storage | None = None,
+    options: FreezeOptions | None = None,
     waiting: Waiting = nullcontext,
 ) -> State:
     """One verdict and, unless it rejects, one plan. Raises Unfinished if the decision is frozen and a step is left."""
-    storage = storage or Storage()
-    question = _question(repo, idea, context, storage)
+    options = options or FreezeOptions()
+    question = _question(repo, idea, context, options)
     backend = _backend(repo, provider, 'git verdict record "what you decided"')
-    if sign := storage.signs(repo):
+    if sign := options.signs(repo):
         check_signing(repo)
     # The verdict waits here while its plan is made, so that after a kill the same command takes it up again.
     key = hashlib.sha256(json.dumps([question, backend.name, model]).encode()).hexdigest()
-    pending = os.path.join(repo.git_dir, "gitverdict", f"verdict-{key[:16]}.json")
+    pending = own_file(repo.git_dir, f"verdict-{key[:16]}.json")
     if not (decision := _read_pending(pending)):
         with waiting(f"Asking {backend.model_for(model)} for a verdict"):
             decision = _ask_verdict(repo, backend, model, question)
@@ -113,7 +117,7 @@ def decide(
         (frozen,), unsigned = freeze(repo, [(decision, plan)]), VerdictError(error.cause, "")
     with suppress(FileNotFoundError):
         os.unlink(pending)
-    finish(repo, frozen, storage.commit)
+    finish(repo, frozen, options.commit)
     if unsigned:
         raise Unfinished(frozen.id, "its tag is not signed", unsigned, "plan" if unplanned else "show")
     if unplanned:
@@ -199,7 +203,7 @@ def complete_plan(
             plan = _ask_plan(repo, backend, model, decision)
         add_plan(repo, decision_id, plan)
     try:
-        put_plans(repo, {decision_id: (decision["verdict_summary"], plan)}, commit)
+        write_plans(repo, {decision_id: (decision["verdict_summary"], plan)}, commit)
     except (VerdictError, OSError) as error:
         raise Unfinished(decision_id, "its plan is not committed", error) from None
     return show(repo, decision_id)

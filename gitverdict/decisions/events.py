@@ -71,6 +71,12 @@ class EventLog:
         paths = {event_file(kind, decision_id): decision_id for decision_id in ids}
         return {paths[path]: events for path, events in self._read(kind, paths).items() if events}
 
+    def of(self, kind: str, decision_id: str) -> list[Event]:
+        return self.about(kind, [decision_id]).get(decision_id, [])
+
+    def every(self, kind: str) -> dict[str, list[Event]]:
+        return self.about(kind, self.ids(kind))
+
     def context(self) -> list[Event]:
         return self._read("context", [CONTEXT_FILE]).get(CONTEXT_FILE, [])
 

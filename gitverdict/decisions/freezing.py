@@ -89,7 +89,7 @@ def _carry(repo: Repo, frozen: Sequence[Frozen]) -> None:
 def unlogged(ledger: Ledger, ids: Iterable[str]) -> list[Frozen]:
     """Those of these decisions that were tagged, and then not logged."""
     logged = set(ledger.log.ids("frozen"))
-    tags = {each: ledger.tags[each] for each in ids if each not in logged and ledger.claim(each)}
+    tags = {each: ledger.tags[each] for each in ids if each not in logged and ledger.tag_headline(each)}
     return [Frozen(each, tag.id, ledger.decision(each), None, split_name(tag.name)[0]) for each, tag in tags.items()]
 
 

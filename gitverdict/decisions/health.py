@@ -49,7 +49,7 @@ def _tag_fault(ledger: Ledger, each: str, decision: Decision, plan: Plan | None,
     if not tag.tree:
         return "was moved or rewritten: it does not point at the content that its id proves"
     frozen_tasks = 0 if plan is ledger.later_plans.get(each) else task_count(plan)
-    if ledger.claim(each) != headline_of(decision, frozen_tasks):
+    if ledger.tag_headline(each) != headline_of(decision, frozen_tasks):
         return "was rewritten: its message does not match its documents"
     if originals and tag.id not in originals:
         return "was rewritten: it is not the tag object that was frozen"

@@ -11,7 +11,7 @@ from gitverdict.decisions.events import append_events, event_file, identity, new
 from gitverdict.decisions.fields import Decision, Plan
 from gitverdict.decisions.freezing import freeze, log_frozen, unlogged
 from gitverdict.decisions.ledger import ABANDONED, COMPLETED, REOPENED, Ledger
-from gitverdict.decisions.recording import add_plan, put_plans
+from gitverdict.decisions.recording import add_plan, write_plans
 from gitverdict.decisions.secrets import refuse_secrets_in
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
@@ -21,7 +21,7 @@ Value = TypeVar("Value")
 _MAX_CONTEXT_BYTES = 16 * MAX_BYTES
 
 
-class Damaged(TypedDict):
+class DamagedFile(TypedDict):
     path: str
     problem: str
 
@@ -30,14 +30,14 @@ class Imported(TypedDict):
     imported: dict[str, str]  # new id by old id
     present: dict[str, str]
     context_entries: int
-    damaged: list[Damaged]
+    damaged: list[DamagedFile]
 
 
 class _Folder:
     """Files are joined by the id in their names: context.yaml loses entries when verdict-ai runs twice at once."""
 
     def __init__(self, folder: str) -> None:
-        self.damaged: list[Damaged] = []
+        self.damaged: list[DamagedFile] = []
         self.context = os.path.join(folder, "context.yaml")
         self._files: dict[str, dict[str, str]] = {}
         self._stamps: dict[str, str] = {}
@@ -116,7 +116,7 @@ def import_folder(repo: Repo, folder: str, *, commit: bool = True) -> Imported:
     added = adopt_entries(repo, entries)
     _close(ledger, author, {ids[old]: outcome for old, outcome in outcomes.items() if old in ids})
     try:
-        put_plans(repo, plans, commit, {ids[old]: ticked for old, (_, _, ticked) in drafts.items()})
+        write_plans(repo, plans, commit, {ids[old]: ticked for old, (_, _, ticked) in drafts.items()})
     except VerdictError as error:
         raise VerdictError(
             f"the decisions are imported, but their plans are not committed: {error.cause}",

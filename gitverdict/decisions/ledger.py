@@ -32,7 +32,7 @@ class Ledger:
         self.ids = list(dict.fromkeys([*self.tags, *logged]))
         self.unreadable: dict[str, VerdictError] = {}  # among the decisions read so far
         self._decisions: dict[str, Decision] = {}
-        self._claims: dict[str, Headline | None] = {}
+        self._tag_headlines: dict[str, Headline | None] = {}
 
     def _better(self, decision_id: str, *tags: Tag) -> Tag:
         """Of one decision's tags under two prefixes, the one that is as it was frozen."""
@@ -43,7 +43,7 @@ class Ledger:
 
     def originals(self, decision_id: str) -> list[str]:
         """The tag objects that the log says it was frozen in."""
-        return [event["tag"] for event in self.log.about("frozen", [decision_id]).get(decision_id, [])]
+        return [event["tag"] for event in self.log.of("frozen", decision_id)]
 
     def tag_names(self, ids: Collection[str]) -> dict[str, str]:
         """The name of each decision's tag, or the one that it had."""
@@ -127,7 +127,7 @@ class Ledger:
     @cached_property
     def later_plans(self) -> dict[str, Plan]:
         plans = {}
-        for each, events in self.log.about("planned", self.log.ids("planned")).items():
+        for each, events in self.log.every("planned").items():
             for event in reversed(events):
                 try:
                     plans[each] = as_plan(event["plan"])
@@ -135,16 +135,16 @@ class Ledger:
                     continue
         return plans
 
-    def claim(self, decision_id: str) -> Headline | None:
+    def tag_headline(self, decision_id: str) -> Headline | None:
         """What the tag's message says. None if the tag is out of place or the message is not one of ours."""
-        if decision_id not in self._claims:
+        if decision_id not in self._tag_headlines:
             tag = self.tags.get(decision_id)
-            self._claims[decision_id] = read_message(tag.message) if tag and tag.tree else None
-        return self._claims[decision_id]
+            self._tag_headlines[decision_id] = read_message(tag.message) if tag and tag.tree else None
+        return self._tag_headlines[decision_id]
 
     def headlines(self, ids: Collection[str]) -> dict[str, Headline]:
         """From the tag's message, or from the documents where the tag is damaged."""
-        headlines = {each: claim for each in ids if (claim := self.claim(each))}
+        headlines = {each: said for each in ids if (said := self.tag_headline(each))}
         damaged = [each for each in ids if each not in headlines]
         plans = self.plans(damaged)
         for each, decision in self.decisions(damaged).items():
@@ -154,8 +154,7 @@ class Ledger:
     @cached_property
     def successors(self) -> dict[str, list[str]]:
         """What superseded each decision. The newer document says so too, for a clone that has no notes."""
-        logged = self.log.about("superseded", self.log.ids("superseded"))
-        pairs = {(old, event["by"]) for old, events in logged.items() for event in events}
+        pairs = {(old, event["by"]) for old, events in self.log.every("superseded").items() for event in events}
         known = {new for _, new in pairs}
         unlogged = [new for new, tag in self.tags.items() if new not in known and tag.may_supersede]
         pairs.update((old, new) for new, proven in self.decisions(unlogged).items() for old in proven["supersedes"])
@@ -167,8 +166,7 @@ class Ledger:
     @cached_property
     def closings(self) -> dict[str, Event]:
         """The last word on how each decision turned out. The outcome `open` says that it is not closed."""
-        logged = self.log.about("closed", self.log.ids("closed"))
-        return {each: events[-1] for each, events in logged.items()}
+        return {each: events[-1] for each, events in self.log.every("closed").items()}
 
     def ending(self, decision_id: str) -> str | None:
         """`superseded` or `abandoned` for a decision that no longer binds."""

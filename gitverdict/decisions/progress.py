@@ -77,8 +77,9 @@ def close(repo: Repo, id_prefix: str, outcome: str, learning: str = "") -> State
         )
     ledger = Ledger(repo)
     decision_id = ledger.resolve(id_prefix)
-    earlier = ledger.log.about("closed", [decision_id]).get(decision_id, [])
-    event = new_event("closed", identity(repo), earlier, outcome=outcome, learning=learning)
+    event = new_event(
+        "closed", identity(repo), ledger.log.of("closed", decision_id), outcome=outcome, learning=learning
+    )
     append_events(repo, {event_file("closed", decision_id): [event]}, f"Close decision {decision_id}")
     return states_of(Ledger(repo), [decision_id])[0]
 

@@ -92,7 +92,7 @@ def _context_lines(context: ProjectContext) -> str:
     return "\n".join(lines)
 
 
-def _sketch(repo: Repo) -> dict[str, str]:
+def _outline(repo: Repo) -> dict[str, str]:
     """From HEAD, so that nothing untracked leaves the machine."""
     if is_personal(repo) or not (tree := repo.resolve("HEAD^{tree}")):
         return {}
@@ -119,8 +119,8 @@ def _past_decisions(repo: Repo, about: str, replaced: Collection[str]) -> str:
     related = [ids[index] for index in most_related(about, list(briefs.values()), _RELATED)]
     blocks = []
     for row in rows_of(ledger, list(dict.fromkeys([*filter(briefs.__contains__, replaced), *related]))):
-        standing = "being replaced" if row["id"] in replaced else "in force" if row["in_force"] else "not in force"
-        lines = [f"Decision {row['id']} of {row['timestamp'][:10]} ({row['status']}, {standing})"]
+        force = "being replaced" if row["id"] in replaced else "in force" if row["in_force"] else "not in force"
+        lines = [f"Decision {row['id']} of {row['timestamp'][:10]} ({row['status']}, {force})"]
         closing = ledger.closings.get(row["id"], {})
         lines += [f"{key.title()}: {one_line(closing[key])}" for key in ("outcome", "learning") if closing.get(key)]
         blocks.append("\n".join(lines)[:_PAST_DECISION] + "\n" + briefs[row["id"]][:_PAST_DECISION])
@@ -130,7 +130,7 @@ def _past_decisions(repo: Repo, about: str, replaced: Collection[str]) -> str:
 def verdict_prompt(repo: Repo, idea: str, context: str, forbid: Collection[str], replaced: Collection[str]) -> str:
     return _sections(
         {
-            **_sketch(repo),
+            **_outline(repo),
             "standing-context": _context_lines(read_context(repo)),
             "personal-context": _context_lines(personal_context(repo)),
             "past-decisions": _past_decisions(repo, f"{idea}\n{context}", replaced),
@@ -144,4 +144,4 @@ def verdict_prompt(repo: Repo, idea: str, context: str, forbid: Collection[str],
 def plan_prompt(repo: Repo, decision: Decision) -> str:
     """The verdict and the lie of the repository: not the idea or the context, from which to argue it again."""
     verdict = {name: value for name, value in decision.items() if name in _PLANNED_FROM}
-    return _sections({**_sketch(repo), "decision": json.dumps(verdict, ensure_ascii=False, indent=2)})
+    return _sections({**_outline(repo), "decision": json.dumps(verdict, ensure_ascii=False, indent=2)})

@@ -8,7 +8,7 @@ from typing import Any
 
 from gitverdict import __version__
 from gitverdict.decisions.documents import as_decision, as_plan, now
-from gitverdict.decisions.events import append_events, event_file, identity, new_event
+from gitverdict.decisions.events import EventLog, append_events, event_file, identity, new_event
 from gitverdict.decisions.fields import MAX_SUMMARY, Decision, Plan
 from gitverdict.decisions.freezing import Frozen, freeze, log_frozen
 from gitverdict.decisions.ledger import Ledger
@@ -27,8 +27,8 @@ _MAGIC = re.compile(r":\([^)]*\)|:[/!^]*:?|")
 
 
 @dataclass(frozen=True)
-class Storage:
-    """How a new decision is kept."""
+class FreezeOptions:
+    """What `decide` and `record` both take."""
 
     forbid: Sequence[str] = ()  # pathspecs
     supersedes: Sequence[str] = ()  # ids or their prefixes
@@ -71,17 +71,17 @@ def _pathspec(repo: Repo, given: str, folder: str) -> str:
     return magic + rest
 
 
-def settled_fields(repo: Repo, storage: Storage) -> dict[str, Any]:
+def fields_from_options(repo: Repo, options: FreezeOptions) -> dict[str, Any]:
     """The fields that do not come from the verdict, checked before anything is paid for."""
     tag_prefix(repo)  # raises for a policy under which nothing could be frozen
     supersedes = []
-    if storage.supersedes:
+    if options.supersedes:
         ledger = Ledger(repo)
-        supersedes = sorted(set(map(ledger.resolve, storage.supersedes)))
+        supersedes = sorted(set(map(ledger.resolve, options.supersedes)))
         for old in supersedes:
             for newer in ledger.successors.get(old, []):
                 raise VerdictError(f"decision {old} is already superseded by {newer}", f"pass --supersedes {newer}")
-    forbid = list(dict.fromkeys(_pathspec(repo, spec, storage.folder) for spec in storage.forbid))
+    forbid = list(dict.fromkeys(_pathspec(repo, spec, options.folder) for spec in options.forbid))
     return {"forbid": forbid, "supersedes": supersedes, "author": identity(repo)}
 
 
@@ -108,20 +108,20 @@ def record(
     excluded: Sequence[str] = (),
     reject: bool = False,
     document: Mapping[str, Any] | None = None,
-    storage: Storage | None = None,
+    options: FreezeOptions | None = None,
 ) -> State:
     """Freeze a person's own decision. `document` fits record.schema.json; the other arguments add to it."""
-    storage = storage or Storage()
-    refuse_secrets_in("the decision", [summary, reason, tasks, excluded, document, storage.forbid])
+    options = options or FreezeOptions()
+    refuse_secrets_in("the decision", [summary, reason, tasks, excluded, document, options.forbid])
     fields: dict[str, Any] = {"decision": "proceed"}
     if document is not None:
         from gitverdict.decisions.validation import check_record
 
         check_record(document)
         fields |= document
-        forbid = [*fields.get("forbid", []), *(_pathspec(repo, spec, storage.folder) for spec in storage.forbid)]
-        storage = replace(
-            storage, forbid=forbid, folder="", supersedes=[*fields.get("supersedes", []), *storage.supersedes]
+        forbid = [*fields.get("forbid", []), *(_pathspec(repo, spec, options.folder) for spec in options.forbid)]
+        options = replace(
+            options, forbid=forbid, folder="", supersedes=[*fields.get("supersedes", []), *options.supersedes]
         )
     fields["verdict_summary"] = summary.strip() or fields.get("verdict_summary", "")
     if not 0 < len(fields["verdict_summary"]) <= MAX_SUMMARY:
@@ -139,9 +139,9 @@ def record(
         raise VerdictError(
             "a rejected idea has no plan", "leave out the tasks, or record them as a decision of their own"
         )
-    decision = new_decision(fields | settled_fields(repo, storage), source="person")
-    (frozen,) = freeze(repo, [(decision, plan)], storage.signs(repo))
-    finish(repo, frozen, storage.commit)
+    decision = new_decision(fields | fields_from_options(repo, options), source="person")
+    (frozen,) = freeze(repo, [(decision, plan)], options.signs(repo))
+    finish(repo, frozen, options.commit)
     return show(repo, frozen.id)
 
 
@@ -152,12 +152,12 @@ def finish(repo: Repo, frozen: Frozen, commit: bool) -> None:
         log_frozen(repo, [frozen])
         step = "its plan is not committed"
         if frozen.plan:
-            put_plans(repo, {frozen.id: (frozen.decision["verdict_summary"], frozen.plan)}, commit)
+            write_plans(repo, {frozen.id: (frozen.decision["verdict_summary"], frozen.plan)}, commit)
     except (VerdictError, OSError) as error:
         raise Unfinished(frozen.id, step, error) from None
 
 
-def put_plans(
+def write_plans(
     repo: Repo, plans: Mapping[str, tuple[str, Plan]], commit: bool, ticked: Mapping[str, Sequence[str]] | None = None
 ) -> None:
     """Write each todo.md that is not there, and commit those that HEAD lacks and git does not ignore."""
@@ -186,6 +186,5 @@ def _commit_message(summaries: Mapping[str, str]) -> str:
 
 def add_plan(repo: Repo, decision_id: str, plan: Plan) -> None:
     """Log a plan for a decision that was frozen without one."""
-    earlier = Ledger(repo).log.about("planned", [decision_id]).get(decision_id, [])
-    event = new_event("planned", identity(repo), earlier, plan=plan)
+    event = new_event("planned", identity(repo), EventLog(repo).of("planned", decision_id), plan=plan)
     append_events(repo, {event_file("planned", decision_id): [event]}, f"Plan decision {decision_id}")

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Sequence
 from typing import TypedDict, cast
 
-from gitverdict.decisions.commits import Served, serving_commits
+from gitverdict.decisions.commits import ServingCommit, serving_commits
 from gitverdict.decisions.documents import as_decision, now, task_count
 from gitverdict.decisions.fields import Decision, Plan
 from gitverdict.decisions.health import damage
 from gitverdict.decisions.ledger import COMPLETED, REOPENED, Ledger
 from gitverdict.decisions.plan_files import PlanFiles
-from gitverdict.decisions.tags import Headline
+from gitverdict.decisions.tags import Headline, headline_of
 from gitverdict.decisions.todo import count_tasks, read_tasks, render_todo
 from gitverdict.git.repo import Repo
 
@@ -49,7 +49,7 @@ class State(Listed, Decision):
     plan: Plan | None
     plan_path: str | None  # from the top of the repository; None while this branch has no todo.md
     tasks: list[TaskState]
-    commits: list[Served]
+    commits: list[ServingCommit]
     problems: list[Problem]
 
 
@@ -72,7 +72,7 @@ def _listed(ledger: Ledger, each: str, headline: Headline, done: int, total: int
         "timestamp": headline.timestamp,
         "tasks_done": done,
         "tasks_total": total,
-        "damaged": not ledger.claim(each),
+        "damaged": not ledger.tag_headline(each),
     }
 
 
@@ -107,7 +107,7 @@ def rows_of(ledger: Ledger, ids: Sequence[str]) -> list[Listed]:
     ]
 
 
-def _task_states(todo: bytes | None, plan: Plan | None, commits: Sequence[Served]) -> list[TaskState]:
+def _task_states(todo: bytes | None, plan: Plan | None, commits: Sequence[ServingCommit]) -> list[TaskState]:
     """todo.md has the last word. Without one, a frozen task is done once a commit names it."""
     if todo is None:
         todo = render_todo("", plan, {number for commit in commits for number in commit["tasks"]}) if plan else b""
@@ -142,7 +142,7 @@ def states_of(ledger: Ledger, ids: Collection[str]) -> list[State]:
     for each in ids:
         decision, commits = decisions.get(each, placeholder), served.get(each, [])
         tasks = _task_states(todos.get(each), plans.get(each), commits)
-        headline = Headline(decision["decision"], decision["verdict_summary"], decision["timestamp"], len(tasks))
+        headline = headline_of(decision, len(tasks))
         row = _listed(ledger, each, headline, sum(task["done"] for task in tasks), len(tasks), bool(commits))
         problems = damaged.get(each, []) + ([files.problems[each]] if each in files.problems else [])
         closing = ledger.closings.get(each, {})

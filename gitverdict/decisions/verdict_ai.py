@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from gitverdict.decisions.context import MAX_ENTRY, Entry
+from gitverdict.decisions.context import MAX_ENTRY, ContextEntry
 from gitverdict.decisions.documents import as_decision, as_plan
 from gitverdict.decisions.fields import MAX_SUMMARY, Decision, IdeaVerdict, Plan
 from gitverdict.decisions.secrets import refuse_secrets_in
@@ -80,7 +80,7 @@ def read_plan(content: bytes) -> tuple[Plan, list[str]]:
     return as_plan(plan), ticked
 
 
-def read_context(content: bytes) -> tuple[list[Entry], dict[str, tuple[str, str]]]:
+def read_context(content: bytes) -> tuple[list[ContextEntry], dict[str, tuple[str, str]]]:
     """The entries, and the outcome and learning of each old id."""
     import yaml
 

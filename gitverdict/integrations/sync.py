@@ -22,6 +22,7 @@ from gitverdict.git.repo import Repo
 from gitverdict.proof.records import REVIEW_NOTES
 from gitverdict.secrets import redact
 from gitverdict.settings.project import DEFAULT_TAG_PREFIX, PolicyError, tag_prefix
+from gitverdict.system.folders import own_file
 from gitverdict.system.locks import locked
 
 _NOTES = (DECISION_NOTES, REVIEW_NOTES)
@@ -75,7 +76,7 @@ def sync(repo: Repo, remote: str | None = None) -> Synced:
     result = Synced(remote=shown, received=[], sent=[], notes_received=[], notes_sent=[], conflicts=[])
     if repo.env.get(_PUSHING) == repo.common_dir:
         return result
-    with locked(os.path.join(repo.common_dir, "gitverdict", "sync.lock")):
+    with locked(own_file(repo.common_dir, "sync.lock")):
         refusal, seen, unchanged = "", None, 0
         prefixes = {DEFAULT_TAG_PREFIX}
         with suppress(PolicyError):
@@ -197,7 +198,7 @@ def _conflict(ledger: Ledger, remote: str, name: str, ours: _Tag | None, theirs:
     each = split_name(name)[1]
     if not theirs:
         step = f"git verdict show {each}"
-        if ledger.claim(each):  # it is whole under another prefix
+        if ledger.tag_headline(each):  # it is whole under another prefix
             step = f"git tag -d {name}"
         return Conflict(id=each, cause=f"our {name} is damaged, so it was not sent", next=step)
     originals = ledger.originals(each)

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 import click
 
-from gitverdict.cli.decisions.options import Command, advise, in_repository
+from gitverdict.cli.decisions.options import advise, in_repository
 from gitverdict.cli.decisions.view import print_state
 from gitverdict.cli.output import say, say_json, tell, waiting
 from gitverdict.decisions import recording
@@ -25,25 +25,20 @@ _no_commit = click.option("--no-commit", is_flag=True, help="Write todo.md, but 
 _task = click.option("--task", "tasks", metavar="TEXT", multiple=True, help="A task of the plan. Repeats.")
 _provider = click.option("-p", "--provider", metavar="NAME", help="The backend to ask, such as anthropic or codex.")
 _model = click.option("-m", "--model", metavar="NAME", help="The model to ask. Default: the backend's own.")
+_forbid = click.option("--forbid", metavar="PATHSPEC", multiple=True, help="Block changes to these paths. Repeats.")
+_supersedes = click.option(
+    "--supersedes", metavar="ID", multiple=True, help="End that decision with this one. Repeats."
+)
+_sign = click.option("--sign/--no-sign", default=None, help="Sign the tag with git's key. Default: tag.gpgSign.")
 
 
-def _storage_options(command: Command) -> Command:
-    options = [
-        click.option("--forbid", metavar="PATHSPEC", multiple=True, help="Block changes to these paths. Repeats."),
-        click.option("--supersedes", metavar="ID", multiple=True, help="End that decision with this one. Repeats."),
-        click.option("--sign/--no-sign", default=None, help="Sign the tag with git's key. Default: tag.gpgSign."),
-        _no_commit,
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
-
-
-def _storage(repo: Repo, flags: dict[str, Any]) -> recording.Storage:
+def _take_options(repo: Repo, flags: dict[str, Any]) -> recording.FreezeOptions:
+    """Takes them out of `flags`."""
     # As everywhere in git, a pathspec starts from the current folder.
     here = os.path.relpath(os.getcwd(), repo.root)
     folder = "" if here.split("/")[0] in (".", "..", ".git") else here
-    return recording.Storage(flags["forbid"], flags["supersedes"], flags["sign"], not flags["no_commit"], folder)
+    forbid, supersedes, sign, no_commit = map(flags.pop, ("forbid", "supersedes", "sign", "no_commit"))
+    return recording.FreezeOptions(forbid, supersedes, sign, not no_commit, folder)
 
 
 def _asked_for() -> str:
@@ -75,19 +70,13 @@ def _report(repo: Repo, make: Callable[[], State], as_json: bool) -> None:
 @click.option("-c", "--context", metavar="TEXT", multiple=True, help="More that the verdict should weigh. Repeats.")
 @_provider
 @_model
-@_storage_options
+@_forbid
+@_supersedes
+@_sign
+@_no_commit
 @click.option("--dry-run", is_flag=True, help="Print what would be sent for the verdict, and stop.")
 @in_repository
-def decide(
-    repo: Repo,
-    idea: str | None,
-    context: tuple[str, ...],
-    provider: str | None,
-    model: str | None,
-    dry_run: bool,
-    as_json: bool,
-    **flags: Any,
-) -> None:
+def decide(repo: Repo, idea: str | None, context: tuple[str, ...], dry_run: bool, as_json: bool, **flags: Any) -> None:
     """Get one verdict on IDEA (proceed, reject or alternative) and a plan, and freeze them in a tag.
 
     With no IDEA, or with -, it is read from stdin. The model also sees the context, related past decisions, the
@@ -100,12 +89,13 @@ def decide(
 
     if idea == "-" or (idea is None and not sys.stdin.isatty()):
         idea = decode(sys.stdin.buffer.read(MAX_BYTES)).replace("\r\n", "\n")
-    text, more, storage = idea or "", "\n".join(context), _storage(repo, flags)
+    text, more, options = idea or "", "\n".join(context), _take_options(repo, flags)
     if not dry_run:
-        asked: dict[str, Any] = {"provider": provider, "model": model, "waiting": waiting}
-        _report(repo, lambda: deciding.decide(repo, text, context=more, storage=storage, **asked), as_json)
+        _report(
+            repo, lambda: deciding.decide(repo, text, context=more, options=options, waiting=waiting, **flags), as_json
+        )
         return
-    request = deciding.preview(repo, text, context=more, storage=storage)
+    request = deciding.preview(repo, text, context=more, options=options)
     if as_json:
         say_json(request)
     else:
@@ -120,19 +110,12 @@ def decide(
 @click.option("--exclude", "excluded", metavar="TEXT", multiple=True, help="Work for model gates to block. Repeats.")
 @click.option("--reject", is_flag=True, help="The decision is not to do something.")
 @click.option("--from", "source", type=click.File("rb"), metavar="FILE", help="Read it from JSON; - is stdin.")
-@_storage_options
+@_forbid
+@_supersedes
+@_sign
+@_no_commit
 @in_repository
-def record(
-    repo: Repo,
-    summary: str,
-    reason: str,
-    tasks: tuple[str, ...],
-    excluded: tuple[str, ...],
-    reject: bool,
-    source: BinaryIO | None,
-    as_json: bool,
-    **flags: Any,
-) -> None:
+def record(repo: Repo, summary: str, source: BinaryIO | None, as_json: bool, **flags: Any) -> None:
     """Freeze a decision of your own. No model is asked.
 
     With tasks it gets a plan, whose todo.md is committed alone. A file given with --from is checked against
@@ -141,9 +124,8 @@ def record(
     from gitverdict.decisions.validation import read_record
 
     document = read_record(source.read(MAX_BYTES + 1), getattr(source, "name", "stdin")) if source else None
-    said: dict[str, Any] = {"reason": reason, "tasks": tasks, "excluded": excluded, "reject": reject}
-    storage = _storage(repo, flags)
-    _report(repo, lambda: recording.record(repo, summary, document=document, storage=storage, **said), as_json)
+    options = _take_options(repo, flags)
+    _report(repo, lambda: recording.record(repo, summary, document=document, options=options, **flags), as_json)
 
 
 @click.command()

@@ -23,7 +23,7 @@ _GIT_COMMAND = re.compile(
 )
 
 
-def aimed(advice: str) -> str:
+def with_repo_flag(advice: str) -> str:
     """After --global or --repo, a command run as printed must not land in the repository where the user stands."""
     if not (elsewhere := click.get_current_context().meta.get(_ELSEWHERE)):
         return advice
@@ -32,7 +32,7 @@ def aimed(advice: str) -> str:
 
 
 def advise(advice: str, style: str = "") -> None:
-    tell(aimed(advice), style)
+    tell(with_repo_flag(advice), style)
 
 
 def _open(repo_path: str | None, personal: bool) -> Repo:
@@ -59,7 +59,7 @@ def in_repository(command: Command) -> Command:
         try:
             return command(repo, **options)
         except VerdictError as error:
-            error.next_step = aimed(error.next_step)
+            error.next_step = with_repo_flag(error.next_step)
             raise
 
     return opened

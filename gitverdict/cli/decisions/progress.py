@@ -2,7 +2,7 @@
 
 import click
 
-from gitverdict.cli.decisions.options import advise, aimed, in_repository
+from gitverdict.cli.decisions.options import advise, in_repository, with_repo_flag
 from gitverdict.cli.decisions.view import plan_file, task_line
 from gitverdict.cli.output import say, say_json, tell
 from gitverdict.decisions import progress
@@ -32,7 +32,7 @@ def todo(repo: Repo, decision: str | None, as_json: bool) -> int:
         advise("No open tasks." + f" Give a decision a plan with: git verdict plan {decision or 'ID'}" * can_plan)
     problems = [problem for state in states for problem in state["problems"]]
     for problem in problems:
-        tell(f"problem: {problem['cause']}\nnext: {aimed(problem['next'])}", "warn")
+        tell(f"problem: {problem['cause']}\nnext: {with_repo_flag(problem['next'])}", "warn")
     return 1 if problems else 0
 
 

@@ -2,7 +2,8 @@
 
 import click
 
-from gitverdict.cli.decisions.options import advise, aimed, in_repository
+from gitverdict.cli.decisions.options import advise, in_repository, with_repo_flag
+from gitverdict.cli.decisions.view import print_problems
 from gitverdict.cli.output import say, say_json, tell, waiting
 from gitverdict.git.repo import Repo
 from gitverdict.text import counted
@@ -22,16 +23,14 @@ def sync(repo: Repo, remote: str | None, as_json: bool) -> int:
     with waiting("Syncing decisions and review records"):
         result = exchange(repo, remote)
     for conflict in result["conflicts"]:
-        conflict["next"] = aimed(conflict["next"])
+        conflict["next"] = with_repo_flag(conflict["next"])
     if as_json:
         say_json(result)
     else:
         received = ", ".join([counted(len(result["received"]), "decision"), *result["notes_received"]])
         sent = ", ".join([counted(len(result["sent"]), "decision"), *result["notes_sent"]])
         say(f"Received from {result['remote']}: {received}\nSent: {sent}")
-    for conflict in result["conflicts"]:
-        tell(f"problem: {conflict['cause']}", "bad")
-        tell(f"next: {conflict['next']}")
+    print_problems(result["conflicts"])
     return 1 if result["conflicts"] else 0
 
 

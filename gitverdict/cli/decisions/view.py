@@ -4,10 +4,10 @@ import os
 import sys
 from collections.abc import Sequence
 
-from gitverdict.cli.decisions.options import advise, aimed
+from gitverdict.cli.decisions.options import advise, with_repo_flag
 from gitverdict.cli.output import console, is_fancy, say, say_json, tell
 from gitverdict.decisions.personal import is_personal
-from gitverdict.decisions.state import Listed, State, TaskState
+from gitverdict.decisions.state import Listed, Problem, State, TaskState
 from gitverdict.git.repo import Repo
 from gitverdict.text import counted, one_line, printable
 
@@ -51,7 +51,7 @@ def _verdict_fields(state: State) -> Fields:
         ("Outcome", state["outcome"] or ""),
         ("Learning", state["learning"] or ""),
         ("Frozen", made + (f", with {model}" if model else "")),
-        ("Signature", aimed(f"check it with: git tag -v {state['tag']}") if state["signed"] else ""),
+        ("Signature", with_repo_flag(f"check it with: git tag -v {state['tag']}") if state["signed"] else ""),
     ]
 
 
@@ -94,7 +94,7 @@ def _panel(title: str, fields: Fields, colour: str) -> None:
 
 def print_state(repo: Repo, state: State, as_json: bool) -> None:
     for problem in state["problems"]:
-        problem["next"] = aimed(problem["next"])
+        problem["next"] = with_repo_flag(problem["next"])
     if as_json:
         say_json(state)
     else:
@@ -102,7 +102,11 @@ def print_state(repo: Repo, state: State, as_json: bool) -> None:
         _panel(f"Plan: {state['tasks_done']} of {state['tasks_total']} done", _plan_fields(repo, state), "blue")
         commits = [(commit["commit"][:12], commit["subject"] or "(no subject)") for commit in state["commits"]]
         _panel(f"Served by {counted(len(commits), 'commit')}", commits, "blue")
-    for problem in state["problems"]:
+    print_problems(state["problems"])
+
+
+def print_problems(problems: Sequence[Problem]) -> None:
+    for problem in problems:
         tell(f"problem: {problem['cause']}", "bad")
         tell(f"next: {problem['next']}")
 

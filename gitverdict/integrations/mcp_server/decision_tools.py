@@ -12,7 +12,7 @@ _LIMIT = 20
 _TODO_KEYS = ("id", "summary", "status", "plan_path", "tasks")
 _ID = typed("string", "The decision's id, or any unique prefix.")
 _MOST = typed("integer", f"The most to list. Default: {_LIMIT}.", minimum=1)
-_STORAGE = {
+_FREEZE_OPTIONS = {
     "forbid": texts("Git pathspecs, from the top of the repository, that no commit may change from now on."),
     "supersedes": texts("Ids of decisions that this one ends. Only on the person's word."),
 }
@@ -23,14 +23,14 @@ def _decide(
 ) -> state.State:
     from gitverdict.decisions.deciding import decide
 
-    storage = recording.Storage(forbid, supersedes)
-    return decide(call.open_repo(), idea, context=context, storage=storage, waiting=call.waiting)
+    options = recording.FreezeOptions(forbid, supersedes)
+    return decide(call.open_repo(), idea, context=context, options=options, waiting=call.waiting)
 
 
 def _record(
     call: McpCall, summary: str, forbid: Sequence[str] = (), supersedes: Sequence[str] = (), **said: Any
 ) -> state.State:
-    return recording.record(call.open_repo(), summary, storage=recording.Storage(forbid, supersedes), **said)
+    return recording.record(call.open_repo(), summary, options=recording.FreezeOptions(forbid, supersedes), **said)
 
 
 def _list(call: McpCall, in_force: bool = False, limit: int = _LIMIT) -> dict[str, Any]:
@@ -57,7 +57,7 @@ TOOLS = [
             "idea",
             idea=typed("string", "What might be done."),
             context=typed("string", "More that the verdict should weigh."),
-            **_STORAGE,
+            **_FREEZE_OPTIONS,
         ),
         _decide,
     ),
@@ -72,7 +72,7 @@ TOOLS = [
             tasks=texts("The tasks of its plan, in order."),
             excluded=texts("Work that reviews must block from now on."),
             reject=typed("boolean", "The decision is not to do something."),
-            **_STORAGE,
+            **_FREEZE_OPTIONS,
         ),
         _record,
     ),
