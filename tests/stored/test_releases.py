@@ -5,16 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.stored.comparing import cut_to
+
 BUNDLES = sorted(Path(__file__).parent.glob("*.bundle"))
-
-
-def cut_to(shape, value):
-    """`value` without the keys that later releases have added."""
-    if isinstance(shape, dict) and isinstance(value, dict):
-        return {key: cut_to(inner, value[key]) for key, inner in shape.items() if key in value}
-    if isinstance(shape, list) and isinstance(value, list) and len(shape) == len(value):
-        return list(map(cut_to, shape, value))
-    return value
 
 
 @pytest.mark.parametrize("bundle", BUNDLES, ids=lambda bundle: bundle.stem)
