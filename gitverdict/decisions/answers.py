@@ -1,4 +1,4 @@
-"""What a model must answer: the fields of a verdict or a plan, with next to none left out or null."""
+"""What a model must answer: the fields of a verdict or a plan. Only a few may be left out."""
 
 from types import GenericAlias
 from typing import Annotated, Any, Literal, Self

@@ -75,6 +75,14 @@ def require_in_force(repo: Repo, id_prefix: str) -> Binding:
 
 def stage_tick(repo: Repo, decision_id: str, task: str) -> str:
     """Tick the task in the work tree and the index, and return its number, such as 1.2. Repeatable."""
-    from gitverdict.decisions.progress import tick_and_stage
+    from gitverdict.decisions.ledger import Ledger
+    from gitverdict.decisions.plan_commit import not_ignored, stage
+    from gitverdict.decisions.plan_files import editing_plans
+    from gitverdict.decisions.progress import mark_tasks
 
-    return tick_and_stage(repo, decision_id, task)
+    ledger = Ledger(repo)
+    with editing_plans(repo):
+        path, numbers = mark_tasks(ledger, ledger.resolve_in_force(decision_id), [task], True)
+        if not_ignored(repo, [path]):
+            stage(repo, [path])
+    return numbers[0]

@@ -7,12 +7,12 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import asdict
-from typing import Any, TypedDict
+from typing import Any
 
 from gitverdict.decisions.answers import PlanAnswer, VerdictAnswer
 from gitverdict.decisions.context import personal_context, read_context
-from gitverdict.decisions.documents import as_decision, as_plan, encode, parse_object
-from gitverdict.decisions.fields import Decision, Plan
+from gitverdict.decisions.documents import encode, parse_object
+from gitverdict.decisions.fields import Decision, Plan, as_decision, as_plan
 from gitverdict.decisions.freezing import SigningError, check_signing, freeze, log_frozen, unlogged
 from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.progress import rejected
@@ -43,11 +43,6 @@ _SHORTEST_PRIVATE = 12
 Waiting = Callable[[str], AbstractContextManager[object]]
 
 
-class Preview(TypedDict):
-    system: str
-    prompt: str
-
-
 def _backend(repo: Repo, provider: str | None, without_model: str) -> Backend:
     try:
         return decision_backend(repo.settings, provider, repo.root)
@@ -64,16 +59,10 @@ def _question(repo: Repo, idea: str, context: str, options: FreezeOptions) -> di
     return {"idea": idea.strip(), "context": context.strip(), **fields_from_options(repo, options)}
 
 
-def _prompt(repo: Repo, question: dict[str, Any]) -> str:
-    return verdict_prompt(repo, question["idea"], question["context"], question["forbid"], question["supersedes"])
-
-
-def preview(repo: Repo, idea: str, *, context: str = "", options: FreezeOptions | None = None) -> Preview:
+def preview(repo: Repo, idea: str, *, context: str = "", options: FreezeOptions | None = None) -> dict[str, str]:
     """Exactly what `decide` would send for the verdict."""
-    return {
-        "system": VERDICT_SYSTEM,
-        "prompt": _prompt(repo, _question(repo, idea, context, options or FreezeOptions())),
-    }
+    question = _question(repo, idea, context, options or FreezeOptions())
+    return {"system": VERDICT_SYSTEM, "prompt": verdict_prompt(repo, question)}
 
 
 def decide(
@@ -140,7 +129,7 @@ def _write_pending(path: str, decision: Decision) -> None:
 
 def _ask_verdict(repo: Repo, backend: Backend, model: str | None, question: dict[str, Any]) -> Decision:
     private = _private_phrases(repo, question)
-    answer = backend.ask(Request("verdict", VERDICT_SYSTEM, _prompt(repo, question), VerdictAnswer, model))
+    answer = backend.ask(Request("verdict", VERDICT_SYSTEM, verdict_prompt(repo, question), VerdictAnswer, model))
     verdict = with_texts(lambda text: _without(private, redact(text)), answer.value.model_dump())
     metadata = {"provider": backend.name, "model": answer.model, "usage": asdict(answer.usage)}
     return new_decision(verdict | question, source="model", **metadata)

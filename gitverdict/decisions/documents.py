@@ -1,12 +1,11 @@
-"""The stored documents. Anyone can make a tag, so reading one trusts nothing about its shape."""
+"""The form of every stored document and event: versioned JSON of a bounded size, with times in UTC."""
 
 import json
 import re
 import time
 from collections.abc import Mapping
-from typing import Any, cast
+from typing import Any
 
-from gitverdict.decisions.fields import VERDICTS, Decision, Plan, Schema, schema_of
 from gitverdict.errors import VerdictError
 from gitverdict.text import decode
 
@@ -16,7 +15,6 @@ ID = re.compile(r"[0-9a-f]{12}")
 TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", re.ASCII)
 # JSON may hold these raw, but `git show` would hand them to a terminal, and UTF-8 has no lone surrogates.
 _UNSAFE = "[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
-_KINDS = {"string": str, "number": float, "object": dict, "array": list}
 
 
 class UnknownVersion(VerdictError):
@@ -25,52 +23,6 @@ class UnknownVersion(VerdictError):
             f"{what} has format version {version!r:.20}, and this gitverdict reads version {VERSION}",
             "upgrade gitverdict, then run this command again",
         )
-
-
-def _fit(value: Any, schema: Schema, name: str) -> Any:
-    """`value` with the fields and types of `schema`. What is absent is left empty."""
-    named = schema.get("type", "string")
-    if isinstance(named, list) and value is None:
-        return None
-    kind = _KINDS[named[0] if isinstance(named, list) else named]
-    if value is None:
-        value = kind()
-    if type(value) is not kind and (kind, type(value)) != (float, int):
-        raise ValueError(f"'{name}' has the wrong type")
-    if kind is list:
-        return [_fit(item, schema["items"], name) for item in value]
-    if kind is dict and not schema.get("additionalProperties"):
-        return {key: _fit(value.get(key), inner, key) for key, inner in schema["properties"].items()}
-    return value
-
-
-def as_decision(fields: Mapping[str, Any]) -> Decision:
-    """Raises ValueError."""
-    decision = cast(Decision, _fit(fields, schema_of(Decision), "decision"))
-    if decision["decision"] not in VERDICTS:
-        raise ValueError(f"'decision' is not one of {', '.join(VERDICTS)}")
-    if not decision["verdict_summary"].strip():
-        raise ValueError("'verdict_summary' is empty")
-    if not 0 <= (decision["confidence"] or 0) <= 1:
-        raise ValueError("'confidence' is not between 0 and 1")
-    if not all(spec and "\0" not in spec for spec in decision["forbid"]):
-        raise ValueError("'forbid' holds something that is not a pathspec")
-    if not TIMESTAMP.fullmatch(decision["timestamp"]):
-        raise ValueError("'timestamp' is not a UTC time with microseconds")
-    epoch_seconds(decision["timestamp"])
-    return decision
-
-
-def as_plan(fields: Mapping[str, Any]) -> Plan:
-    """Raises ValueError."""
-    plan = cast(Plan, _fit(fields, schema_of(Plan), "plan"))
-    if not task_count(plan):
-        raise ValueError("the plan has no tasks")
-    return plan
-
-
-def task_count(plan: Plan | None) -> int:
-    return sum(len(phase["tasks"]) for phase in plan["phases"]) if plan else 0
 
 
 def parse_object(content: bytes, what: str) -> dict[str, Any]:

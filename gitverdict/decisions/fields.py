@@ -4,9 +4,12 @@ Reading a stored document, the answer that a model must give and the published s
 Beside a field's type stand its description, any keywords of JSON Schema, and REQUIRED if a file must give it.
 """
 
+from collections.abc import Mapping
 from functools import cache
 from types import UnionType
-from typing import Annotated, Any, TypedDict, get_args, get_origin
+from typing import Annotated, Any, TypedDict, cast, get_args, get_origin
+
+from gitverdict.decisions.documents import TIMESTAMP, epoch_seconds
 
 Schema = dict[str, Any]
 
@@ -14,7 +17,8 @@ VERDICTS = ("proceed", "reject", "alternative")
 MAX_SUMMARY = 1000
 REQUIRED = object()
 NOT_BLANK = {"pattern": r"\S"}
-_TYPES = {str: "string", float: "number", dict: "object"}
+_TYPES = {str: "string", float: "number", dict: "object", list: "array"}
+_KINDS = {name: kind for kind, name in _TYPES.items()}
 
 
 @cache
@@ -113,3 +117,49 @@ class Plan(TypedDict):
     total_estimated_effort: str
     risks: list[Risk]
     dependencies: list[str]
+
+
+def _fit(value: Any, schema: Schema, name: str) -> Any:
+    """`value` with the fields and types of `schema`. What is absent is left empty."""
+    named = schema.get("type", "string")
+    if isinstance(named, list) and value is None:
+        return None
+    kind = _KINDS[named[0] if isinstance(named, list) else named]
+    if value is None:
+        value = kind()
+    if type(value) is not kind and (kind, type(value)) != (float, int):
+        raise ValueError(f"'{name}' has the wrong type")
+    if kind is list:
+        return [_fit(item, schema["items"], name) for item in value]
+    if kind is dict and not schema.get("additionalProperties"):
+        return {key: _fit(value.get(key), inner, key) for key, inner in schema["properties"].items()}
+    return value
+
+
+def as_decision(fields: Mapping[str, Any]) -> Decision:
+    """Anyone can make a tag, so nothing about `fields` is trusted. Raises ValueError."""
+    decision = cast(Decision, _fit(fields, schema_of(Decision), "decision"))
+    if decision["decision"] not in VERDICTS:
+        raise ValueError(f"'decision' is not one of {', '.join(VERDICTS)}")
+    if not decision["verdict_summary"].strip():
+        raise ValueError("'verdict_summary' is empty")
+    if not 0 <= (decision["confidence"] or 0) <= 1:
+        raise ValueError("'confidence' is not between 0 and 1")
+    if not all(spec and "\0" not in spec for spec in decision["forbid"]):
+        raise ValueError("'forbid' holds something that is not a pathspec")
+    if not TIMESTAMP.fullmatch(decision["timestamp"]):
+        raise ValueError("'timestamp' is not a UTC time with microseconds")
+    epoch_seconds(decision["timestamp"])
+    return decision
+
+
+def as_plan(fields: Mapping[str, Any]) -> Plan:
+    """Raises ValueError."""
+    plan = cast(Plan, _fit(fields, schema_of(Plan), "plan"))
+    if not task_count(plan):
+        raise ValueError("the plan has no tasks")
+    return plan
+
+
+def task_count(plan: Plan | None) -> int:
+    return sum(len(phase["tasks"]) for phase in plan["phases"]) if plan else 0

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from gitverdict.decisions.documents import encode, epoch_seconds, task_count
+from gitverdict.decisions.documents import encode, epoch_seconds
 from gitverdict.decisions.events import Event, append_events, event_file, new_event
-from gitverdict.decisions.fields import Decision, Plan
+from gitverdict.decisions.fields import Decision, Plan, task_count
 from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.refs import DECISION_NOTES, ID_LENGTH
 from gitverdict.decisions.tags import headline_of, split_name, write_message

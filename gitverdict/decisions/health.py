@@ -2,9 +2,8 @@
 
 from collections.abc import Collection, Mapping
 
-from gitverdict.decisions.documents import task_count
 from gitverdict.decisions.events import KINDS, event_file
-from gitverdict.decisions.fields import Decision, Plan
+from gitverdict.decisions.fields import Decision, Plan, task_count
 from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.tags import headline_of
 from gitverdict.errors import VerdictError

@@ -66,9 +66,8 @@ class _Folder:
             refuse_secrets_in("it", value := reader(content))
             return value
         except (OSError, ValueError, OverflowError, VerdictError) as error:
-            self.damaged.append(
-                {"path": path, "problem": error.cause if isinstance(error, VerdictError) else str(error)}
-            )
+            problem = error.cause if isinstance(error, VerdictError) else str(error)
+            self.damaged.append({"path": path, "problem": problem})
             return None
 
     def decision(self, old_id: str, author: str) -> Decision | None:

@@ -7,9 +7,9 @@ tag, so moving or deleting a tag changes nothing about what was decided.
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
-from gitverdict.decisions.documents import as_decision, as_plan, parse_object, task_count
+from gitverdict.decisions.documents import parse_object
 from gitverdict.decisions.events import Event, EventLog
-from gitverdict.decisions.fields import Decision, Plan
+from gitverdict.decisions.fields import Decision, Plan, as_decision, as_plan, task_count
 from gitverdict.decisions.tags import Headline, Tag, headline_of, read_message, read_tags, retake_command
 from gitverdict.errors import VerdictError
 from gitverdict.git.remotes import default_remote

@@ -6,7 +6,7 @@ from gitverdict.decisions.events import append_events, event_file, identity, new
 from gitverdict.decisions.fields import MAX_SUMMARY
 from gitverdict.decisions.ledger import ABANDONED, COMPLETED, REOPENED, Ledger
 from gitverdict.decisions.personal import is_personal
-from gitverdict.decisions.plan_commit import commit_alone, not_ignored, stage
+from gitverdict.decisions.plan_commit import commit_alone
 from gitverdict.decisions.plan_files import PlanFiles, editing_plans
 from gitverdict.decisions.secrets import refuse_secrets_in
 from gitverdict.decisions.state import State, newest_first, rows_of, states_of
@@ -22,7 +22,7 @@ def rejected(decision_id: str) -> VerdictError:
     )
 
 
-def _mark_tasks(ledger: Ledger, decision_id: str, wanted: Sequence[str], done: bool) -> tuple[str, list[str]]:
+def mark_tasks(ledger: Ledger, decision_id: str, wanted: Sequence[str], done: bool) -> tuple[str, list[str]]:
     """Set these boxes in the work tree, all or none. Returns the file's path and the tasks' numbers."""
     decision = ledger.decision(decision_id)
     summary = decision["verdict_summary"]
@@ -49,20 +49,10 @@ def tick(repo: Repo, id_prefix: str, tasks: Sequence[str], *, done: bool = True)
     ledger = Ledger(repo)
     decision_id = ledger.resolve_in_force(id_prefix)
     with editing_plans(repo):
-        path, numbers = _mark_tasks(ledger, decision_id, tasks, done)
+        path, numbers = mark_tasks(ledger, decision_id, tasks, done)
         if is_personal(repo) and repo.git("--literal-pathspecs", "status", "--porcelain", "-uall", "--", path):
             commit_alone(repo, [path], f"{'Tick' if done else 'Clear'} {', '.join(numbers)} of {decision_id}")
     return states_of(ledger, [decision_id])[0]
-
-
-def tick_and_stage(repo: Repo, id_prefix: str, task: str) -> str:
-    """Returns the task's number."""
-    ledger = Ledger(repo)
-    with editing_plans(repo):
-        path, numbers = _mark_tasks(ledger, ledger.resolve_in_force(id_prefix), [task], True)
-        if not_ignored(repo, [path]):
-            stage(repo, [path])
-    return numbers[0]
 
 
 def close(repo: Repo, id_prefix: str, outcome: str, learning: str = "") -> State:
@@ -77,9 +67,8 @@ def close(repo: Repo, id_prefix: str, outcome: str, learning: str = "") -> State
         )
     ledger = Ledger(repo)
     decision_id = ledger.resolve(id_prefix)
-    event = new_event(
-        "closed", identity(repo), ledger.log.of("closed", decision_id), outcome=outcome, learning=learning
-    )
+    earlier = ledger.log.of("closed", decision_id)
+    event = new_event("closed", identity(repo), earlier, outcome=outcome, learning=learning)
     append_events(repo, {event_file("closed", decision_id): [event]}, f"Close decision {decision_id}")
     return states_of(Ledger(repo), [decision_id])[0]
 

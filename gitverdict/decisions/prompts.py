@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Collection, Mapping
+from typing import Any
 
 from gitverdict.decisions.binding import brief_of
 from gitverdict.decisions.context import ProjectContext, personal_context, read_context
@@ -127,14 +128,15 @@ def _past_decisions(repo: Repo, about: str, replaced: Collection[str]) -> str:
     return "\n\n".join(blocks)
 
 
-def verdict_prompt(repo: Repo, idea: str, context: str, forbid: Collection[str], replaced: Collection[str]) -> str:
+def verdict_prompt(repo: Repo, question: Mapping[str, Any]) -> str:
+    idea, context = question["idea"], question["context"]
     return _sections(
         {
             **_outline(repo),
             "standing-context": _context_lines(read_context(repo)),
             "personal-context": _context_lines(personal_context(repo)),
-            "past-decisions": _past_decisions(repo, f"{idea}\n{context}", replaced),
-            "paths-that-this-decision-will-forbid": "\n".join(forbid),
+            "past-decisions": _past_decisions(repo, f"{idea}\n{context}", question["supersedes"]),
+            "paths-that-this-decision-will-forbid": "\n".join(question["forbid"]),
             "context-for-this-idea": context,
             "idea": idea,
         }

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gitverdict import __version__
-from gitverdict.decisions.documents import as_decision, as_plan, now
+from gitverdict.decisions.documents import now
 from gitverdict.decisions.events import EventLog, append_events, event_file, identity, new_event
-from gitverdict.decisions.fields import MAX_SUMMARY, Decision, Plan
+from gitverdict.decisions.fields import MAX_SUMMARY, Decision, Plan, as_decision, as_plan
 from gitverdict.decisions.freezing import Frozen, freeze, log_frozen
 from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.plan_commit import commit_alone, not_ignored

@@ -15,15 +15,12 @@ def fetch_refspecs(remote: str, prefixes: Iterable[str] = (DEFAULT_TAG_PREFIX,))
     return [*tags, f"refs/notes/*verdict:{FETCHED}/notes/{side_name(remote)}/*verdict"]
 
 
-def _configured(repo: Repo, remote: str) -> list[str]:
-    return os.fsdecode(repo.attempt("config", "--get-all", f"remote.{remote}.fetch").out).splitlines()
-
-
 def missing_fetch_refspecs(repo: Repo) -> list[str]:
     """What `add_fetch_refspecs` would add. A mirror has it all, and a remote with no refspec is left as it is."""
-    remote = default_remote(repo)
-    held = _configured(repo, remote) if remote else []
-    if not remote or not held or "+refs/*:refs/*" in held:
+    if not (remote := default_remote(repo)):
+        return []
+    held = os.fsdecode(repo.attempt("config", "--get-all", f"remote.{remote}.fetch").out).splitlines()
+    if not held or "+refs/*:refs/*" in held:
         return []
     return [refspec for refspec in fetch_refspecs(remote) if refspec not in held]
 

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from typing import TypedDict, cast
 
 from gitverdict.decisions.commits import ServingCommit, serving_commits
-from gitverdict.decisions.documents import as_decision, now, task_count
-from gitverdict.decisions.fields import Decision, Plan
+from gitverdict.decisions.documents import now
+from gitverdict.decisions.fields import Decision, Plan, as_decision, task_count
 from gitverdict.decisions.health import damage
 from gitverdict.decisions.ledger import COMPLETED, REOPENED, Ledger
 from gitverdict.decisions.plan_files import PlanFiles

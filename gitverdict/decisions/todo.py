@@ -23,7 +23,7 @@ _ITEM = re.compile(
     )""",
     re.VERBOSE | re.DOTALL,
 )
-_NUMBERED = re.compile(r"[*_]*(\d{1,4})\.(\d{1,6})[.:)]?[*_]*(?:\s+(.*)|$)")
+_NUMBERED = r"[*_]*(\d{1,4})\.(\d{1,6})[.:)]?[*_]*(?:\s+(.*)|$)"  # not compiled here, as `list` does not need it
 
 
 class Task(NamedTuple):
@@ -77,7 +77,7 @@ def read_tasks(content: bytes) -> list[Task]:
             phase = int(match["phase"])
         elif text := (match["text"] or "").strip():
             place = None
-            if (label := _NUMBERED.match(text)) and (number := (int(label[1]), int(label[2]))) not in taken:
+            if (label := re.match(_NUMBERED, text)) and (number := (int(label[1]), int(label[2]))) not in taken:
                 (phase, place), text = number, label[3] or ""
                 taken.add(number)
                 last[phase] = max(last.get(phase, 0), place)

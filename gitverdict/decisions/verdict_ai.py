@@ -7,8 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from gitverdict.decisions.context import MAX_ENTRY, ContextEntry
-from gitverdict.decisions.documents import as_decision, as_plan
-from gitverdict.decisions.fields import MAX_SUMMARY, Decision, IdeaVerdict, Plan
+from gitverdict.decisions.fields import MAX_SUMMARY, Decision, IdeaVerdict, Plan, as_decision, as_plan
 from gitverdict.decisions.secrets import refuse_secrets_in
 from gitverdict.decisions.todo import read_tasks
 from gitverdict.text import decode

@@ -13,6 +13,7 @@ from gitverdict.decisions.fields import VERDICTS
 from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.refs import DECISION_NOTES, fetched_notes, fetched_tags, proves_its_name, side_name
 from gitverdict.decisions.remotes import fetch_refspecs
+from gitverdict.decisions.state import Problem
 from gitverdict.decisions.tags import retake_command, split_name
 from gitverdict.errors import VerdictError
 from gitverdict.git.notes import Notes
@@ -34,10 +35,8 @@ _PUSHING = "GITVERDICT_SYNCING"
 _LOGIN = re.compile(r"://([^\s/:\[]*)(?::[^\s/]*|:(?!\d*/)[^\s@]*)?@")
 
 
-class Conflict(TypedDict):
+class Conflict(Problem):
     id: str
-    cause: str
-    next: str
 
 
 class Synced(TypedDict):
@@ -92,9 +91,8 @@ def sync(repo: Repo, remote: str | None = None) -> Synced:
             seen = (theirs, their_notes)
             # Notes are read before tags and pushed after them, so they never name a decision that the remote lacks.
             notes = _merge_notes(repo, their_notes, result)
-            refusal = _exchange_tags(ledger, remote, prefixes, theirs, result) or _push_notes(
-                repo, remote, notes, result
-            )
+            refusal = _exchange_tags(ledger, remote, prefixes, theirs, result)
+            refusal = refusal or _push_notes(repo, remote, notes, result)
             if not refusal:
                 return result
             time.sleep(os.urandom(1)[0] / 256 * 0.1 * (attempt + 1))

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitverdict.decisions import binding
-from gitverdict.decisions.documents import as_plan
+from gitverdict.decisions.fields import as_plan
 from gitverdict.decisions.refs import DECISION_NOTES
 from gitverdict.decisions.tags import Headline, read_message, write_message
 from gitverdict.decisions.todo import count_tasks, read_tasks, render_todo, with_mark

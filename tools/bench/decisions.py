@@ -3,8 +3,8 @@
 import random
 from pathlib import Path
 
-from gitverdict.decisions.documents import as_plan
 from gitverdict.decisions.events import append_events, event_file, identity, new_event
+from gitverdict.decisions.fields import as_plan
 from gitverdict.decisions.freezing import freeze, log_frozen
 from gitverdict.decisions.plan_files import PlanFiles
 from gitverdict.decisions.recording import new_decision

@@ -65,9 +65,8 @@ def _add_removal(section: Section, argument: str) -> None:
     @click.argument("key", metavar=argument)
     @in_repository
     def remove(repo: Repo, key: str, as_json: bool) -> None:
-        _answer(
-            repo, f"{'Removed the' if remove_entry(repo, section, key) else 'There is no such'} {noun}: {key}", as_json
-        )
+        done = "Removed the" if remove_entry(repo, section, key) else "There is no such"
+        _answer(repo, f"{done} {noun}: {key}", as_json)
 
 
 def _add_setter(section: Section, example: str) -> None:
