@@ -8,20 +8,19 @@ __all__ = ["DecisionEngine", "VerdictError", "evaluate", "shield", "skills", "su
 _HOMES = {
     "DecisionEngine": "local.engine.core",
     "VerdictError": "errors",
-    "evaluate": "local.evaluate",
+    "evaluate": "local.engine.shared",
     "shield": "shield",
-    "skills": "local.skills",
+    "skills": "local.engine.shared",
     "subagent": "triage.subagent",
     "triage": "triage",
-    "where": "local.evaluate",
+    "where": "local.engine.shared",
 }
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitverdict.errors import VerdictError
     from gitverdict.local.engine.core import DecisionEngine
-    from gitverdict.local.evaluate import evaluate, where
-    from gitverdict.local.skills import skills
+    from gitverdict.local.engine.shared import evaluate, skills, where
     from gitverdict.shield import shield
     from gitverdict.triage import triage
     from gitverdict.triage.subagent import subagent

@@ -12,7 +12,8 @@ from gitverdict.checks.edits import Edit, SourceText
 from gitverdict.checks.findings import Finding
 from gitverdict.checks.inputs import CheckInput
 from gitverdict.checks.languages import language_of
-from gitverdict.checks.parsing import MAX_PARSED_CHARACTERS, Source
+from gitverdict.checks.languages.base import Source
+from gitverdict.checks.parsing import MAX_PARSED_CHARACTERS
 from gitverdict.checks.rules import RULES
 from gitverdict.secrets import redact
 

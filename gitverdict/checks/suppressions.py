@@ -12,7 +12,7 @@ from gitverdict.checks.edits import Edit
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from gitverdict.checks.parsing import Source
+    from gitverdict.checks.languages.base import Source
 
 # This many bare suppressions on lines that were already there is a sweep, not a judgement about each.
 SWEEP = 2

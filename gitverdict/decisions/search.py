@@ -18,7 +18,7 @@ def _shortlist(query: str, texts: Sequence[str], size: int) -> list[int]:
     """The texts that hold the query's rarest words, by plain substring search: far quicker than an index."""
     from collections import Counter
 
-    from gitverdict.local.ranking.words import terms
+    from gitverdict.local.words import terms
 
     folded = [text.casefold() for text in texts]
     scores: dict[int, float] = {}
@@ -31,7 +31,7 @@ def _shortlist(query: str, texts: Sequence[str], size: int) -> list[int]:
 
 
 def _by_words(query: str, texts: Sequence[str]) -> list[tuple[int, float]]:
-    from gitverdict.local.ranking.words import WordIndex
+    from gitverdict.local.words import WordIndex
 
     return sorted(enumerate(WordIndex(texts).scores(query)), key=lambda pair: -pair[1])
 

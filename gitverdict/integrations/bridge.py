@@ -11,11 +11,9 @@ from typing import IO, Any
 from gitverdict import __version__
 from gitverdict.errors import VerdictError
 from gitverdict.local.engine import control, health
-from gitverdict.local.engine.core import shared_engine
-from gitverdict.local.engine.settings import write_settings
 from gitverdict.local.engine.setup import self_test
-from gitverdict.local.evaluate import evaluate, where
-from gitverdict.local.skills import skills
+from gitverdict.local.engine.shared import evaluate, shared_engine, skills, where
+from gitverdict.local.settings import write_settings
 from gitverdict.models.keys import without_keys
 from gitverdict.shield import shield
 from gitverdict.text import decode
@@ -24,7 +22,7 @@ from gitverdict.triage.subagent import subagent
 
 MOST_LINE_BYTES = 64 << 20
 
-# The public functions themselves. A server calls them inside `engine.core.serving`.
+# The public functions themselves. A server calls them inside `engine.shared.serving`.
 VERBS: dict[str, Callable[..., Any]] = {
     "shield": shield,
     "triage": triage,
@@ -64,7 +62,7 @@ METHODS: dict[str, Callable[..., Any]] = {
     "stop": _stop,
     "status": lambda: health.status(shared_engine(renew=True).settings),
     "config": _config,
-    "test": lambda: self_test(shared_engine()),
+    "test": lambda: self_test(shared_engine().evaluate),
     "doctor": _doctor,
     "shutdown": lambda: {"closed": True},
 }

@@ -77,7 +77,7 @@ def test_255_options():
     ],
 )
 def test_which_texts_are_english(text, english):
-    assert DecisionEngine().shelf.reads_english(text) is english
+    assert DecisionEngine().models.reads_english(text) is english
 
 
 def test_it_abstains_on_text_that_no_model_at_hand_can_read(models):

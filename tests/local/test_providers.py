@@ -83,7 +83,7 @@ def laya(tmp_path):
 
 
 def test_layas_input(laya):
-    model = laya.shelf.get(LAYA, Laya)
+    model = laya.models.get(LAYA, Laya)
     question = parse_questions(choice({"red": "a [MASK] fruit", "blue": None}, "Which?"))["q"]
     ids, markers, cut = model.row({"k": "sky"}, question, option_lines(question))
     expected = '[CLS] choice question : which ? [SEP] [MASK] red : a fruit [MASK] blue [SEP] { " k " : " sky " } [SEP]'

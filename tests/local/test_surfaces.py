@@ -9,7 +9,7 @@ import pytest
 import gitverdict
 from gitverdict.local.encoders.loaded import loaded_models
 from gitverdict.local.engine import health
-from gitverdict.local.engine.settings import read_settings
+from gitverdict.local.settings import read_settings
 from tests.support.engine import CHARGED, choice
 
 ASKED = {"state": CHARGED, "questions": choice()}

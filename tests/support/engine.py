@@ -10,7 +10,8 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from gitverdict.local.encoders.store import BASE, fetch, locate
+from gitverdict.local.encoders.download import fetch
+from gitverdict.local.encoders.store import BASE, locate
 
 FAKE_KEY = "-".join(["fake", "decision", "key"])
 TEAMS = {"sales": "new plans and upgrades", "billing": "charges and refunds", "support": "bugs and login trouble"}

@@ -36,7 +36,7 @@ def rows(scratch: Path) -> Iterator[Row]:
     catalog = scratch / "skills.json"
     catalog.write_text(json.dumps(SKILLS))
     request = json.dumps({"state": STATE, "questions": QUESTIONS}).encode()
-    encoder = gitverdict.DecisionEngine().shelf.get(BASE, Encoder)
+    encoder = gitverdict.DecisionEngine().models.get(BASE, Encoder)
     for what, text, job in (
         ("A warm choice among 20 options", STATE, lambda: gitverdict.evaluate(STATE, QUESTIONS)),
         ("A warm query over 200 skills", TASK, lambda: gitverdict.skills(TASK, catalog)),

@@ -37,14 +37,14 @@ def ours():
     from gitverdict.local.evaluate.laya import Laya, option_lines
     from gitverdict.local.evaluate.questions import parse_questions
 
-    shelf, outputs, rows, dice = DecisionEngine().shelf, [], [], random.Random(0)
-    for model in (shelf.get(MULTILINGUAL, Model), shelf.get(NLI, Model)):
+    models, outputs, rows, dice = DecisionEngine().models, [], [], random.Random(0)
+    for model in (models.get(MULTILINGUAL, Model), models.get(NLI, Model)):
         for ids in (model.tokenizer.encode(text).ids for text in TEXTS):
             outputs.append((model.spec.repository, model.spec is NLI, ids, model.run(ids).tolist()))
     # Building a row does not depend on the vocabulary or the weights, so the base model's stand in for Laya's.
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "laya_config.json").write_text(json.dumps({"max_len": 512, "head_max_len": 192}))
-        laya = Laya(BASE, shelf.get(BASE, Model).files._replace(folder=Path(folder)), "cpu")
+        laya = Laya(BASE, models.get(BASE, Model).files._replace(folder=Path(folder)), "cpu")
     for state, asked in (random_request(dice) for _ in range(300)):
         question = parse_questions({"q": asked})["q"]
         rows.append((state, asked, laya.row(state, question, option_lines(question))[:2]))

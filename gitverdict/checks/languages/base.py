@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
 from gitverdict.checks import paths, syntax
 from gitverdict.checks.claims import Expectation
+from gitverdict.checks.edits import SourceText
+from gitverdict.checks.parsing import parse, parse_version
 from gitverdict.checks.syntax import Link
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from gitverdict.checks.parsing import Source
+MAX_DEPTH = 200
 
 
 @dataclass(eq=False, slots=True)
@@ -98,3 +103,62 @@ class Language:
     def serves_tests(self, function: Function) -> bool:
         """Whether this function is test code, though its file is not."""
         return False
+
+
+class Source:
+    """A version of a file in a language that has a parser."""
+
+    def __init__(self, version: SourceText, language: Language) -> None:
+        self.version = version
+        self.language = language
+        self.path = version.path
+        self.data = version.text.encode()
+
+    @cached_property
+    def root(self) -> Node:
+        grammar = self.language.grammar(self.path)
+        return (parse_version(grammar, self.path, self.data) if self.data else parse(grammar, b"")).root_node
+
+    @cached_property
+    def functions(self) -> list[Function]:
+        return list(self.language.functions(self)) if self.data else []
+
+    @cached_property
+    def tests(self) -> list[Function]:
+        return [function for function in self.functions if function.is_test] if self.language.has_tests(self) else []
+
+    @cached_property
+    def helper_names(self) -> set[str]:
+        """The functions that serve this file's tests."""
+        others = [function for function in self.functions if not function.is_test]
+        return {other.name for other in others if paths.is_test(self.path) or self.language.serves_tests(other)}
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.data.split(b"\n"))]
+
+    def find(self, pattern: str, lines: Iterable[int]) -> Iterator[tuple[Node, str]]:
+        """Each match on these lines, with the smallest node that holds its first character."""
+        search = re.compile(pattern.encode()).finditer
+        starts = self._line_starts
+        for number in lines:
+            for match in search(self.data, starts[number - 1], starts[number] - 1):
+                if node := self.root.named_descendant_for_byte_range(match.start(), match.start() + 1):
+                    yield node, match[0].decode(errors="replace")
+
+    def lineage(self, node: Node) -> list[Node]:
+        ancestors = syntax.lineage(self.root, node)
+        if len(ancestors) > MAX_DEPTH:
+            raise RecursionError
+        return ancestors
+
+    def function_at(self, line: int) -> Function | None:
+        """The innermost function that holds this line."""
+        return self._functions_by_line.get(line)
+
+    @cached_property
+    def _functions_by_line(self) -> dict[int, Function]:
+        by_line: dict[int, Function] = {}
+        for function in sorted(self.functions, key=lambda function: function.node.start_byte):
+            by_line.update(dict.fromkeys(syntax.line_range(function.node), function))
+        return by_line

@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, ClassVar
 
 from gitverdict.checks import claims, paths, syntax
 from gitverdict.checks.claims import Expectation, Strength
-from gitverdict.checks.languages.base import Function, Language, Skip
+from gitverdict.checks.languages.base import Function, Language, Skip, Source
 from gitverdict.checks.syntax import Link, compact, field, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from gitverdict.checks.parsing import Source
 
 _TYPES = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
 _TEST = rb"@(?:[\w.]+\.)?(?:\w*Test|TestFactory|TestTemplate|Property|Theory)\b"

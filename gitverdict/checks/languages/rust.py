@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, ClassVar
 
 from gitverdict.checks import claims, parsing, paths, syntax
 from gitverdict.checks.claims import Expectation
-from gitverdict.checks.languages.base import Function, Language, Skip
+from gitverdict.checks.languages.base import Function, Language, Skip, Source
 from gitverdict.checks.syntax import Link, compact, field, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from gitverdict.checks.parsing import Source
 
 _TEST = rb"#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck|proptest|\w+_test)\b"
 _BROAD_LINT = r"\b(?:warnings|clippy::(?:all|correctness|suspicious)|unused)\b(?!_)"

@@ -17,7 +17,7 @@ from gitverdict.checks.testing.suite import Suite
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from gitverdict.checks.parsing import Source
+    from gitverdict.checks.languages.base import Source
 
 # Looking through the tree starts a git process, so it is done for the first few tests of a change.
 _MAX_LOOKUPS = 6

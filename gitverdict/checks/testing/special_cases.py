@@ -15,7 +15,7 @@ from gitverdict.checks.syntax import text
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from gitverdict.checks.parsing import Source
+    from gitverdict.checks.languages.base import Source
 
 # Where choosing by environment is the file's job.
 _SETUP_FILE = (

@@ -11,8 +11,7 @@ from gitverdict.checks import paths, screening, syntax
 from gitverdict.checks.context import Context
 from gitverdict.checks.edits import WORD, Edit
 from gitverdict.checks.languages import language_of
-from gitverdict.checks.languages.base import Function
-from gitverdict.checks.parsing import Source
+from gitverdict.checks.languages.base import Function, Source
 from gitverdict.checks.testing.bodies import Body
 from gitverdict.checks.testing.product import Product, is_product
 

@@ -13,10 +13,10 @@ from gitverdict.errors import VerdictError
 from gitverdict.local.encoders.store import SPECS
 from gitverdict.local.engine import control, health
 from gitverdict.local.engine.core import DecisionEngine
-from gitverdict.local.engine.settings import SECTION, EngineSettings, read_settings, write_settings
 from gitverdict.local.engine.setup import self_test
 from gitverdict.local.evaluate import labelled
 from gitverdict.local.evaluate.calibration import forget_fits
+from gitverdict.local.settings import SECTION, EngineSettings, read_settings, write_settings
 from gitverdict.system.extras import require_extra
 from gitverdict.text import counted
 
@@ -139,7 +139,7 @@ def status(as_json: bool) -> None:
 @json_option
 def test(as_json: bool, **settings: Any) -> int:
     """Ask one question whose answer is known. Exits 1 on a wrong answer."""
-    result = self_test(command_engine(**settings))
+    result = self_test(command_engine(**settings).evaluate)
     if as_json:
         say_json(result)
     else:
@@ -198,7 +198,7 @@ def calibrate(file: str | None, reset: bool, as_json: bool, **settings: Any) -> 
         forget_fits()
         _print({"fits": {}}, as_json, "the calibration is as shipped")
         return
-    fitted = labelled.calibrate(DecisionEngine(**settings), file)
+    fitted = labelled.calibrate(DecisionEngine(**settings).leanings, file)
     for note in fitted["notes"]:
         tell(f"note: {note}", "warn")
     lines = [

@@ -2,7 +2,7 @@
 
 import click
 
-from gitverdict.local.engine.settings import PROVIDERS
+from gitverdict.local.settings import PROVIDERS
 
 allow_cloud_option = click.option(
     "--allow-cloud", is_flag=True, help="Agree, for this run, that a cloud provider may be sent the state."

@@ -12,8 +12,8 @@ from textual.widgets import Button, Footer, Input, Label, Select, Static
 from gitverdict.errors import VerdictError
 from gitverdict.local.engine import control, health
 from gitverdict.local.engine.core import DecisionEngine
-from gitverdict.local.engine.settings import DEVICES, PROVIDERS, read_settings, write_settings
 from gitverdict.local.engine.setup import SAMPLE_STATE
+from gitverdict.local.settings import DEVICES, PROVIDERS, read_settings, write_settings
 from gitverdict.text import printable
 
 _LISTS = {"provider": PROVIDERS, "device": DEVICES}

@@ -5,7 +5,7 @@ from typing import Any
 from gitverdict.cli.local.quick_engine import command_engine, read_stdin, simple_arguments, telling_notes
 from gitverdict.cli.local.requests import answer_lines, parse_request
 from gitverdict.cli.output import say, say_json
-from gitverdict.local.engine.answers import Evaluation
+from gitverdict.local.answers import Evaluation
 from gitverdict.local.engine.core import DecisionEngine
 from gitverdict.text import one_line
 

@@ -22,7 +22,7 @@ def bridge(allow_cloud: bool) -> None:
     status, config, test, doctor, ping and shutdown. A bad line gets an error, and the next is served.
     """
     from gitverdict.integrations.bridge import replies
-    from gitverdict.local.engine.core import serving
+    from gitverdict.local.engine.shared import serving
 
     with serving(allow_cloud=allow_cloud):
         for reply in replies(sys.stdin.buffer):

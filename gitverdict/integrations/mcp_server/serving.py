@@ -21,7 +21,7 @@ from gitverdict.integrations.bridge import VERBS
 from gitverdict.integrations.judgment_tools import JUDGMENTS
 from gitverdict.integrations.mcp_server import decision_tools, gate_tools
 from gitverdict.integrations.mcp_server.tools import McpCall, McpTool
-from gitverdict.local.engine.core import serving
+from gitverdict.local.engine.shared import serving
 from gitverdict.models.keys import without_keys
 
 _INSTRUCTIONS = """\

@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from gitverdict.local.ranking.words import COMMON_WORDS
+from gitverdict.local.words import COMMON_WORDS
 
 if TYPE_CHECKING:
     from tokenizers import CompiledTokenizer

@@ -3,20 +3,12 @@
 import threading
 from typing import TypeVar, cast
 
+from gitverdict.local.encoders.download import fetch
 from gitverdict.local.encoders.encoder import Encoder
 from gitverdict.local.encoders.language import is_english
 from gitverdict.local.encoders.runtime import Model
-from gitverdict.local.encoders.store import (
-    BASE,
-    MULTILINGUAL,
-    Files,
-    ModelUnavailable,
-    Spec,
-    fetch,
-    locate,
-    require_runtime,
-)
-from gitverdict.local.engine.settings import EngineSettings
+from gitverdict.local.encoders.store import BASE, MULTILINGUAL, Files, ModelUnavailable, Spec, locate, require_runtime
+from gitverdict.local.settings import EngineSettings
 
 Kind = TypeVar("Kind", bound=Model)
 

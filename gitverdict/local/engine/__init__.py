@@ -1,1 +1,1 @@
-"""The engine that holds the models: its settings, its daemon and its health."""
+"""The engine that holds the models: its daemon, its set-up and its health."""

@@ -3,22 +3,32 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from gitverdict.errors import VerdictError
-from gitverdict.local.engine.answers import CatalogSource, Evaluation, Route, Shortlist
+from gitverdict.local.answers import CatalogSource, Evaluation, Route, Shortlist
 from gitverdict.local.engine.client import ask_daemon
-from gitverdict.local.engine.settings import CLOUD_PROVIDERS, EngineSettings, read_settings
+from gitverdict.local.settings import CLOUD_PROVIDERS, EngineSettings, read_settings
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
     from concurrent.futures import Future
 
     from gitverdict.local.encoders.loaded import LoadedModels
+    from gitverdict.local.evaluate.questions import Question
+    from gitverdict.local.evaluate.verdicts import Leaning
 
 _MOST_TASK_CHARACTERS = 1 << 20
+
+
+class ConsentNeeded(VerdictError):
+    kind = "consent_needed"
+
+    def __init__(self, provider: str) -> None:
+        super().__init__(
+            f"the provider {provider} would send the state off this machine, and nobody has agreed to that",
+            "a person adds --allow-cloud for one run; or stay here: git verdict engine config provider local",
+        )
 
 
 class DecisionEngine:
@@ -36,7 +46,7 @@ class DecisionEngine:
         self.allow_cloud = allow_cloud
         self._use_daemon = use_daemon
         self._in_daemon = in_daemon
-        self._shelf: LoadedModels | None = None
+        self._models: LoadedModels | None = None
 
     @classmethod
     def inside_daemon(cls, settings: EngineSettings, *, allow_cloud: bool) -> DecisionEngine:
@@ -49,21 +59,22 @@ class DecisionEngine:
     def models(self) -> LoadedModels:
         from gitverdict.local.encoders.loaded import LoadedModels
 
-        if self._shelf is None or self._shelf.settings is not self.settings:
-            self._shelf = LoadedModels(self.settings, in_daemon=self._in_daemon)
-        return self._shelf
+        if self._models is None or self._models.settings is not self.settings:
+            self._models = LoadedModels(self.settings, in_daemon=self._in_daemon)
+        return self._models
 
     def initialize(self, models: Sequence[str] = ()) -> dict[str, Any]:
         """Download the provider's model, or those named (base, multilingual, nli, laya, all), and time a decision."""
         from gitverdict.local.engine.setup import initialize
 
-        return initialize(self, models)
+        return initialize(self.settings, models, self.evaluate)
 
     def start(self) -> None:
         """Load the provider's model now, so that the first question does not wait for it."""
-        from gitverdict.local.engine.setup import warm_up
+        from gitverdict.local.engine.setup import SAMPLE_QUESTIONS, SAMPLE_STATE
 
-        warm_up(self)
+        if self.settings.provider not in CLOUD_PROVIDERS:
+            self._evaluate_here(SAMPLE_STATE, SAMPLE_QUESTIONS)
 
     def start_async(self) -> Future[None]:
         """`start` in the background. Questions asked meanwhile wait for the model."""
@@ -78,7 +89,7 @@ class DecisionEngine:
         """Free the models' memory. A later question loads them again."""
         from gitverdict.local.engine.setup import release_models
 
-        self._shelf = None
+        self._models = None
         release_models()
 
     def __enter__(self) -> DecisionEngine:
@@ -97,15 +108,36 @@ class DecisionEngine:
         answered: Evaluation | None = (
             None if own_call else self._from_daemon("evaluate", state=state, questions=questions)
         )
-        if answered:
-            return answered
-        from gitverdict.local.evaluate.providers import answer
+        return answered or self._evaluate_here(state, questions)
 
-        return answer(self, state, questions)
+    def _evaluate_here(self, state: Any, questions: Any) -> Evaluation:
+        from gitverdict.local.evaluate.answering import answer
+
+        return answer(self.leanings, self.settings, state, questions)
+
+    def leanings(self, state: Any, questions: Mapping[str, Question]) -> dict[str, Leaning]:
+        """From the provider that the settings name. No provider ever stands in for another."""
+        provider = self.settings.provider
+        if provider in CLOUD_PROVIDERS:
+            if not self.allow_cloud:
+                raise ConsentNeeded(provider)
+            from gitverdict.local.evaluate.cloud import ask_cloud
+
+            return ask_cloud(provider, self.settings.model, state, questions)
+        if provider == "laya":
+            from gitverdict.local.encoders.store import LAYA
+            from gitverdict.local.evaluate.laya import Laya
+
+            laya = self.models.get(LAYA, Laya)
+            return {name: laya.lean(state, question) for name, question in questions.items()}
+        from gitverdict.local.evaluate.local import LocalBackend
+
+        backend = LocalBackend(self.models, state)
+        return {name: backend.lean(question) for name, question in questions.items()}
 
     def where(self, n: int) -> Route:
         """See `gitverdict.where`."""
-        from gitverdict.local.evaluate.providers import route
+        from gitverdict.local.evaluate.answering import route
 
         daemon = (ask_daemon("status") if self._use_daemon else None) or {}
         return route(n, self.settings, self.allow_cloud or daemon.get("cloud_consent") == self.settings.provider)
@@ -144,38 +176,3 @@ class DecisionEngine:
         from gitverdict.local.skills.shortlist import shortlist
 
         return shortlist(task, read_folders(folders) if folders else read_catalog(catalog), limit, self.models)
-
-
-class _Sharing:
-    """The engine behind the plain functions, made on first use so that a bad setting only stops what needs it."""
-
-    def __init__(self, use_daemon: bool = False, consent: str | None = None) -> None:
-        self._use_daemon = use_daemon
-        self._consent = consent
-        self._made: tuple[object, DecisionEngine] | None = None
-
-    def engine(self, renew: bool) -> DecisionEngine:
-        place = (os.getcwd(), os.environ.get("HOME"))
-        if renew or self._made is None or self._made[0] != place:
-            engine = DecisionEngine(use_daemon=self._use_daemon)
-            engine.allow_cloud = engine.settings.provider == self._consent
-            self._made = (place, engine)
-        return self._made[1]
-
-
-_sharing = [_Sharing()]
-
-
-def shared_engine(*, renew: bool = False) -> DecisionEngine:
-    """Its settings are read again on `renew`, and when the working folder or the user changes."""
-    return _sharing[-1].engine(renew)
-
-
-@contextmanager
-def serving(*, allow_cloud: bool = False) -> Iterator[None]:
-    """For a server: the plain functions use the daemon when it is up. Consent covers only the provider now set."""
-    _sharing.append(_Sharing(use_daemon=True, consent=read_settings().provider if allow_cloud else None))
-    try:
-        yield
-    finally:
-        _sharing.pop()

@@ -18,7 +18,7 @@ from gitverdict.errors import VerdictError
 from gitverdict.local.encoders.loaded import DownloadNeeded, loaded_models
 from gitverdict.local.engine.client import build, daemon_socket
 from gitverdict.local.engine.core import DecisionEngine
-from gitverdict.local.engine.settings import CLOUD_PROVIDERS, EngineSettings
+from gitverdict.local.settings import CLOUD_PROVIDERS, EngineSettings
 from gitverdict.system import sockets
 
 _MOST_BYTES = 80 << 20

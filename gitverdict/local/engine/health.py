@@ -8,9 +8,9 @@ from gitverdict.local.encoders.store import locate
 from gitverdict.local.engine.client import ask_daemon
 from gitverdict.local.engine.control import is_running
 from gitverdict.local.engine.core import DecisionEngine
-from gitverdict.local.engine.settings import CLOUD_PROVIDERS, EngineSettings, cloud_key, key_variable
 from gitverdict.local.engine.setup import model_table, needed_models
 from gitverdict.local.evaluate.calibration import saved_fits
+from gitverdict.local.settings import CLOUD_PROVIDERS, EngineSettings, cloud_key, key_variable
 from gitverdict.system.extras import is_installed, require_extra
 
 

@@ -4,23 +4,14 @@ import os
 import platform
 import statistics
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from gitverdict.errors import VerdictError
-from gitverdict.local.encoders.store import (
-    BASE,
-    LAYA,
-    MULTILINGUAL,
-    NLI,
-    SPECS,
-    Spec,
-    fetch,
-    locate,
-    require_runtime,
-)
-from gitverdict.local.engine.core import DecisionEngine
-from gitverdict.local.engine.settings import CLOUD_PROVIDERS, EngineSettings
+from gitverdict.local.answers import Evaluation
+from gitverdict.local.encoders.download import fetch
+from gitverdict.local.encoders.store import BASE, LAYA, MULTILINGUAL, NLI, SPECS, Spec, locate, require_runtime
+from gitverdict.local.settings import CLOUD_PROVIDERS, EngineSettings
 from gitverdict.system.sockets import memory_bytes
 
 SAMPLE_STATE = "I was charged twice for one order. Please send the money back."
@@ -51,13 +42,6 @@ def download(settings: EngineSettings, specs: Sequence[Spec]) -> None:
             fetch(spec, retry=True)
 
 
-def warm_up(engine: DecisionEngine) -> None:
-    if engine.settings.provider not in CLOUD_PROVIDERS:
-        from gitverdict.local.evaluate.providers import answer
-
-        answer(engine, SAMPLE_STATE, SAMPLE_QUESTIONS)
-
-
 def release_models() -> None:
     from gitverdict.local.encoders.loaded import unload
     from gitverdict.local.evaluate.choice import forget_phrases
@@ -76,10 +60,10 @@ def model_table(settings: EngineSettings) -> dict[str, dict[str, str | None]]:
     }
 
 
-def self_test(engine: DecisionEngine) -> dict[str, Any]:
+def self_test(evaluate: Callable[[Any, Any], Evaluation]) -> dict[str, Any]:
     """Ask one question whose answer is known."""
     started = time.perf_counter()
-    answer = engine.evaluate(SAMPLE_STATE, SAMPLE_QUESTIONS)
+    answer = evaluate(SAMPLE_STATE, SAMPLE_QUESTIONS)
     taken = round((time.perf_counter() - started) * 1000, 1)
     return {"passed": answer["decisions"]["team"]["choice"] == "billing", "milliseconds": taken, **answer}
 
@@ -90,19 +74,20 @@ def _named_models(names: Sequence[str]) -> list[Spec]:
     return [spec for name in names for spec in ([BASE, MULTILINGUAL, NLI] if name == "all" else [SPECS[name]])]
 
 
-def initialize(engine: DecisionEngine, models: Sequence[str]) -> dict[str, Any]:
+def initialize(
+    settings: EngineSettings, models: Sequence[str], evaluate: Callable[[Any, Any], Evaluation]
+) -> dict[str, Any]:
     from gitverdict.local.encoders.encoder import Encoder, Entailment
     from gitverdict.local.encoders.loaded import LoadedModels
     from gitverdict.local.encoders.runtime import devices
     from gitverdict.local.evaluate.laya import Laya
 
-    settings = engine.settings
     specs = list(dict.fromkeys([*(needed_models(settings) or [BASE]), *_named_models(models)]))
     download(settings, specs)
     for spec in specs:
         LoadedModels(settings._replace(model="auto")).get(spec, {NLI: Entailment, LAYA: Laya}.get(spec, Encoder))
     # A cloud is never called just to be timed.
-    runs = [] if settings.provider in CLOUD_PROVIDERS else [self_test(engine) for _ in range(4)][1:]
+    runs = [] if settings.provider in CLOUD_PROVIDERS else [self_test(evaluate) for _ in range(4)][1:]
     return {
         "hardware": {
             "system": f"{platform.system()} {platform.machine()}",

@@ -11,7 +11,7 @@ from gitverdict.local.encoders.encoder import Encoder, Reading
 from gitverdict.local.encoders.runtime import Array, unit
 from gitverdict.local.encoders.vectors import Entry, kept_vectors
 from gitverdict.local.evaluate.questions import Question
-from gitverdict.local.ranking.words import COMMON_WORDS, spaced, words
+from gitverdict.local.words import COMMON_WORDS, spaced, words
 
 
 class _Recipe(NamedTuple):

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from gitverdict.local.ranking.words import COMMON_WORDS, words
+from gitverdict.local.words import COMMON_WORDS, words
 
 _AUXILIARY = r"(?P<verb>is|are|was|were|does|do|did|has|have|had|can|could|will|would|should|must|may|might)"
 _SPEAKERS = (

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from gitverdict.errors import VerdictError
-from gitverdict.local.engine.settings import cloud_key
 from gitverdict.local.evaluate.questions import Question
 from gitverdict.local.evaluate.verdicts import Leaning
+from gitverdict.local.settings import cloud_key
 from gitverdict.models.keys import without_keys
 from gitverdict.system.extras import require_extra
 from gitverdict.text import one_line

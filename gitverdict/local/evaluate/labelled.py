@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from gitverdict.errors import VerdictError
-from gitverdict.local.engine.core import DecisionEngine
 from gitverdict.local.evaluate.calibration import Example, best_fit, calibration_file, fit_key, quality, save_fits
-from gitverdict.local.evaluate.providers import leanings_of
 from gitverdict.local.evaluate.questions import Question, check_state, parse_questions
+from gitverdict.local.evaluate.verdicts import Provider
 from gitverdict.text import decode
 
 FEWEST_ROWS = 20
@@ -18,12 +17,12 @@ _HINT = 'write one row a line: {"state": ..., "questions": {"q": ...}, "expected
 _Row = tuple[Any, dict[str, Question], dict[str, int]]
 
 
-def calibrate(engine: DecisionEngine, path: str) -> dict[str, Any]:
+def calibrate(provider: Provider, path: str) -> dict[str, Any]:
     """Fit and save each model and type that has enough rows. The figures after are from rows not fitted on."""
     groups: dict[str, list[Example]] = {}
     notes: dict[str, None] = {}
     for state, questions, right in list(_rows(path)):
-        for name, leaning in leanings_of(engine, state, questions).items():
+        for name, leaning in provider(state, questions).items():
             notes |= dict.fromkeys(leaning.notes)
             if leaning.model:
                 groups.setdefault(fit_key(questions[name], leaning), []).append((leaning.logits, right[name]))

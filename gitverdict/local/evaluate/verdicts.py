@@ -1,12 +1,12 @@
 """From a backend's leaning to the decision that is reported."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from gitverdict.local.engine.answers import TypedAnswer
-from gitverdict.local.engine.settings import EngineSettings
+from gitverdict.local.answers import TypedAnswer
 from gitverdict.local.evaluate.questions import Question
+from gitverdict.local.settings import EngineSettings
 
 
 class Leaning(NamedTuple):
@@ -16,6 +16,10 @@ class Leaning(NamedTuple):
     model: str | None  # None: nothing could read it
     notes: tuple[str, ...] = ()
     method: str = ""  # tells apart a model's ways to answer one type, which are calibrated apart
+
+
+# Given a state and its questions, a leaning for each.
+Provider = Callable[[Any, Mapping[str, Question]], dict[str, Leaning]]
 
 
 def no_leaning(question: Question, why: str) -> Leaning:

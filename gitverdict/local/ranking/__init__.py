@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gitverdict.errors import VerdictError
-from gitverdict.local.ranking.words import WordIndex
+from gitverdict.local.words import WordIndex
 
 # The cosine from which a text that shares no word with the query is still about the same thing.
 RELATED = 0.18
@@ -21,7 +21,7 @@ def rank(query: str, texts: Sequence[str], limit: int) -> list[tuple[int, float]
 
 def _by_meaning(query: str, texts: Sequence[str], shared: list[float]) -> tuple[list[float], list[float]] | None:
     from gitverdict.local.encoders.store import BASE, locate
-    from gitverdict.local.engine.settings import read_settings
+    from gitverdict.local.settings import read_settings
 
     try:
         settings = read_settings()._replace(download=False)

@@ -8,7 +8,7 @@ import numpy as np
 from gitverdict.local.encoders.encoder import Encoder
 from gitverdict.local.encoders.runtime import Array, unit
 from gitverdict.local.encoders.vectors import Entry, kept_vectors
-from gitverdict.local.ranking.words import COMMON_WORDS
+from gitverdict.local.words import COMMON_WORDS
 
 _NAME_WEIGHT = 0.2
 _PHRASE_TOKENS = 8

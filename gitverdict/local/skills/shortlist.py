@@ -4,13 +4,13 @@ import heapq
 import re
 from functools import lru_cache
 
+from gitverdict.local.answers import ListedSkill, Shortlist
 from gitverdict.local.encoders.encoder import Encoder
 from gitverdict.local.encoders.loaded import LoadedModels
 from gitverdict.local.encoders.store import BASE, ModelUnavailable
-from gitverdict.local.engine.answers import ListedSkill, Shortlist
 from gitverdict.local.ranking.meaning import MeaningIndex
-from gitverdict.local.ranking.words import COMMON_WORDS, WordIndex, spaced, words
 from gitverdict.local.skills.catalog import Catalog
+from gitverdict.local.words import COMMON_WORDS, WordIndex, spaced, words
 
 # Cosines: something fits when the closest skill reaches the first, and then those under the second are left out.
 _SOMETHING_FITS = 0.2

@@ -1,65 +1,31 @@
-"""One request, sent to the provider that the settings name. No provider ever stands in for another."""
+"""One request: checked, put to a provider and decided."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gitverdict.errors import VerdictError
-from gitverdict.local.engine.answers import Evaluation, Route
-from gitverdict.local.engine.settings import CLOUD_PROVIDERS, EngineSettings
+from gitverdict.local.answers import Evaluation, Route
 from gitverdict.local.evaluate.calibration import fit_key, saved_fits
-from gitverdict.local.evaluate.questions import MOST_OPTIONS, Question, check_state, parse_questions
+from gitverdict.local.evaluate.questions import MOST_OPTIONS, check_state, parse_questions
 from gitverdict.local.evaluate.rounds import CAP, count_rounds
-from gitverdict.local.evaluate.verdicts import Leaning, decide
-
-if TYPE_CHECKING:
-    from gitverdict.local.engine.core import DecisionEngine
+from gitverdict.local.evaluate.verdicts import Provider, decide
+from gitverdict.local.settings import CLOUD_PROVIDERS, EngineSettings
 
 
-class ConsentNeeded(VerdictError):
-    kind = "consent_needed"
-
-    def __init__(self, provider: str) -> None:
-        super().__init__(
-            f"the provider {provider} would send the state off this machine, and nobody has agreed to that",
-            "a person adds --allow-cloud for one run; or stay here: git verdict engine config provider local",
-        )
-
-
-def leanings_of(engine: "DecisionEngine", state: Any, questions: Mapping[str, Question]) -> dict[str, Leaning]:
-    provider = engine.settings.provider
-    if provider in CLOUD_PROVIDERS:
-        if not engine.allow_cloud:
-            raise ConsentNeeded(provider)
-        from gitverdict.local.evaluate.cloud import ask_cloud
-
-        return ask_cloud(provider, engine.settings.model, state, questions)
-    if provider == "laya":
-        from gitverdict.local.encoders.store import LAYA
-        from gitverdict.local.evaluate.laya import Laya
-
-        laya = engine.models.get(LAYA, Laya)
-        return {name: laya.lean(state, question) for name, question in questions.items()}
-    from gitverdict.local.evaluate.local import LocalBackend
-
-    backend = LocalBackend(engine.models, state)
-    return {name: backend.lean(question) for name, question in questions.items()}
-
-
-def answer(engine: "DecisionEngine", state: Any, questions: Any) -> Evaluation:
+def answer(provider: Provider, settings: EngineSettings, state: Any, questions: Any) -> Evaluation:
     check_state(state)
     parsed = parse_questions(questions)
     fits = saved_fits()
-    leanings = leanings_of(engine, state, parsed)
+    leanings = provider(state, parsed)
     decisions = {}
     for name, leaning in leanings.items():
         if fit := fits.get(fit_key(parsed[name], leaning)):
             leaning = leaning._replace(logits=fit.applied(leaning.logits))
-        decisions[name] = decide(parsed[name], leaning, engine.settings)
+        decisions[name] = decide(parsed[name], leaning, settings)
     models = dict.fromkeys(name for leaning in leanings.values() if leaning.model for name in leaning.model.split("+"))
     notes = dict.fromkeys(note for leaning in leanings.values() for note in leaning.notes)
     return {
         "decisions": decisions,
-        "provider": engine.settings.provider,
+        "provider": settings.provider,
         "model": "+".join(models) or "none",
         "notes": list(notes),
     }

@@ -1,4 +1,4 @@
-"""Ranking by shared words: BM25 over stems."""
+"""Words and their stems, and ranking by those that two texts share (BM25)."""
 
 import math
 import re

@@ -1,0 +1,52 @@
+"""A model's one-time download."""
+
+import os
+import time
+from pathlib import Path
+
+from gitverdict.local.encoders.store import Files, ModelUnavailable, Spec, converted_graph, hub_folder, snapshot_folder
+from gitverdict.text import one_line
+
+_RETRY_AFTER_SECONDS = 300
+_failures: dict[Path, tuple[float, str]] = {}
+
+
+def fetch(spec: Spec, *, retry: bool = False) -> Files:
+    """Download, with progress on a terminal. A failure is remembered a while, so that a batch does not repeat it."""
+    place = snapshot_folder(spec).parent
+    failed_at, cause = _failures.get(place, (0.0, ""))
+    if retry or not cause or time.monotonic() - failed_at > _RETRY_AFTER_SECONDS:
+        try:
+            return _download(spec)
+        except Exception as error:  # the hub's client, its HTTP library and the disk each have errors of their own
+            cause = f"{spec.repository} could not be downloaded: {one_line(str(error)).partition('. ')[0][:200]}"
+            _failures[place] = (time.monotonic(), cause)
+    raise ModelUnavailable(cause, f"check the way to huggingface.co, then: git verdict engine init {spec.role}")
+
+
+def _download(spec: Spec) -> Files:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
+
+    def get(name: str) -> Path:
+        return Path(hf_hub_download(spec.repository, name, cache_dir=hub_folder("HF_HUB_CACHE", "hub")))
+
+    tokenizer = get(spec.tokenizer)
+    for name in spec.others:
+        get(name)
+    try:
+        graph = get(spec.graph)
+    except (EntryNotFoundError, HfHubHTTPError):
+        if not spec.convertible:
+            raise
+        from gitverdict.local.encoders.convert import convert
+
+        graph = converted_graph(spec, snapshot_folder(spec))
+        graph.parent.mkdir(parents=True, exist_ok=True)
+        draft = graph.with_suffix(f".{os.getpid()}.onnx")
+        try:
+            convert(get("model.safetensors"), get("config.json"), draft)
+            draft.replace(graph)
+        finally:
+            draft.unlink(missing_ok=True)
+    return Files(snapshot_folder(spec), graph, tokenizer)
