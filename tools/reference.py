@@ -1,4 +1,4 @@
-"""Write docs/commands.md and the man pages from the commands' own help: python -m tools.reference"""
+"""Write docs/commands.md, docs/settings.md and the man pages from the source: python -m tools.reference"""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,9 +7,16 @@ import click
 
 from gitverdict.cli.catalog import PROGRAMS
 from gitverdict.cli.groups import LazyGroup
+from gitverdict.settings.kinds import as_text
+from gitverdict.settings.table import section
 
 ROOT = Path(__file__).resolve().parents[1]
 EXIT_CODES = "Exit 0 is yes, 1 is no (blocked, destructive, not verified), and 2 is could not tell."
+SECTIONS = {
+    "agent-verdict": "Reviews, the server and the hooks.",
+    "verdict": "Decisions and the shield.",
+    "verdict-engine": "The [engine](engine.md). `git verdict engine config NAME VALUE` checks a value and saves it.",
+}
 
 
 def _helps(command: click.Command, name: str, parent: click.Context | None = None) -> Iterator[tuple[str, str]]:
@@ -37,6 +44,20 @@ def _man_page(group: click.Group, helps: list[tuple[str, str]]) -> str:
     return "\n".join([*lines, ".SH EXIT STATUS", EXIT_CODES, ".SH SEE ALSO", f".BR {other} (1)", ""])
 
 
+def _settings_page() -> str:
+    page = (
+        "# Settings\n\nSettings are in git config, so a repository's own override those set with `--global`. An empty "
+        "value counts as unset.\nWhat a project requires of its commits is in the [policy](policy.md) instead. "
+        "This page is made by `make reference`.\n"
+    )
+    for name, about in SECTIONS.items():
+        page += f"\n## {name}\n\n{about}\n\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n"
+        for setting in section(name).values():
+            default = "" if setting.default in (None, "") else f"`{as_text(setting.default)}`"
+            page += f"| `{setting.key}` | {setting.allowed} | {default} | {setting.meaning} |\n"
+    return page
+
+
 def generated() -> dict[Path, str]:
     files = {}
     page = f"# Command reference\n\n{EXIT_CODES} This page is made from the commands' help by `make reference`.\n"
@@ -45,7 +66,7 @@ def generated() -> dict[Path, str]:
         files[ROOT / "man" / f"{str(group.name).replace(' ', '-')}.1"] = _man_page(group, helps)
         for path, text in helps:
             page += f"\n{'##' if path == group.name else '###'} {path}\n\n```text\n{text}\n```\n"
-    return files | {ROOT / "docs" / "commands.md": page}
+    return files | {ROOT / "docs" / "commands.md": page, ROOT / "docs" / "settings.md": _settings_page()}
 
 
 if __name__ == "__main__":

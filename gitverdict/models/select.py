@@ -9,6 +9,7 @@ from gitverdict.models.exchange import Exchange, Setup, answer
 from gitverdict.models.interface import Answer, Backend, ModelError, Request, Shape
 from gitverdict.models.keys import PROVIDER_ALIASES, key_source
 from gitverdict.models.names import ModelNames
+from gitverdict.settings.table import COMMAND, DECISION_MODEL, DECISION_PROVIDER, REVIEW_MODEL, RUNNER, SMALL_MODEL
 
 # Each module has `start(setup, request, model) -> Exchange`.
 BACKENDS = {
@@ -21,12 +22,11 @@ BACKENDS = {
     "pi": "programs.pi",
     "command": "programs.command",
 }
-_RUNNER = "agent-verdict.runner"
 _RUNNER_ALIASES = {"claude": "claude-code"}
 _WAYS = (
-    f"use an agent program that is logged in: git config --global {_RUNNER} claude-code (or codex, gemini-cli, pi); "
-    f"or an API: git verdict config, then git config --global {_RUNNER} anthropic (or openai, google); "
-    f"or your own program: git config {_RUNNER} command && git config agent-verdict.command PROGRAM"
+    f"use an agent program that is logged in: git config --global {RUNNER.key} claude-code (or codex, gemini-cli, pi); "
+    f"or an API: git verdict config, then git config --global {RUNNER.key} anthropic (or openai, google); "
+    f"or your own program: git config {RUNNER.key} command && git config agent-verdict.command PROGRAM"
 )
 
 
@@ -67,35 +67,35 @@ def review_backend(settings: GitConfig, root: str | None = None) -> Backend:
     """`root` is the top of the repository, from which a relative `agent-verdict.command` is found."""
     runner = _runner(settings)
     if not runner:
-        raise NoBackend(f"no model is configured: {_RUNNER} is not set", _WAYS)
-    return _choose(Setup(runner, settings, root), settings.get("agent-verdict.model"), is_runner=True)
+        raise NoBackend(f"no model is configured: {RUNNER.key} is not set", _WAYS)
+    return _choose(Setup(runner, settings, root), REVIEW_MODEL.read(settings), is_runner=True)
 
 
 def decision_backend(settings: GitConfig, provider: str | None, root: str | None = None) -> Backend:
     if provider:
         name = _known(provider, "--provider", PROVIDER_ALIASES)
-    elif configured := settings.get("verdict.provider"):
-        name = _known(configured, "verdict.provider", PROVIDER_ALIASES)
+    elif configured := DECISION_PROVIDER.read(settings):
+        name = _known(configured, DECISION_PROVIDER.key, PROVIDER_ALIASES)
     elif runner := _runner(settings):
         name = runner
     elif key_source("anthropic"):
         name = "anthropic"
     else:
         raise NoBackend(
-            f"no model is configured: no --provider, verdict.provider, {_RUNNER} or ANTHROPIC_API_KEY", _WAYS
+            f"no model is configured: no --provider, verdict.provider, {RUNNER.key} or ANTHROPIC_API_KEY", _WAYS
         )
     # A model's name belongs to the backend that it was set for.
-    is_runner = name == _canonical(settings.get(_RUNNER), _RUNNER_ALIASES)
-    usual = _canonical(settings.get("verdict.provider"), PROVIDER_ALIASES)
-    model = settings.get("verdict.model") if not provider or name == usual or (is_runner and not usual) else None
+    is_runner = name == _canonical(RUNNER.read(settings), _RUNNER_ALIASES)
+    usual = _canonical(DECISION_PROVIDER.read(settings), PROVIDER_ALIASES)
+    model = DECISION_MODEL.read(settings) if not provider or name == usual or (is_runner and not usual) else None
     if is_runner:
-        model = model or settings.get("agent-verdict.model")
+        model = model or REVIEW_MODEL.read(settings)
     return _choose(Setup(name, settings, root), model, is_runner=is_runner)
 
 
 def _runner(settings: GitConfig) -> str | None:
-    runner = settings.get(_RUNNER)
-    return runner and _known(runner, _RUNNER, _RUNNER_ALIASES)
+    runner = RUNNER.read(settings)
+    return runner and _known(runner, RUNNER.key, _RUNNER_ALIASES)
 
 
 def _canonical(name: str | None, aliases: dict[str, str]) -> str:
@@ -114,7 +114,7 @@ def _known(name: str, source: str, aliases: dict[str, str]) -> str:
 
 
 def _choose(setup: Setup, model: str | None, *, is_runner: bool) -> Backend:
-    if setup.name == "command" and not setup.settings.get("agent-verdict.command"):
+    if setup.name == "command" and not COMMAND.read(setup.settings):
         raise NoBackend("the command backend has no program to run", "git config agent-verdict.command PROGRAM")
-    small = setup.settings.get("agent-verdict.smallModel") if is_runner else None
+    small = SMALL_MODEL.read(setup.settings) if is_runner else None
     return _Chosen(setup, ModelNames(setup.name, model, small))

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from gitverdict.errors import VerdictError
 from gitverdict.git.config import GitConfig
 from gitverdict.git.repo import Repo
+from gitverdict.settings.table import SHIELD_ALLOW, SHIELD_ALLOW_PATH
 from gitverdict.shield.calls import UNKNOWN, Hit
 
 # An included file, or the config of a bare repository inside the work tree, could be a tracked file.
@@ -18,8 +19,8 @@ def not_allowed(hits: list[Hit]) -> list[Hit]:
         settings = GitConfig(Repo().git(*_OWN_SETTINGS))
     except VerdictError:
         return hits
-    rules = [rule.lower() for value in settings.get_all("verdict.shieldAllow") for rule in value.split()]
-    places = [place for place in settings.get_all("verdict.shieldAllowPath") if place]
+    rules = [rule.lower() for value in SHIELD_ALLOW.read(settings) for rule in value.split()]
+    places = SHIELD_ALLOW_PATH.read(settings)
 
     def is_allowed(hit: Hit) -> bool:
         if any(fnmatchcase(hit.rule, rule) for rule in rules):

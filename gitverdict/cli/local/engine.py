@@ -17,6 +17,7 @@ from gitverdict.local.engine.setup import self_test
 from gitverdict.local.evaluate import labelled
 from gitverdict.local.evaluate.calibration import forget_fits
 from gitverdict.local.settings import SECTION, EngineSettings, read_settings, write_settings
+from gitverdict.settings.kinds import as_text
 from gitverdict.system.extras import require_extra
 from gitverdict.text import counted
 
@@ -46,10 +47,7 @@ def _model_lines(models: dict[str, dict[str, str | None]]) -> list[str]:
 
 
 def _setting_lines(settings: dict[str, Any]) -> list[str]:
-    return [
-        f"{name:13}{str(value).lower() if isinstance(value, bool) else value}".rstrip()
-        for name, value in settings.items()
-    ]
+    return [f"{name:13}{as_text(value)}".rstrip() for name, value in settings.items()]
 
 
 @engine.command()

@@ -2,13 +2,15 @@
 
 import click
 
-from gitverdict.local.settings import PROVIDERS
+from gitverdict.settings.table import PROVIDER
 
 allow_cloud_option = click.option(
     "--allow-cloud", is_flag=True, help="Agree, for this run, that a cloud provider may be sent the state."
 )
 provider_option = click.option(
-    "--provider", type=click.Choice(PROVIDERS, case_sensitive=False), help="Who answers. Default: the engine's setting."
+    "--provider",
+    type=click.Choice(PROVIDER.choices, case_sensitive=False),
+    help="Who answers. Default: the engine's setting.",
 )
 model_option = click.option(
     "--model",

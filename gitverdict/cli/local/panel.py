@@ -13,10 +13,11 @@ from gitverdict.errors import VerdictError
 from gitverdict.local.engine import control, health
 from gitverdict.local.engine.core import DecisionEngine
 from gitverdict.local.engine.setup import SAMPLE_STATE
-from gitverdict.local.settings import DEVICES, PROVIDERS, read_settings, write_settings
+from gitverdict.local.settings import read_settings, write_settings
+from gitverdict.settings.table import DEVICE, PROVIDER
 from gitverdict.text import printable
 
-_LISTS = {"provider": PROVIDERS, "device": DEVICES}
+_LISTS = {"provider": PROVIDER.choices, "device": DEVICE.choices}
 _TYPED = ("model", "threshold", "margin")
 _BAR_WIDTH = 30
 

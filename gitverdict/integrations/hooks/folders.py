@@ -6,7 +6,6 @@ from pathlib import Path
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
 from gitverdict.integrations.hooks.scripts import (
-    EARLIER_HOOKS,
     LOCATION,
     install_forwarder,
     install_hook,
@@ -17,6 +16,7 @@ from gitverdict.integrations.hooks.scripts import (
     restore_managers_hook,
 )
 from gitverdict.policy.policy import SHARED_HOOKS
+from gitverdict.settings.table import EARLIER_HOOKS, REPLACED_HOOKS
 from gitverdict.system.folders import config_folder
 
 OUR_HOOKS = ("commit-msg", "pre-push", "pre-receive")
@@ -30,8 +30,6 @@ _FORWARDABLE = (
     *("p4-changelist", "p4-prepare-changelist", "p4-post-changelist", "p4-pre-submit"),
 )
 _HOOKS_PATH = "core.hooksPath"
-# Set when we changed this repository's core.hooksPath: its own earlier value, which may be empty.
-_REPLACED_PATH = "agent-verdict.replacedHooksPath"
 _ATTRIBUTES = "# A carriage return would break a hook's first line.\n* text eol=lf\n"
 
 
@@ -85,8 +83,8 @@ def install_shared(repo: Repo) -> list[str]:
         if earlier.is_relative_to(repo.common_dir):
             done += remove_hook(earlier, "commit-msg")
         if configured := repo.settings.get(_HOOKS_PATH):
-            repo.git("config", "--local", EARLIER_HOOKS, configured)
-        repo.git("config", "--local", _REPLACED_PATH, _setting(repo, "--local", _HOOKS_PATH) or "")
+            repo.git("config", "--local", EARLIER_HOOKS.key, configured)
+        repo.git("config", "--local", REPLACED_HOOKS.key, _setting(repo, "--local", _HOOKS_PATH) or "")
     names = [name for name in hooks_in(earlier) if not is_forwarder(earlier / name) or name in hooks_in(_own(repo))]
     names += _LFS_HOOKS if Path(repo.common_dir, "lfs").is_dir() else ()
     done += _forward(folder, names, to_earlier_folder=True) + install_hook(folder, "commit-msg", tracked=True)
@@ -105,7 +103,7 @@ def _own(repo: Repo) -> Path:
 
 def earlier_folder(repo: Repo) -> Path:
     """Where git looked for hooks before `core.hooksPath` was set."""
-    recorded = repo.settings.get(EARLIER_HOOKS)
+    recorded = EARLIER_HOOKS.read(repo.settings)
     return Path(repo.root, os.path.expanduser(recorded)) if recorded else _own(repo)
 
 
@@ -164,7 +162,8 @@ def uninstall_global() -> list[str]:
 
 def uninstall_here(repo: Repo) -> list[str]:
     folder = hooks_folder(repo)
-    replaced = _setting(repo, "--local", _REPLACED_PATH)
+    # Empty where the repository had no value of its own, and None where we changed nothing.
+    replaced = _setting(repo, "--local", REPLACED_HOOKS.key)
     done = []
     if replaced is not None and folder == Path(repo.root, SHARED_HOOKS):
         repo.git("config", "--local", *([_HOOKS_PATH, replaced] if replaced else ["--unset", _HOOKS_PATH]))
@@ -179,7 +178,7 @@ def uninstall_here(repo: Repo) -> list[str]:
         )
     else:
         done += _clear(folder)
-    for key in (_REPLACED_PATH, EARLIER_HOOKS, *LOCATION):
+    for key in (REPLACED_HOOKS.key, EARLIER_HOOKS.key, *LOCATION):
         repo.attempt("config", "--local", "--unset", key)
     return done + [line for name in OUR_HOOKS for line in remove_hook(_own(repo), name)]
 

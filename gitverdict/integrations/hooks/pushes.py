@@ -18,9 +18,8 @@ from gitverdict.proof.records import REVIEW_NOTES
 from gitverdict.proof.repair import Branch, advise, gained_gates, needs_maintainer
 from gitverdict.proof.verify import Allowances, Judged, judge_commits
 from gitverdict.settings.project import POLICY_FILE, PolicyError, has_policy
+from gitverdict.settings.table import MAINTAINERS, RECHECK, UNGUARDED
 
-MAINTAINERS = "agent-verdict.maintainers"
-UNGUARDED = "agent-verdict.unguarded"
 _BRANCHES, _TAGS = "refs/heads/", "refs/tags/"
 
 
@@ -100,9 +99,7 @@ def _rule(repo: Repo, updates: list[Update], remote: Remote) -> list[Ruling]:
 
 def _is_guarded(repo: Repo, remote: Remote, ref: str) -> bool:
     """A pattern is a whole ref, a folder of refs or a glob; without `refs/`, it names branches."""
-    patterns = (
-        each if each.startswith("refs/") else _BRANCHES + each for each in repo.settings.get_all(UNGUARDED) if each
-    )
+    patterns = (each if each.startswith("refs/") else _BRANCHES + each for each in UNGUARDED.read(repo.settings))
     is_exempt = any(fnmatchcase(ref, each) or ref.startswith(each.rstrip("/") + "/") for each in patterns)
     return ref == remote.default_ref or (ref.startswith((_BRANCHES, _TAGS)) and not is_exempt)
 
@@ -120,10 +117,10 @@ def _judge(repo: Repo, default: str, tip: str, old: str | None, own_base: str | 
 
     A branch that has edited the policy has no second chance: its edit is applied to the default branch's.
     """
-    maintainers = repo.settings.get(MAINTAINERS)
+    maintainers = MAINTAINERS.read(repo.settings)
     allow = Allowances(
         maintainers=maintainers and os.path.join(repo.root, os.path.expanduser(maintainers)),
-        recheck=run_check_gate if repo.settings.boolean("agent-verdict.recheck") else None,
+        recheck=run_check_gate if RECHECK.read(repo.settings) else None,
     )
     everything = list(judge_commits(repo, default, commits_between(repo, default, tip), allow))
     unseen = set(repo.text("rev-list", tip, f"^{old or default}", f"^{default}").split())
@@ -154,7 +151,7 @@ def _rule_on_branch(repo: Repo, update: Update, new: str, default: str) -> Rulin
     if needs_maintainer(judged):
         step = (
             "a maintainer signs each with a trailer (git commit --amend --no-verify -S --trailer 'Override: why'), "
-            f"using a key in the file that {MAINTAINERS} names"
+            f"using a key in the file that {MAINTAINERS.key} names"
         )
         return Ruling(update.ref, judged=judged, refusal=Refusal(cause, step))
     # The server does not know the name of the branch in the clone, or which one is checked out.
@@ -184,7 +181,7 @@ def _rule_on_tag(repo: Repo, ref: str, tagged: str, default: str, branch_tips: l
 
 def _unguard(repo: Repo, ref: str) -> str:
     place = "" if repo.has_work_tree else f" --git-dir {shlex.quote(repo.git_dir)}"
-    return f"git{place} config --add {UNGUARDED} {shlex.quote(ref)}"
+    return f"git{place} config --add {UNGUARDED.key} {shlex.quote(ref)}"
 
 
 def _refuse_rewound_policy(repo: Repo, old: str, new: str | None) -> Refusal | None:

@@ -12,15 +12,12 @@ from gitverdict.errors import VerdictError
 from gitverdict.integrations.hooks.stubs import PRE_COMMIT, author_of
 from gitverdict.policy.hook_lines import KEPT_SUFFIX, SHIM_MARK, read_hook
 from gitverdict.policy.hook_text import runs_our_hook
+from gitverdict.settings.table import EARLIER_HOOKS, PACKAGE, PYTHON
 from gitverdict.system.folders import shipped_folder
 
 FORWARDER_MARK = b"# gitverdict forwarder"
 # Settings through which a tracked hook, which cannot name one machine's paths, finds this installation.
-LOCATION = {
-    "agent-verdict.python": sys.executable,
-    "agent-verdict.package": str(Path(gitverdict.__file__).parent.parent),
-}
-EARLIER_HOOKS = "agent-verdict.earlierHooksPath"
+LOCATION = {PYTHON.key: sys.executable, PACKAGE.key: str(Path(gitverdict.__file__).parent.parent)}
 
 _SHELL = re.compile(rb"#! *((?:/usr/bin/env +|\S*/)(?:ba|da|k)?sh(?: +-[a-z]+)?) *\n")
 _FINDS_ITS_FILE = re.compile(rb"BASH_SOURCE|readlink|realpath|\$0\"? +\"?\$@")
@@ -73,7 +70,7 @@ def install_hook(folder: Path, name: str, *, tracked: bool = False) -> list[str]
 
 
 def install_forwarder(path: Path, *, to_earlier_folder: bool) -> list[str]:
-    values = {"earlier=": f"earlier=$(git config --type=path {EARLIER_HOOKS})"} if to_earlier_folder else {}
+    values = {"earlier=": f"earlier=$(git config --type=path {EARLIER_HOOKS.key})"} if to_earlier_folder else {}
     return _write_script(path, "forward", values)
 
 

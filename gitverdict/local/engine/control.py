@@ -13,7 +13,8 @@ from gitverdict.git.calls import outside_environment
 from gitverdict.local.encoders.store import require_runtime
 from gitverdict.local.engine.client import ask_daemon, daemon_file, daemon_socket
 from gitverdict.local.engine.setup import download, needed_models
-from gitverdict.local.settings import CLOUD_PROVIDERS, EngineSettings
+from gitverdict.local.settings import EngineSettings
+from gitverdict.settings.table import CLOUD_PROVIDERS
 from gitverdict.system import sockets
 from gitverdict.system.locks import is_held, locked, locked_if_free
 from gitverdict.system.processes import detach

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from gitverdict.errors import VerdictError
 from gitverdict.local.answers import CatalogSource, Evaluation, Route, Shortlist
 from gitverdict.local.engine.client import ask_daemon
-from gitverdict.local.settings import CLOUD_PROVIDERS, EngineSettings, read_settings
+from gitverdict.local.settings import EngineSettings, read_settings
+from gitverdict.settings.table import CLOUD_PROVIDERS
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence

@@ -18,7 +18,8 @@ from gitverdict.errors import VerdictError
 from gitverdict.local.encoders.loaded import DownloadNeeded, loaded_models
 from gitverdict.local.engine.client import build, daemon_socket
 from gitverdict.local.engine.core import DecisionEngine
-from gitverdict.local.settings import CLOUD_PROVIDERS, EngineSettings
+from gitverdict.local.settings import EngineSettings
+from gitverdict.settings.table import CLOUD_PROVIDERS
 from gitverdict.system import sockets
 
 _MOST_BYTES = 80 << 20

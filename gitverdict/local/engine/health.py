@@ -10,7 +10,8 @@ from gitverdict.local.engine.control import is_running
 from gitverdict.local.engine.core import DecisionEngine
 from gitverdict.local.engine.setup import model_table, needed_models
 from gitverdict.local.evaluate.calibration import saved_fits
-from gitverdict.local.settings import CLOUD_PROVIDERS, EngineSettings, cloud_key, key_variable
+from gitverdict.local.settings import EngineSettings, cloud_key, key_variable
+from gitverdict.settings.table import CLOUD_PROVIDERS
 from gitverdict.system.extras import is_installed, require_extra
 
 

@@ -11,7 +11,8 @@ from gitverdict.errors import VerdictError
 from gitverdict.local.answers import Evaluation
 from gitverdict.local.encoders.download import fetch
 from gitverdict.local.encoders.store import BASE, LAYA, MULTILINGUAL, NLI, SPECS, Spec, locate, require_runtime
-from gitverdict.local.settings import CLOUD_PROVIDERS, EngineSettings
+from gitverdict.local.settings import EngineSettings
+from gitverdict.settings.table import CLOUD_PROVIDERS
 from gitverdict.system.sockets import memory_bytes
 
 SAMPLE_STATE = "I was charged twice for one order. Please send the money back."

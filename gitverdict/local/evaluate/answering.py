@@ -8,7 +8,8 @@ from gitverdict.local.evaluate.calibration import fit_key, saved_fits
 from gitverdict.local.evaluate.questions import MOST_OPTIONS, check_state, parse_questions
 from gitverdict.local.evaluate.rounds import CAP, count_rounds
 from gitverdict.local.evaluate.verdicts import Provider, decide
-from gitverdict.local.settings import CLOUD_PROVIDERS, EngineSettings
+from gitverdict.local.settings import EngineSettings
+from gitverdict.settings.table import CLOUD_PROVIDERS
 
 
 def answer(provider: Provider, settings: EngineSettings, state: Any, questions: Any) -> Evaluation:

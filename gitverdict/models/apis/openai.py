@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from gitverdict.errors import VerdictError
 from gitverdict.models.exchange import Exchange, Setup
 from gitverdict.models.interface import Request
+from gitverdict.settings.table import OPENAI_API
 from gitverdict.system.extras import require_extra
 
 
@@ -14,10 +14,5 @@ def start(setup: Setup, request: Request[Any], model: str | None) -> Exchange:
     from gitverdict.models.apis.openai_client import is_openai_itself
     from gitverdict.models.apis.openai_responses import Responses
 
-    usual = "responses" if is_openai_itself(setup.settings) else "chat"
-    api = (setup.settings.get("agent-verdict.openaiApi") or usual).lower()
-    if api not in ("chat", "responses"):
-        raise VerdictError(
-            f"agent-verdict.openaiApi is '{api}', not chat or responses", f"git config agent-verdict.openaiApi {usual}"
-        )
+    api = OPENAI_API.read(setup.settings, "responses" if is_openai_itself(setup.settings) else "chat")
     return (Chat if api == "chat" else Responses)(setup, request, model)

@@ -14,6 +14,7 @@ from gitverdict.models.apis.openai_responses import Responses
 from gitverdict.models.exchange import CutOff, Declined, Failure, Redirected
 from gitverdict.models.interface import Usage
 from gitverdict.models.schema import with_schema
+from gitverdict.settings.table import OPENAI_API
 
 _ABOUT_FORMAT = re.compile(r"response.(format|mime)|json.(schema|mode)|guided decoding|grammar|structured output", re.I)
 # Only words that say that there are no tools at all. Any other complaint about tools is an error like the rest.
@@ -93,7 +94,7 @@ class Chat(Conversation):
         if "response_format" in body and _ABOUT_FORMAT.search(said):
             self._takes_format = False
         elif untried_tools and "/v1/responses" in said:  # Azure's reasoning models have tools only there
-            if self.setup.settings.get("agent-verdict.openaiApi"):
+            if self.setup.settings.get(OPENAI_API.key):
                 fix = "git config agent-verdict.openaiApi responses"
                 raise Failure("this model has tools only in the Responses API", said, next_step=fix, final=True)
             raise Redirected(Responses(self.setup, replace(self.request, seconds=self.seconds_left()), self.model))

@@ -12,13 +12,14 @@ from gitverdict.git.config import GitConfig
 from gitverdict.models.apis.conversation import Conversation
 from gitverdict.models.apis.reply_limit import HOOKS
 from gitverdict.models.keys import find_key
+from gitverdict.settings.table import BASE_URL
 
 _OPENAI = "https://api.openai.com/v1"
 _URL = re.compile(r"https?://(?:\[[0-9a-f:]+\]|[^/\s\[\]]+)[^\s\[\]]*", re.IGNORECASE)
 
 
 def base_url(settings: GitConfig) -> str:
-    url = (settings.get("agent-verdict.baseUrl") or os.environ.get("OPENAI_BASE_URL") or _OPENAI).strip().rstrip("/")
+    url = (BASE_URL.read(settings) or os.environ.get("OPENAI_BASE_URL") or _OPENAI).strip().rstrip("/")
     if not _URL.fullmatch(url):
         raise VerdictError(
             "agent-verdict.baseUrl or OPENAI_BASE_URL is not an address that starts with http:// or https://",
