@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping
 from typing import TypedDict
 
 from gitverdict.decisions.personal import is_personal
-from gitverdict.decisions.plan_files import replace_file, slug
+from gitverdict.decisions.plan_files import slug
 from gitverdict.decisions.state import State, all_states
 from gitverdict.git.repo import Repo
+from gitverdict.system.files import replace_file
 from gitverdict.text import one_line, printable
 
 _MARKUP = re.compile(r"[\\`*<\[|~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|^[#>+=-]|(?<=\s)#(?=#*$)", re.MULTILINE)

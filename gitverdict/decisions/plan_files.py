@@ -12,6 +12,7 @@ from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
 from gitverdict.git.trees import EXECUTABLE, REGULAR, list_files
 from gitverdict.settings.project import plans_folder
+from gitverdict.system.files import replace_file
 from gitverdict.system.locks import locked
 
 TODO = "todo.md"
@@ -24,17 +25,6 @@ def slug(summary: str) -> str:
     plain = unicodedata.normalize("NFKD", summary).encode("ascii", "ignore").decode().lower()
     words = "-".join(re.findall("[a-z0-9]+", plain))
     return (words if len(words) <= 40 else words[:41].rpartition("-")[0] or words[:40]) or "decision"
-
-
-def replace_file(path: str, content: bytes) -> None:
-    """In one step, and never through a symbolic link of that name."""
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    draft = path + ".new"
-    if os.path.lexists(draft):
-        os.unlink(draft)
-    with open(draft, "xb") as file:
-        file.write(content)
-    os.replace(draft, path)
 
 
 def editing_plans(repo: Repo) -> AbstractContextManager[None]:

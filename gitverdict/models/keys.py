@@ -3,9 +3,9 @@
 import os
 import re
 import shlex
-import tempfile
 
 from gitverdict.errors import VerdictError
+from gitverdict.system.files import replace_file
 from gitverdict.system.folders import config_folder
 from gitverdict.text import decode
 
@@ -70,10 +70,7 @@ def store_key(provider: str, key: str) -> str:
     """Replace the provider's stored key in one step, and return the file's path."""
     key = _checked(key, "what was given", provider)
     os.makedirs(config_folder(), mode=0o700, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=config_folder())  # created with mode 0600
-    with open(descriptor, "w") as file:
-        file.write(key + "\n")
-    os.replace(draft, key_file(provider))
+    replace_file(key_file(provider), f"{key}\n".encode(), 0o600)
     return key_file(provider)
 
 

@@ -3,14 +3,13 @@
 import codecs
 import os
 import shlex
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from gitverdict.errors import VerdictError
+from gitverdict.system.files import rewrite_file
 
 _PRIVATE = ".claude.json"  # Claude Code keeps its account there
 _MADE_FOLDERS = ("gitverdict", "skills", "extensions", ".agents", ".claude", ".codex", ".gemini", ".pi")
@@ -58,7 +57,8 @@ class Drafts:
             if draft.text is None:
                 _delete(draft.path)
             else:
-                _write(draft.path.resolve(), draft.text.encode("utf-8-sig" if draft.has_mark else "utf-8"))
+                content = draft.text.encode("utf-8-sig" if draft.has_mark else "utf-8")
+                rewrite_file(draft.path, content, 0o600 if draft.path.resolve().name == _PRIVATE else None)
         return changed
 
 
@@ -69,19 +69,6 @@ def _require_writable(path: Path) -> None:
     for each in [folder, path] if path.exists() else [folder]:
         if not os.access(each, os.W_OK):
             raise VerdictError(f"{each} is read-only, so nothing was changed", f"chmod u+w {shlex.quote(str(each))}")
-
-
-def _write(path: Path, data: bytes) -> None:
-    """Whole or not at all, since the agent may be running, and with the mode that the file has."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        new = Path(scratch, path.name)
-        new.write_bytes(data)
-        if path.exists():
-            shutil.copymode(path, new)
-        elif path.name == _PRIVATE:
-            new.chmod(0o600)
-        new.replace(path)
 
 
 def _delete(path: Path) -> None:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import yaml
 
+from gitverdict.system.files import rewrite_file
+
 MARK = "  # for gitverdict"
 _BOM = "\ufeff"
 _MARKED = re.compile(r" # for gitverdict\s*$")
@@ -33,8 +35,7 @@ class Lines:
         """Whether there was anything to write."""
         content = _BOM * self.has_bom + self.text.removesuffix(self._added_end)
         if content != self._saved:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            self.path.write_bytes(content.encode())
+            rewrite_file(self.path, content.encode())
         return content != self._saved
 
     def insert(self, number: int, lines: list[str], indent: int = 0) -> None:

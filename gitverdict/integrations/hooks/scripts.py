@@ -13,6 +13,7 @@ from gitverdict.integrations.hooks.stubs import PRE_COMMIT, author_of
 from gitverdict.policy.hook_lines import KEPT_SUFFIX, SHIM_MARK, read_hook
 from gitverdict.policy.hook_text import runs_our_hook
 from gitverdict.settings.table import EARLIER_HOOKS, PACKAGE, PYTHON
+from gitverdict.system.files import replace_file
 from gitverdict.system.folders import shipped_folder
 
 FORWARDER_MARK = b"# gitverdict forwarder"
@@ -122,10 +123,5 @@ def _write_script(path: Path, shipped: str, values: dict[str, str]) -> list[str]
     content = os.fsencode("\n".join(values.get(line, line) for line in lines))
     if read_hook(str(path)) == content and os.access(path, os.X_OK):
         return []
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # A hook must never be seen half written.
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    draft.write_bytes(content)
-    draft.chmod(0o755)
-    draft.replace(path)
+    replace_file(path, content, 0o755)
     return [f"wrote {path}"]

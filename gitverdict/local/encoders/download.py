@@ -1,10 +1,10 @@
 """A model's one-time download."""
 
-import os
 import time
 from pathlib import Path
 
 from gitverdict.local.encoders.store import Files, ModelUnavailable, Spec, converted_graph, hub_folder, snapshot_folder
+from gitverdict.system.files import replacing
 from gitverdict.text import one_line
 
 _RETRY_AFTER_SECONDS = 300
@@ -42,11 +42,7 @@ def _download(spec: Spec) -> Files:
         from gitverdict.local.encoders.convert import convert
 
         graph = converted_graph(spec, snapshot_folder(spec))
-        graph.parent.mkdir(parents=True, exist_ok=True)
-        draft = graph.with_suffix(f".{os.getpid()}.onnx")
-        try:
-            convert(get("model.safetensors"), get("config.json"), draft)
-            draft.replace(graph)
-        finally:
-            draft.unlink(missing_ok=True)
+        weights, config = get("model.safetensors"), get("config.json")
+        with replacing(graph) as draft:
+            convert(weights, config, Path(draft))
     return Files(snapshot_folder(spec), graph, tokenizer)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gitverdict.local.encoders.store import BASE, Files, ModelUnavailable, Spec
+from gitverdict.system.files import replacing
 from gitverdict.system.folders import cache_folder
 from gitverdict.text import one_line
 
@@ -105,24 +106,20 @@ class Model:
         levels = onnxruntime.GraphOptimizationLevel
         key = zlib.crc32(os.fsencode(f"{self.identity}:{onnxruntime.__version__}:{os.uname().machine}"))
         saved = Path(cache_folder(), "optimised", f"{key:08x}.onnx")
-        draft = saved.with_suffix(f".{os.getpid()}.onnx")
         try:
             if saved.exists():
                 options.graph_optimization_level = levels.ORT_DISABLE_ALL
                 return onnxruntime.InferenceSession(saved, options, [_CPU])
-            saved.parent.mkdir(parents=True, exist_ok=True)
             options.graph_optimization_level = levels.ORT_ENABLE_EXTENDED
-            options.optimized_model_filepath = str(draft)
-            session = onnxruntime.InferenceSession(self.files.graph, options, [_CPU])
-            draft.replace(saved)
+            with replacing(saved) as draft:
+                options.optimized_model_filepath = draft
+                return onnxruntime.InferenceSession(self.files.graph, options, [_CPU])
         except Exception:  # the cache is damaged, full or read-only; the model may still be sound
             if os.access(saved.parent, os.W_OK):
                 saved.unlink(missing_ok=True)
-                draft.unlink(missing_ok=True)
             options.graph_optimization_level = levels.ORT_ENABLE_EXTENDED
             options.optimized_model_filepath = ""
-            session = onnxruntime.InferenceSession(self.files.graph, options, [_CPU])
-        return session
+            return onnxruntime.InferenceSession(self.files.graph, options, [_CPU])
 
     def token_ids(self, text: str) -> list[int]:
         """Without the model's markers, even where the text spells one."""

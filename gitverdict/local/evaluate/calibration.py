@@ -10,6 +10,7 @@ from typing import NamedTuple
 from gitverdict.errors import VerdictError
 from gitverdict.local.evaluate.questions import Question
 from gitverdict.local.evaluate.verdicts import Leaning, softmax
+from gitverdict.system.files import replace_file
 from gitverdict.system.folders import data_folder
 
 _VERSION = 1
@@ -65,11 +66,7 @@ def _read(path: str, *stamp: int) -> dict[str, Fit]:
 def save_fits(fits: dict[str, Fit]) -> None:
     """Beside those saved for other models and types."""
     merged = {key: fit._asdict() for key, fit in (saved_fits() | fits).items()}
-    os.makedirs(data_folder(), exist_ok=True)
-    draft = f"{calibration_file()}.{os.getpid()}"
-    with open(draft, "w") as file:
-        json.dump({"version": _VERSION, "fits": merged}, file, indent=2)
-    os.replace(draft, calibration_file())
+    replace_file(calibration_file(), json.dumps({"version": _VERSION, "fits": merged}, indent=2).encode())
 
 
 def forget_fits() -> None:
