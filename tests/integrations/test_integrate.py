@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitverdict.integrations.agents.json_text import JsonText
+from gitverdict.integrations.agents.toml_text import with_table
 
 AGENTS = ["claude", "codex", "gemini", "pi"]
 each_agent = pytest.mark.parametrize("agent", AGENTS)
@@ -264,6 +265,20 @@ def test_without_the_extra_no_server_is_promised(sandbox, monkeypatch):
 def test_a_program_that_is_not_on_the_path_is_pointed_out(sandbox, monkeypatch):
     monkeypatch.setenv("PATH", "/usr/bin:/bin")
     assert "on the agent's PATH" in sandbox.verdict("integrate", "claude").err
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_toml_table_goes_from_among_the_users_own(newline):
+    pieces = [
+        "[s.theirs]\na = 1\n",
+        '\n[s."ours"]\nb = 2\n',
+        "\n# mine\n[p]\n",
+        "[s.ours.env]\nC = 3\n",
+        "# too\n[s.z]\n",
+    ]
+    whole, rest = ("".join(each).replace("\n", newline) for each in (pieces, pieces[::2]))
+    assert with_table(whole, "s", "ours", None) == rest
+    assert with_table(whole, "s", "ours", {"b": 4}) == rest + newline.join(["", "[s.ours]", "b = 4", ""])
 
 
 VALUES = st.recursive(

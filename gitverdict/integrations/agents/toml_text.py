@@ -1,7 +1,4 @@
-"""Adding and removing one table of a TOML file, leaving every other line as it is.
-
-The table is found by its header, not by marker comments: Codex edits the file too, and puts tables between them.
-"""
+"""Adding and removing one table of a TOML file, leaving every other line as it is."""
 
 import json
 import re
@@ -9,7 +6,9 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any
 
-_HEADER = re.compile(r"^(?=[ \t]*\[\[?[^\[\]\n]+\]\]?[ \t]*(?:#.*)?\r?$)", re.MULTILINE)
+import tomlkit
+from tomlkit.items import Table, Whitespace
+
 _TRAILING_COMMENTS = re.compile(r"(?:^[ \t]*(?:#.*)?\r?(?:\n|\Z))*\Z", re.MULTILINE)
 
 
@@ -23,40 +22,34 @@ def table(text: str, parent: str, name: str) -> Any:
 
 def with_table(text: str, parent: str, name: str, values: Mapping[str, object] | None) -> str:
     """The text with `[parent.name]` holding just these values; with None, without it."""
-    header = re.compile(rf"""\s*\[\s*["']?{parent}["']?\s*\.\s*["']?{name}["']?\s*[.\]]""")
-    edited = ""
-    for section in _HEADER.split(text):
-        if header.match(section):
-            # Comments at its end are about whatever comes next.
-            ending = _TRAILING_COMMENTS.search(section)
-            edited = re.sub(r"(?<=\n)\r?\n\Z", "", edited) + (ending[0] if ending else "")
-        else:
-            edited += section
+    edited = text if table(text, parent, name) is None else _without(text, parent, name)
     if values is not None:
-        newline = "\r\n" if "\r\n" in text else "\n"
-        gap = "" if not edited else newline if edited.endswith("\n") else newline * 2
-        lines = [f"[{parent}.{name}]", *(f"{_key(key)} = {_rendered(value)}" for key, value in values.items()), ""]
-        edited += gap + newline.join(lines)
+        # At the end, where it parts no comment from the table that the comment is about.
+        gap = "" if not edited else "\n" if edited.endswith("\n") else "\n\n"
+        added = gap + tomlkit.dumps({parent: {name: values}})
+        edited += added.replace("\n", "\r\n") if "\r\n" in text else added
     try:
-        exact = table(edited, parent, name) == values and _rest(edited, parent, name) == _rest(text, parent, name)
+        if table(edited, parent, name) == values and _rest(edited, parent, name) == _rest(text, parent, name):
+            return edited
     except ValueError:
-        exact = False
-    if not exact:
-        raise ValueError(f"{parent} is not written as [{parent}.NAME] tables, the only form that gitverdict can edit")
-    return edited
+        pass
+    raise ValueError(f"{parent} is not written as [{parent}.NAME] tables, the only form that gitverdict can edit")
+
+
+def _without(text: str, parent: str, name: str) -> str:
+    """tomlkit's `del` would also take the comments at the table's end, which are about whatever comes next."""
+    document = tomlkit.parse(text)
+    for key, tables in document.body:
+        body = tables.value.body if key and key.key == parent and isinstance(tables, Table) else []
+        for place, (inner, ours) in enumerate(body):
+            if inner and inner.key == name and isinstance(ours, Table):
+                ending = _TRAILING_COMMENTS.search(ours.as_string())
+                body[place] = (None, Whitespace("\0\n" + (ending[0] if ending else "")))
+    # NUL, which TOML never holds, marks the place, so that the blank line above the table goes with it.
+    return re.sub(r"(?:(?<=\n)\r?\n)?\0\n", "", document.as_string())
 
 
 def _rest(text: str, parent: str, name: str) -> str:
     document = tomllib.loads(text)
     document.setdefault(parent, {}).pop(name, None)
     return json.dumps(document, sort_keys=True, default=str)
-
-
-def _key(key: str) -> str:
-    return key if re.fullmatch(r"[\w-]+", key, re.ASCII) else _rendered(key)
-
-
-def _rendered(value: object) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{_key(key)} = {_rendered(inner)}" for key, inner in value.items()) + " }"
-    return json.dumps(value, ensure_ascii=False)
