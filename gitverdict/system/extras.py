@@ -1,6 +1,7 @@
 """Optional dependencies."""
 
 import importlib.util
+import os
 import shlex
 import sys
 
@@ -11,6 +12,7 @@ _EXTRAS = {
     "openai": ("openai", "openai"),
     "google": ("google.genai", "google-genai"),
     "mcp": ("mcp", "mcp"),
+    "onnx": ("onnx", "onnx"),
     "panel": ("textual", "textual"),
     "typesafe": ("typesafe_sdk", "typesafe-sdk"),
 }
@@ -42,3 +44,8 @@ def require_extra(extra: str) -> None:
             f"this needs gitverdict's '{extra}' extra, which is not installed ({error})",
             install_command(package),
         ) from error
+
+
+def switch_off_onnxruntime_telemetry() -> None:
+    """Call before importing it: the import itself stores a device id and starts an uploader."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gitverdict.local.encoders.store import BASE, Files, ModelUnavailable, Spec
+from gitverdict.system.extras import switch_off_onnxruntime_telemetry
 from gitverdict.system.files import replacing
 from gitverdict.system.folders import cache_folder
 from gitverdict.text import one_line
@@ -22,6 +23,9 @@ Array = np.ndarray[Any, np.dtype[Any]]
 ACCELERATORS = {"cuda": "CUDAExecutionProvider", "coreml": "CoreMLExecutionProvider"}
 _CPU = "CPUExecutionProvider"
 _SURROGATES = re.compile("[\ud800-\udfff]")
+
+# Here, since the environment must not change while a tokenizer loads in another thread.
+switch_off_onnxruntime_telemetry()
 
 
 def unit(vectors: Array) -> Array:
