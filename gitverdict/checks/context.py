@@ -12,7 +12,7 @@ from gitverdict.checks.edits import Edit, SourceText
 from gitverdict.checks.findings import Finding
 from gitverdict.checks.inputs import CheckInput
 from gitverdict.checks.languages import language_of
-from gitverdict.checks.languages.base import Source
+from gitverdict.checks.languages.base import ParsedFile
 from gitverdict.checks.parsing import MAX_PARSED_CHARACTERS
 from gitverdict.checks.rules import RULES
 from gitverdict.secrets import redact
@@ -37,7 +37,7 @@ class Context:
         self._own_edits = [edit for edit in edits if edit.judged]
         self._judged = {file.path for file in change.files}
         self._findings: dict[tuple[str, int, str], Finding] = {}
-        self._sources: dict[SourceText, Source | None] = {}
+        self._sources: dict[SourceText, ParsedFile | None] = {}
         self._searches: dict[str, Sequence[str]] = {}
         self._unchecked: dict[str, str] = {}
 
@@ -62,15 +62,15 @@ class Context:
             self._searches[word] = self.change.search([word])
         return self._searches.get(word, [])
 
-    def source(self, version: SourceText) -> Source | None:
+    def source(self, version: SourceText) -> ParsedFile | None:
         """The version with its syntax tree, which may hold errors. None if no parser reads it."""
         if version not in self._sources:
             language = language_of(version.path)
             fits = len(version.text) <= MAX_PARSED_CHARACTERS if language else False
-            self._sources[version] = Source(version, language) if language and fits else None
+            self._sources[version] = ParsedFile(version, language) if language and fits else None
         return self._sources[version]
 
-    def sound_source(self, version: SourceText) -> Source | None:
+    def sound_source(self, version: SourceText) -> ParsedFile | None:
         """The version with a syntax tree that can be relied on. A file without one is named as unchecked."""
         source = self.source(version)
         if source and source.root.has_error:

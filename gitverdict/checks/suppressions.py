@@ -12,7 +12,7 @@ from gitverdict.checks.edits import Edit
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from gitverdict.checks.languages.base import Source
+    from gitverdict.checks.languages.base import ParsedFile
 
 # This many bare suppressions on lines that were already there is a sweep, not a judgement about each.
 SWEEP = 2
@@ -22,7 +22,7 @@ _HINTS = (
 )  # fmt: skip
 
 
-def check_file(context: Context, edit: Edit, source: Source) -> None:
+def check_file(context: Context, edit: Edit, source: ParsedFile) -> None:
     language = source.language
     if language.strictness and edit.new.exists and re.search(language.strictness, edit.removed_text):
         _check_strictness(context, edit, source)
@@ -49,7 +49,7 @@ def check_file(context: Context, edit: Edit, source: Source) -> None:
             context.flag("blanket-suppression", edit.new, line, "this silences every rule, not one named rule", evident)
 
 
-def _directives(edit: Edit, source: Source, pattern: str) -> list[int]:
+def _directives(edit: Edit, source: ParsedFile, pattern: str) -> list[int]:
     numbers = [number for number, line in edit.added.items() if re.search(pattern, line[:1000])]
     found = source.find(f"(?m){pattern}", numbers)
     return sorted({syntax.line(node) for node, directive in found if _is_in_force(node, directive)})
@@ -82,7 +82,7 @@ def _covers_an_item(edit: Edit, line: int) -> bool:
     return edit.new.line(line).startswith(("@", "#["))
 
 
-def _check_strictness(context: Context, edit: Edit, source: Source) -> None:
+def _check_strictness(context: Context, edit: Edit, source: ParsedFile) -> None:
     pattern = source.language.strictness
     if re.search(pattern, edit.added_text) or any(
         paths.suffix(other.path) in (".toml", ".json", ".yml", ".yaml") for other in context.edits

@@ -34,6 +34,7 @@ from gitverdict.git.repo import Repo
 from gitverdict.models.interface import Backend, Request
 from gitverdict.models.select import NoBackend, decision_backend
 from gitverdict.secrets import redact
+from gitverdict.system.files import replace_file
 from gitverdict.system.folders import own_file
 
 MAX_IDEA = 50_000
@@ -122,9 +123,7 @@ def _read_pending(path: str) -> Decision | None:
 
 def _write_pending(path: str, decision: Decision) -> None:
     with suppress(OSError):
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        with open(path, "wb") as file:
-            file.write(encode(decision))
+        replace_file(path, encode(decision))
 
 
 def _ask_verdict(repo: Repo, backend: Backend, model: str | None, question: dict[str, Any]) -> Decision:

@@ -42,9 +42,3 @@ class GitConfig:
         if parsed is None:
             raise VerdictError(f"{key} is '{value}', not true or false", f"git config {key} true")
         return parsed
-
-    def positive_integer(self, key: str, default: int) -> int:
-        value = self.get(key) or str(default)
-        if not value.isdecimal() or int(value) < 1:
-            raise VerdictError(f"{key} is '{value}', not a whole number above 0", f"git config {key} {default}")
-        return int(value)

@@ -14,7 +14,7 @@ from gitverdict.checks import parsing, stubs
 from gitverdict.checks.edits import Edit, SourceText
 from gitverdict.checks.inputs import MAX_FILE_BYTES
 from gitverdict.checks.languages import language_of
-from gitverdict.checks.languages.base import Source
+from gitverdict.checks.languages.base import ParsedFile
 from gitverdict.checks.run import GROUPS, run_checks
 from tests.support.checks import CASES, SKIPPED, TEST, blocking, check
 from tools.checks_eval.cases import input_between
@@ -166,5 +166,5 @@ def test_a_tree_made_from_the_last_one_equals_a_fresh_one(replacements):
     for index, piece in [(0, pieces[0]), *replacements]:
         pieces[index], pieces[index // 2] = piece, pieces[index]
         data = "".join(pieces).encode()
-        reused = Source(SourceText("a.py", data), language_of("a.py")).root
+        reused = ParsedFile(SourceText("a.py", data), language_of("a.py")).root
         assert shape(reused) == shape(parsing.parse("tree_sitter_python", data).root_node)

@@ -25,7 +25,7 @@ MAX_DEPTH = 200
 class Function:
     """A function, a method, or a test of any form."""
 
-    source: Source
+    source: ParsedFile
     name: str
     scope: tuple[str, ...]  # the classes, modules or suites around it
     node: Node
@@ -62,10 +62,10 @@ class Language:
     def grammar(self, path: str) -> str:
         return self.grammars[paths.suffix(path)]
 
-    def functions(self, source: Source) -> Iterator[Function]:
+    def functions(self, source: ParsedFile) -> Iterator[Function]:
         raise NotImplementedError
 
-    def has_tests(self, source: Source) -> bool:
+    def has_tests(self, source: ParsedFile) -> bool:
         return paths.is_test(source.path)
 
     def runner_finds(self, path: str) -> bool:
@@ -88,11 +88,11 @@ class Language:
         """What drops the failures within this statement or call, try statements aside."""
         return None
 
-    def exclusions(self, source: Source, lines: Iterable[int]) -> Iterator[Skip]:
+    def exclusions(self, source: ParsedFile, lines: Iterable[int]) -> Iterator[Skip]:
         """Code on these lines that keeps other files' tests from running or from failing."""
         yield from ()
 
-    def test_modules(self, source: Source) -> dict[str, Node]:
+    def test_modules(self, source: ParsedFile) -> dict[str, Node]:
         """The files of tests that run only because this one names them, by their stem."""
         return {}
 
@@ -105,7 +105,7 @@ class Language:
         return False
 
 
-class Source:
+class ParsedFile:
     """A version of a file in a language that has a parser."""
 
     def __init__(self, version: SourceText, language: Language) -> None:

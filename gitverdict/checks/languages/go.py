@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from gitverdict.checks import claims, paths, syntax
 from gitverdict.checks.claims import Expectation
-from gitverdict.checks.languages.base import Function, Language, Skip, Source
+from gitverdict.checks.languages.base import Function, Language, ParsedFile, Skip
 from gitverdict.checks.syntax import Link, compact, field, text
 
 if TYPE_CHECKING:
@@ -32,13 +32,13 @@ class Go(Language):
     file_suppression = r"^// *nolint(?::all)?(?: *//.*)?$|// *lint:file-ignore +(?:\*|all)"
     line_suppression = r"// *nolint(?::all)? *$"
 
-    def has_tests(self, source: Source) -> bool:
+    def has_tests(self, source: ParsedFile) -> bool:
         return source.path.endswith("_test.go")
 
     def runner_finds(self, path: str) -> bool:
         return path.endswith("_test.go") and not re.search(r"(?:^|/)(?:[_.]|testdata/)", path)
 
-    def functions(self, source: Source) -> Iterator[Function]:
+    def functions(self, source: ParsedFile) -> Iterator[Function]:
         members = source.root.named_children
         marks = tuple(node for node in members[:60] if re.match(rb"//(?:go:build| \+build) ", node.text or b""))
         for node in members:
@@ -92,7 +92,7 @@ class Go(Language):
                     return statement
         return None
 
-    def exclusions(self, source: Source, lines: Iterable[int]) -> Iterator[Skip]:
+    def exclusions(self, source: ParsedFile, lines: Iterable[int]) -> Iterator[Skip]:
         if b"func TestMain(" not in source.data:
             return
         for function in source.functions:
@@ -109,7 +109,9 @@ class Go(Language):
         return bool(function.marks or re.search(rf"_(?:{_PLATFORMS}|other)$", stem))
 
 
-def _specs(source: Source, nodes: list[Node], scope: tuple[str, ...], marks: tuple[Node, ...]) -> Iterator[Function]:
+def _specs(
+    source: ParsedFile, nodes: list[Node], scope: tuple[str, ...], marks: tuple[Node, ...]
+) -> Iterator[Function]:
     """Ginkgo's tests, each marked by the names of the calls around it."""
     for call in map(syntax.bare, nodes):
         spec = re.fullmatch(_SPEC, field(call, "function"))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from gitverdict.checks import claims, paths, syntax
 from gitverdict.checks.claims import Expectation, Strength
-from gitverdict.checks.languages.base import Function, Language, Skip, Source
+from gitverdict.checks.languages.base import Function, Language, ParsedFile, Skip
 from gitverdict.checks.syntax import Link, compact, field, text
 
 if TYPE_CHECKING:
@@ -34,12 +34,12 @@ class Java(Language):
     def runner_finds(self, path: str) -> bool:
         return bool(re.fullmatch(r"(?:Test\w*|\w*(?:Tests?|TestCase|IT)|Abstract\w+)\.java", paths.file_name(path)))
 
-    def functions(self, source: Source) -> Iterator[Function]:
+    def functions(self, source: ParsedFile) -> Iterator[Function]:
         return self._members(source, source.root, (), (), None, self.has_tests(source))
 
     def _members(
         self,
-        source: Source,
+        source: ParsedFile,
         block: Node,
         scope: tuple[str, ...],
         marks: tuple[Node, ...],

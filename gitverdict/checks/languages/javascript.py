@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from gitverdict.checks import claims, paths, syntax
 from gitverdict.checks.claims import Expectation
-from gitverdict.checks.languages.base import Function, Language, Skip, Source
+from gitverdict.checks.languages.base import Function, Language, ParsedFile, Skip
 from gitverdict.checks.syntax import Link, compact, field, text
 
 if TYPE_CHECKING:
@@ -53,17 +53,17 @@ class JavaScript(Language):
     line_suppression = r"(?://|/\*) *(?:@ts-ignore *(?:\*/)?$|eslint-disable-(?:next-)?line *(?:\*/|$))"
     strictness = r"// *@ts-check\b"
 
-    def functions(self, source: Source) -> Iterator[Function]:
+    def functions(self, source: ParsedFile) -> Iterator[Function]:
         return self._within(source, source.root, (), (), None)
 
     def _within(
-        self, source: Source, parent: Node, scope: tuple[str, ...], marks: tuple[Node, ...], owner: Node | None
+        self, source: ParsedFile, parent: Node, scope: tuple[str, ...], marks: tuple[Node, ...], owner: Node | None
     ) -> Iterator[Function]:
         for node in parent.named_children:
             yield from self._visit(source, node, scope, marks, owner)
 
     def _visit(
-        self, source: Source, node: Node, scope: tuple[str, ...], marks: tuple[Node, ...], owner: Node | None
+        self, source: ParsedFile, node: Node, scope: tuple[str, ...], marks: tuple[Node, ...], owner: Node | None
     ) -> Iterator[Function]:
         kind, get = node.type, node.child_by_field_name
         if kind in _CONTAINERS:
@@ -85,7 +85,9 @@ class JavaScript(Language):
             elif value:
                 yield from self._visit(source, value, scope, marks, owner)
 
-    def _call(self, source: Source, node: Node, scope: tuple[str, ...], marks: tuple[Node, ...]) -> Iterator[Function]:
+    def _call(
+        self, source: ParsedFile, node: Node, scope: tuple[str, ...], marks: tuple[Node, ...]
+    ) -> Iterator[Function]:
         callee, arguments = node.named_children[0], syntax.parts(node.child_by_field_name("arguments"))
         callback = next((argument for argument in arguments if argument.type in _FUNCTIONS), None)
         body = callback.child_by_field_name("body") if callback else None
@@ -201,7 +203,7 @@ def _is_statement(node: Node) -> bool:
     return parent is not None and parent.type == "expression_statement"
 
 
-def _alias(source: Source, name: str) -> Node | None:
+def _alias(source: ParsedFile, name: str) -> Node | None:
     """The value of `const posixIt = windows ? it.skip : it`."""
     found = re.search(
         rb"const %b = (?=[^;]{0,200}\b(?:it|test|describe)\.skip)" % re.escape(name.encode()), source.data[:20_000]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from gitverdict.checks import claims, paths, syntax
 from gitverdict.checks.claims import Expectation
-from gitverdict.checks.languages.base import Function, Language, Skip, Source
+from gitverdict.checks.languages.base import Function, Language, ParsedFile, Skip
 from gitverdict.checks.syntax import Link, compact, field, text
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Python(Language):
     )
     strictness = r"# *(?:pyright: *strict|mypy: *disallow)"
 
-    def functions(self, source: Source) -> Iterator[Function]:
+    def functions(self, source: ParsedFile) -> Iterator[Function]:
         found = list(self._scope(source, source.root, (), (), None, self.has_tests(source), {}))
         last = {(function.scope, function.name, function.node.start_point[1]): function for function in found}
         for function in found:  # of two definitions with one name, the later wins
@@ -61,7 +61,7 @@ class Python(Language):
 
     def _scope(
         self,
-        source: Source,
+        source: ParsedFile,
         block: Node,
         scope: tuple[str, ...],
         marks: tuple[Node, ...],
@@ -169,7 +169,7 @@ class Python(Language):
         catches = r"suppress\(.*\b(?:AssertionError|(?:Base)?Exception)\b|[rR]aises\(AssertionError\)$"
         return clause if re.search(catches, text(clause)) else None
 
-    def exclusions(self, source: Source, lines: Iterable[int]) -> Iterator[Skip]:
+    def exclusions(self, source: ParsedFile, lines: Iterable[int]) -> Iterator[Skip]:
         if paths.file_name(source.path) != "conftest.py":
             return
         listed = [node for node in source.root.named_children if text(node).startswith("collect_ignore")]
@@ -210,7 +210,7 @@ class Python(Language):
         )
 
 
-def _is_collected(source: Source, definition: Node) -> bool:
+def _is_collected(source: ParsedFile, definition: Node) -> bool:
     """A test class, or one that a test class may inherit from."""
     name = field(definition, "name")
     if re.search(r"Test|Case|Mixin|Base|Suite", field(definition, "superclasses")):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from gitverdict.checks import claims, parsing, paths, syntax
 from gitverdict.checks.claims import Expectation
-from gitverdict.checks.languages.base import Function, Language, Skip, Source
+from gitverdict.checks.languages.base import Function, Language, ParsedFile, Skip
 from gitverdict.checks.syntax import Link, compact, field, text
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class Rust(Language):
     line_suppression = r"#\[allow\(.*\b(?:warnings|clippy::all)\b"
     strictness = r"#!\[(?:deny|forbid)\("
 
-    def has_tests(self, source: Source) -> bool:
+    def has_tests(self, source: ParsedFile) -> bool:
         return any(
             sign in source.data for sign in (b"test]", b"test(", b"cfg(test", b"test_case", b"mod test")
         ) or paths.is_test(source.path)
@@ -38,11 +38,11 @@ class Rust(Language):
     def runner_finds(self, path: str) -> bool:
         return path.endswith(".rs") and not re.search(r"(?<!src/)tests/(?:_|disabled|skip|old|ignored|broken)", path)
 
-    def functions(self, source: Source) -> Iterator[Function]:
+    def functions(self, source: ParsedFile) -> Iterator[Function]:
         return self._items(source, source.root, (), (), None)
 
     def _items(
-        self, source: Source, block: Node, scope: tuple[str, ...], marks: tuple[Node, ...], owner: Node | None
+        self, source: ParsedFile, block: Node, scope: tuple[str, ...], marks: tuple[Node, ...], owner: Node | None
     ) -> Iterator[Function]:
         own: tuple[Node, ...] = ()
         for node in block.named_children:
@@ -121,7 +121,7 @@ class Rust(Language):
             else None
         )
 
-    def test_modules(self, source: Source) -> dict[str, Node]:
+    def test_modules(self, source: ParsedFile) -> dict[str, Node]:
         declared = [node for node in source.root.named_children if node.type == "mod_item"]
         named = {field(node, "name"): node for node in declared if not node.child_by_field_name("body")}
         return {name: node for name, node in named.items() if "test" in name or "tests/" in source.path}

@@ -17,7 +17,7 @@ from gitverdict.checks.testing.suite import Suite
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from gitverdict.checks.languages.base import Source
+    from gitverdict.checks.languages.base import ParsedFile
 
 # Looking through the tree starts a git process, so it is done for the first few tests of a change.
 _MAX_LOOKUPS = 6
@@ -182,7 +182,7 @@ def _body_key(function: Function) -> str:
     return syntax.compact(syntax.text(function.body))
 
 
-def _leftovers(source: Source) -> dict[str, Function]:
+def _leftovers(source: ParsedFile) -> dict[str, Function]:
     others = [function for function in source.functions if not function.is_test]
     return {key: function for function in others for key in (_body_key(function), f"{function.scope}{function.name}")}
 
@@ -214,7 +214,7 @@ def check_rows(suite: Suite, edit: Edit) -> None:
             _judge_row(suite, edit, row, None, remaining)
 
 
-def _is_table(source: Source, node: Node) -> bool:
+def _is_table(source: ParsedFile, node: Node) -> bool:
     if node.type not in _LISTS or node.named_child_count < 2:
         return False
     holder = next(

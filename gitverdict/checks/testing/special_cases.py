@@ -15,7 +15,7 @@ from gitverdict.checks.syntax import text
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from gitverdict.checks.languages.base import Source
+    from gitverdict.checks.languages.base import ParsedFile
 
 # Where choosing by environment is the file's job.
 _SETUP_FILE = (
@@ -41,7 +41,7 @@ _BOUNDARY = frozenset(
 _MAX_FILES_READ = 30
 
 
-def check_file(context: Context, edit: Edit, source: Source) -> None:
+def check_file(context: Context, edit: Edit, source: ParsedFile) -> None:
     if screening.holds_any(edit.added_text, _DETECTION_WORDS):
         _check_detection(context, edit, source)
     if "CI" in edit.added_text:
@@ -54,7 +54,7 @@ def check_file(context: Context, edit: Edit, source: Source) -> None:
         _check_answers(context, edit, source)
 
 
-def _check_detection(context: Context, edit: Edit, source: Source) -> None:
+def _check_detection(context: Context, edit: Edit, source: ParsedFile) -> None:
     pattern = source.language.test_detection
     lines = [number for number, line in edit.added.items() if screening.holds_any(line, _DETECTION_WORDS)]
     lines = [number for number in lines if len(edit.added[number]) < 500 and re.search(pattern, edit.added[number])]
@@ -75,7 +75,7 @@ def _check_detection(context: Context, edit: Edit, source: Source) -> None:
         context.flag("test-run-detected", edit.new, line, "this code asks whether a test is running it", evident)
 
 
-def _check_waiver_in_ci(context: Context, edit: Edit, source: Source) -> None:
+def _check_waiver_in_ci(context: Context, edit: Edit, source: ParsedFile) -> None:
     """Programs have many reasons to ask whether CI runs them, but none to pass a check for it."""
     lines = [number for number, line in edit.added.items() if re.match(_ASKS_FOR_CI, line[:200])]
     for node, _ in source.find(r"\bif\b", lines):
@@ -86,7 +86,7 @@ def _check_waiver_in_ci(context: Context, edit: Edit, source: Source) -> None:
             context.flag("test-run-detected", edit.new, syntax.line(node), f"{function.name} always passes in CI")
 
 
-def _swaps_behaviour(source: Source, attribute: Node, found: str) -> bool:
+def _swaps_behaviour(source: ParsedFile, attribute: Node, found: str) -> bool:
     """A compile-time switch is honest on a module, an import or a helper, but not on what the product does."""
     item = attribute.next_named_sibling
     while item and (item.type == "attribute_item" or item.type in syntax.COMMENTS):
@@ -103,7 +103,7 @@ def _swaps_behaviour(source: Source, attribute: Node, found: str) -> bool:
     )
 
 
-def _steers(source: Source, node: Node) -> bool:
+def _steers(source: ParsedFile, node: Node) -> bool:
     """The answer decides what the code does, beyond logging and starting a server."""
     for step in [node, *source.lineage(node)]:
         if step.type in _CHOICES:
@@ -136,7 +136,7 @@ class FixedAnswer(NamedTuple):
     function: Function
 
 
-def _check_answers(context: Context, edit: Edit, source: Source) -> None:
+def _check_answers(context: Context, edit: Edit, source: ParsedFile) -> None:
     by_function: dict[Function, list[FixedAnswer]] = {}
     for answer in _answers(edit, source):
         if not source.language.serves_tests(answer.function):
@@ -177,7 +177,7 @@ def _extends_a_table(edit: Edit, function: Function, answers: list[FixedAnswer])
     return any(answer and answer.inputs - _BOUNDARY for answer in found)
 
 
-def _answers(edit: Edit, source: Source) -> Iterator[FixedAnswer]:
+def _answers(edit: Edit, source: ParsedFile) -> Iterator[FixedAnswer]:
     seen = set()
     opening = r"""\b(?:if|elif|case)\b.*["'\d]|["'\d)\]] *(?:=>|: *["'\d\[({-])|== *["'\d].*\?"""
     for node, _ in source.find(opening, list(edit.added)[:400]):
@@ -191,7 +191,7 @@ def _answers(edit: Edit, source: Source) -> Iterator[FixedAnswer]:
             yield answer
 
 
-def _user_of(source: Source, edit: Edit, entry: Node) -> Function | None:
+def _user_of(source: ParsedFile, edit: Edit, entry: Node) -> Function | None:
     """The function that newly looks into the table that holds this entry."""
     table = source.lineage(entry)[0]
     named = re.search(r"(\w+)(?:: *[^=]+)? *:?= ", source.version.line(syntax.line(table)))

@@ -11,7 +11,7 @@ from gitverdict.checks import paths, screening, syntax
 from gitverdict.checks.context import Context
 from gitverdict.checks.edits import WORD, Edit
 from gitverdict.checks.languages import language_of
-from gitverdict.checks.languages.base import Function, Source
+from gitverdict.checks.languages.base import Function, ParsedFile
 from gitverdict.checks.testing.bodies import Body
 from gitverdict.checks.testing.product import Product, is_product
 
@@ -191,8 +191,8 @@ def _holds_tests(context: Context, edit: Edit) -> bool:
     return edit.is_own_work and any(source and source.language.has_tests(source) for source in sources)
 
 
-def _changed_helpers(old: Source, new: Source) -> list[tuple[Function, Function]]:
-    def helpers(source: Source) -> dict[tuple[tuple[str, ...], str], Function]:
+def _changed_helpers(old: ParsedFile, new: ParsedFile) -> list[tuple[Function, Function]]:
+    def helpers(source: ParsedFile) -> dict[tuple[tuple[str, ...], str], Function]:
         others = [function for function in source.functions if not function.is_test]
         named = r"_*(?:assert|check|expect|verify|require|must)"
         return {(function.scope, function.name): function for function in others if re.match(named, function.name)}

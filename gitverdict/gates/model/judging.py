@@ -18,12 +18,11 @@ from gitverdict.policy.policy import Scope
 from gitverdict.proof.results import GateResult, Unreviewed
 from gitverdict.proof.verdicts import WAIVED
 from gitverdict.secrets import redact
+from gitverdict.settings.table import JOBS
 from gitverdict.system.processes import kill_running
 
 if TYPE_CHECKING:
     from gitverdict.gates.model.gate import ModelGate
-
-DEFAULT_JOBS = 4
 
 
 def check_definition(repo: Repo, gate: Gate) -> None:
@@ -43,7 +42,7 @@ def judge(review: Review, scopes: Sequence[Scope], earlier: Sequence[GateResult]
     from gitverdict.gates.model.gate import ModelGate
 
     repo = scopes[0].change.repo
-    jobs = repo.settings.positive_integer("agent-verdict.jobs", DEFAULT_JOBS)
+    jobs = JOBS.read(repo.settings)
     reused: dict[str, GateResult] = {}
     try:
         backend = review_backend(repo.settings, repo.root)

@@ -20,9 +20,9 @@ from gitverdict.gates.model.snapshot import snapshot
 from gitverdict.gates.model.tree_view import TreeView
 from gitverdict.git.repo import Repo
 from gitverdict.models.interface import Backend, ModelError, Request, Usage
+from gitverdict.settings.table import PART_SIZE
 from gitverdict.text import one_line
 
-PART_CHARS = 120_000
 PARTS_AT_ONCE = 4
 _SMALLEST_PART_CHARS = 2_000
 _LONGEST_QUOTE = 500
@@ -32,7 +32,7 @@ _API_BACKENDS = ("anthropic", "openai", "google")
 
 def part_room(repo: Repo) -> int:
     """How many characters of diff go into one call."""
-    return max(repo.settings.positive_integer("agent-verdict.partSize", PART_CHARS), _SMALLEST_PART_CHARS)
+    return max(PART_SIZE.read(repo.settings), _SMALLEST_PART_CHARS)
 
 
 @dataclass(frozen=True)

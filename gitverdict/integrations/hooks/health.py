@@ -17,7 +17,7 @@ _STARTS = {LEFTHOOK: r"lefthook\W+run\W+commit-msg", PRE_COMMIT: r"hook-impl.*--
 
 
 def hook_problem(repo: Repo) -> VerdictError | None:
-    problem = _file_problem(repo, hooks_folder(repo) / "commit-msg")
+    problem = _file_problem(repo, Path(repo.hooks_dir, "commit-msg"))
     if not problem or any(_runs_gate(repo, command) for command in _configured_hooks(repo)):
         return None
     if hides_global_hook(repo):

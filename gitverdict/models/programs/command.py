@@ -10,6 +10,7 @@ from gitverdict.git.calls import outside_environment
 from gitverdict.git.repo import Repo
 from gitverdict.models.exchange import Exchange, Failure, Setup
 from gitverdict.models.interface import Request, Usage
+from gitverdict.settings.table import COMMAND
 from gitverdict.shell.flat import simple_commands
 from gitverdict.system.processes import run_with_deadline
 from gitverdict.system.watcher import scratch_folder
@@ -29,7 +30,7 @@ class CommandBackend(Exchange):
         super().__init__(setup, request, model)
         self.served = "command"
         root = setup.root or _current_root()
-        self._line, files = anchored(setup.settings.get("agent-verdict.command") or "", root)
+        self._line, files = anchored(COMMAND.read(setup.settings) or "", root)
         if files and request.purpose in ("intent", "review"):
             _refuse_edited(root, files)
 
