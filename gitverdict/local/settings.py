@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
-from gitverdict.settings.kinds import Setting, as_text
+from gitverdict.settings.kinds import GitSetting, as_text
 from gitverdict.settings.table import LOCAL_MODEL, section
 
 SECTION = "verdict-engine"
@@ -38,7 +38,7 @@ class EngineSettings(NamedTuple):
 _DEFAULTS = EngineSettings._make(_DECLARED[name].default for name in EngineSettings._fields)
 
 
-def _declared(name: str) -> Setting:
+def _declared(name: str) -> GitSetting:
     if name not in _DECLARED:
         raise VerdictError(
             f"'{name}' is not an engine setting; they are {', '.join(_DECLARED)}", "git verdict engine config"
@@ -46,7 +46,7 @@ def _declared(name: str) -> Setting:
     return _DECLARED[name]
 
 
-def _parse(name: str, value: object, setting: Setting | None = None) -> Any:
+def _parse(name: str, value: object, setting: GitSetting | None = None) -> Any:
     setting = setting or _declared(name)
     if (parsed := setting.parse(str(value).strip())) is None:
         raise VerdictError(

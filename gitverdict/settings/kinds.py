@@ -6,7 +6,7 @@ from gitverdict.errors import VerdictError
 from gitverdict.git.config import GitConfig, parse_boolean
 
 
-class Setting:
+class GitSetting:
     allowed: str  # completes "KEY is 'VALUE', not ..."
 
     def __init__(self, key: str, meaning: str, default: object = None, allowed: str = "") -> None:
@@ -23,21 +23,21 @@ class Setting:
         return VerdictError(f"{self.key} is '{text}', not {self.allowed}", f"git config {self.key} {example}")
 
 
-class Text(Setting):
+class Text(GitSetting):
     allowed = "text"
 
     def read(self, config: GitConfig) -> str | None:
         return config.get(self.key)
 
 
-class Repeated(Setting):
+class Repeated(GitSetting):
     allowed = "text; the key repeats"
 
     def read(self, config: GitConfig) -> list[str]:
         return [value for value in config.get_all(self.key) if value]
 
 
-class Flag(Setting):
+class Flag(GitSetting):
     allowed = "true or false"
 
     def parse(self, text: str) -> bool | None:
@@ -50,7 +50,7 @@ class Flag(Setting):
         return value
 
 
-class Count(Setting):
+class Count(GitSetting):
     allowed = "a whole number above 0"
 
     def parse(self, text: str) -> int | None:
@@ -63,7 +63,7 @@ class Count(Setting):
         return value
 
 
-class Choice(Setting):
+class Choice(GitSetting):
     def __init__(self, key: str, meaning: str, default: str | None, choices: tuple[str, ...]) -> None:
         allowed = " or ".join(choices) if len(choices) == 2 else "one of " + ", ".join(choices)
         super().__init__(key, meaning, default, allowed)
@@ -79,7 +79,7 @@ class Choice(Setting):
         return text
 
 
-class Share(Setting):
+class Share(GitSetting):
     allowed = "a number from 0 to 1"
 
     def parse(self, text: str) -> float | None:
@@ -89,7 +89,7 @@ class Share(Setting):
             return None
 
 
-class Seconds(Setting):
+class Seconds(GitSetting):
     allowed = "a whole number of seconds from 1 to 10000000"
 
     def parse(self, text: str) -> int | None:
@@ -99,7 +99,7 @@ class Seconds(Setting):
             return None
 
 
-class Folder(Setting):
+class Folder(GitSetting):
     allowed = "a path"
 
     def parse(self, text: str) -> str | None:

@@ -1,6 +1,6 @@
 """Every key that gitverdict reads from its sections of git config. docs/settings.md is made from this."""
 
-from gitverdict.settings.kinds import Choice, Count, Flag, Folder, Repeated, Seconds, Setting, Share, Text
+from gitverdict.settings.kinds import Choice, Count, Flag, Folder, GitSetting, Repeated, Seconds, Share, Text
 
 CLOUD_PROVIDERS = ("typesafe", "openrouter")
 
@@ -54,11 +54,11 @@ DOWNLOAD = Flag("verdict-engine.download", "With `false`, only `engine init` fet
 FOLDER = Folder("verdict-engine.folder", "Read models from here alone", "")
 IDLE = Seconds("verdict-engine.idle", "Time without a request, after which the daemon exits", 1800)
 
-SETTINGS = [each for each in list(globals().values()) if isinstance(each, Setting)]
+SETTINGS = [each for each in list(globals().values()) if isinstance(each, GitSetting)]
 # What the provider `local` narrows MODEL to.
 LOCAL_MODEL = Choice(MODEL.key, MODEL.meaning, "auto", ("auto", "base", "multilingual"))
 
 
-def section(name: str) -> dict[str, Setting]:
+def section(name: str) -> dict[str, GitSetting]:
     """A section's settings, by the name that follows the dot."""
     return {each.key.partition(".")[2]: each for each in SETTINGS if each.key.startswith(f"{name}.")}
