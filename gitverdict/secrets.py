@@ -124,7 +124,13 @@ def redact(text: str) -> str:
 
 def refuse_secrets(what: str, text: str) -> None:
     """For text that someone typed and that we would store. Unlike code, it can always be put in other words."""
-    for secret in find_secrets(text):
+    addresses = _compiled(_URL_PASSWORD).finditer(text) if "://" in text else ()
+    weak = (
+        Secret(*match.span(1), "a password in a URL", False)
+        for match in addresses
+        if not (_is_placeholder(match[1]) or "passw" in match[1].lower() or _compiled(_LOCAL_HOST).search(match[2]))
+    )
+    for secret in (*find_secrets(text), *weak):
         value = text[secret.start : secret.end]
         raise Refusal(
             f"{what} holds {secret.kind} ({_masked(value)}), which every clone could read; nothing was stored",

@@ -14,6 +14,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # for the tests that import onnxruntime themselves
+
 # Models download once for all tests, so the way to the hub and its cache stay as they are.
 KEPT = ("PATH", "TMPDIR", "HF_", "SSL_CERT_", "REQUESTS_CA_", "PIP_", "NODE_EXTRA_CA_", "PYTEST_", "GITVERDICT_TEST_")
 MODEL_CACHE = os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface")

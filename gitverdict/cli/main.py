@@ -16,11 +16,12 @@ if TYPE_CHECKING:
 # Commands that an agent runs at every step, and so start without click. Each module has
 # `quick(args) -> int | None`, where None hands the arguments on to the click command.
 _QUICK = {
-    "shield": "gitverdict.cli.local.quick_shield",
-    "agent-hook": "gitverdict.cli.serve.agent_hook",
-    "evaluate": "gitverdict.cli.local.quick_evaluate",
-    "skills": "gitverdict.cli.local.quick_skills",
+    "shield": "local.quick_shield",
+    "agent-hook": "serve.agent_hook",
+    "evaluate": "local.quick_evaluate",
+    "skills": "local.quick_skills",
 }
+_QUICK_GATE = {"attest": "gate.quick_attest"}
 
 
 def verdict() -> int:
@@ -31,24 +32,29 @@ def agent_verdict() -> int:
     return guarded(_agent_verdict)
 
 
+def _quickly(commands: dict[str, str], args: list[str]) -> int | None:
+    collect_rarely()
+    if not args or args[0] not in commands:
+        return None
+    code: int | None = __import__(f"gitverdict.cli.{commands[args[0]]}", fromlist=["quick"]).quick(args[1:])
+    return code
+
+
 def _verdict(args: list[str]) -> int:
-    if args and args[0] in _QUICK:
-        code: int | None = __import__(_QUICK[args[0]], fromlist=["quick"]).quick(args[1:])
-        if code is not None:
-            return code
+    if (code := _quickly(_QUICK, args)) is not None:
+        return code
     from gitverdict.cli import catalog
 
     return _run(catalog.verdict, ["--version"] if args == ["version"] else args)
 
 
 def _agent_verdict(args: list[str]) -> int:
-    from gitverdict.cli import hook
-
-    code = hook.quick(args)
-    if code is not None:
+    if (code := _quickly(_QUICK_GATE, args)) is not None:
         return code
-    from gitverdict.cli import catalog
+    from gitverdict.cli import catalog, hook
 
+    if (code := hook.quick(args)) is not None:
+        return code
     return _run(catalog.agent_verdict, args)
 
 
@@ -57,7 +63,6 @@ def _run(program: Program, args: list[str]) -> int:
     if args in ([], ["-h"], ["--help"], ["help"]):
         say(program.help)
         return 0
-    collect_rarely()
     import click
 
     from gitverdict.cli.groups import LazyGroup

@@ -21,6 +21,7 @@ from gitverdict.proof.verdicts import LOCAL
 from gitverdict.secrets import redact
 from gitverdict.system.processes import run_with_deadline
 from gitverdict.system.watcher import scratch_folder
+from gitverdict.text import without_passwords
 
 # Causes that a change brings about as easily as a machine does.
 _SOMETHING_MISSING = ("missing_dependency", "command_not_found")
@@ -110,8 +111,8 @@ def _first_failure(repo: Repo, scope: Scope, tree: str, seconds: float, log: str
                 from gitverdict.triage import triage_log
 
                 triaged = triage_log(command, code, log)
-                evidence = redact("\n".join(triaged["evidence"])).replace(snapshot + "/", "")
-                return _Failure(command, code, triaged["label"], evidence.split("\n"))
+                evidence = without_passwords(redact("\n".join(triaged["evidence"]))).replace(snapshot + "/", "")
+                return _Failure(without_passwords(command), code, triaged["label"], evidence.split("\n"))
     return None
 
 

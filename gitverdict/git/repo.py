@@ -63,9 +63,8 @@ class Repo(Git):
         if not self._layout:
             ask = ("rev-parse", "--path-format=absolute")
             self._layout = self.text(*ask, *(word for question in _LAYOUT for word in question)).split("\n")
-            if self._layout[3] not in ("sha1", "sha256") or len(self._layout) > len(
-                _LAYOUT
-            ):  # a folder's name holds a newline
+            # A folder's name may hold a newline.
+            if self._layout[3] not in ("sha1", "sha256") or len(self._layout) > len(_LAYOUT):
                 self._layout = [self.text(*ask, *question) for question in _LAYOUT]
             self._layout.append("")  # without a work tree, there is no way up
         return self._layout[line]

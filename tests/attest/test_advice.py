@@ -17,6 +17,7 @@ from tests.support.gate import (
     hook,
     land,
     message,
+    run_gate,
     statuses,
 )
 from tests.support.sandbox import Sandbox
@@ -259,3 +260,11 @@ def test_a_gate_that_main_gained_moves_only_a_topic(sandbox, name, moves):
     land(sandbox, edited(5))
     follow(sandbox, verify(sandbox, f"main..{name}"))
     assert statuses(sandbox, f"main..{name}") == ["verified" if moves else "missing"]
+
+
+def test_the_password_of_an_address_is_kept_out_of_intents_and_findings(sandbox):
+    gate(sandbox, run_gate("echo error: cannot log in to https://me:hunter$((1 + 1))@db.acme.org/a; false"))
+    assert "a password in a URL" in attest(sandbox, edited(5), intent="Use ftp://me:tulips@acme.org", code=1).err
+    blocked = attest(sandbox, None, "--wait", "--json", intent="Parse ftp://user:password@acme.org", code=None)
+    assert "me:***@db.acme.org" in blocked.out
+    assert "hunter2" not in blocked.text + all_objects(sandbox)

@@ -1,22 +1,15 @@
 """`attest`, `await` and `commit`."""
 
-import sys
-from dataclasses import asdict
 from typing import BinaryIO
 
 import click
 
-from gitverdict.attest import start
-from gitverdict.attest.commit import Committed
 from gitverdict.attest.commit import commit as commit_passed
 from gitverdict.attest.request import AttestRequest
-from gitverdict.attest.status import EXIT_CODES, Status, await_review
-from gitverdict.cli.gate.findings import show_status
+from gitverdict.cli.gate.quick_attest import report_commit, report_status, run_attest, wait_for_review
 from gitverdict.cli.options import json_option, repo_option, timeout_option
-from gitverdict.cli.output import is_fancy, say, say_json, tell, waiting, warn
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
-from gitverdict.integrations.hooks.health import hook_problem
 from gitverdict.proof.refusal import CONFIRM_STAGED
 from gitverdict.text import decode
 
@@ -61,19 +54,8 @@ def attest(
         if intent is not None or body is not None:
             raise VerdictError("--file gives both the intent and the body", "leave out --intent and --body")
         intent, _, body = decode(message_file.read()).strip().partition("\n")
-    repo = Repo.open(repo_path)
     request = AttestRequest(intent, body, amend, decision, tasks, seconds, confirmed, wait, then_commit, only)
-    started = start.attest(repo, request)
-    if off := hook_problem(repo):
-        warn(off)
-    if not (wait or then_commit):
-        return report_started(started.gates, as_json)
-    status = started.status or wait_for_review(repo)
-    if not (then_commit and status.may_commit):
-        return report_status(status, as_json) or int(then_commit)  # 1 for an open MODERATE
-    if not as_json:
-        show_status(status, as_json)
-    return _report_commit(commit_passed(repo, started), as_json, status)
+    return run_attest(Repo.open(repo_path), request, as_json)
 
 
 @click.command("await")
@@ -95,37 +77,4 @@ def commit(repo_path: str | None, as_json: bool) -> int:
 
     Hooks and signing run as configured. An open MODERATE does not stop it.
     """
-    return _report_commit(commit_passed(Repo.open(repo_path)), as_json)
-
-
-def wait_for_review(repo: Repo) -> Status:
-    if not is_fancy(sys.stderr):
-        return await_review(repo)
-    with waiting("Reviewing; Ctrl-C leaves the review running"):
-        return await_review(repo)
-
-
-def report_started(gates: list[str], as_json: bool) -> int:
-    if as_json:
-        say_json({"state": "running", "gates": gates, "next": "git agent-verdict await"})
-    else:
-        say(f"review started: {', '.join(gates) or 'no gate applies'}")
-        tell("next: git agent-verdict await")
-    return 0
-
-
-def report_status(status: Status, as_json: bool) -> int:
-    show_status(status, as_json)
-    if not as_json:
-        tell(f"next: {status.next_step}")
-    return EXIT_CODES.get(status.state, 2)
-
-
-def _report_commit(made: Committed, as_json: bool, status: Status | None = None) -> int:
-    if made.hook_output:
-        tell(made.hook_output)
-    if as_json:
-        say_json((status.to_json() | {"next": ""} if status else {}) | asdict(made))
-    else:
-        say(f"committed {made.commit[:12]} {made.subject}", "good")
-    return 0
+    return report_commit(commit_passed(Repo.open(repo_path)), as_json)

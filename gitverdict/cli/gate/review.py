@@ -98,7 +98,7 @@ def audit(wait: bool, confirmed: bool, seconds: float, repo_path: str | None, as
 
     An audit that would send the whole repository to a model asks for confirmation first, and then runs detached.
     """
-    from gitverdict.cli.gate.attest import report_started, report_status, wait_for_review
+    from gitverdict.cli.gate.quick_attest import report_started, report_status, wait_for_review
 
     repo = Repo.open(repo_path)
     gates = start.audit(repo, seconds, confirmed=confirmed).gates

@@ -77,7 +77,7 @@ class ModelGate:
 
     def _result(self, review: ModelReview) -> GateResult:
         # A server chooses this name, and it goes into a trailer.
-        reviewer = re.sub(r"[^\w.:/@+-]+", "-", review.reviewer, flags=re.ASCII)[:100]
+        reviewer = re.sub(r"[^\w.:/@+-]+", "-", review.reviewer, flags=re.ASCII)[:80]
         if reviewer in ("", LOCAL, WAIVED):
             reviewer = f"{self._backend.name}/{reviewer}".rstrip("/")
         unchecked = [f"{path}: could not be shown to the reviewer" for path in review.unshown]
