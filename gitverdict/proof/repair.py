@@ -120,7 +120,8 @@ def _in_place(repo: Repo, commits: list[Commit], failed: set[str], branch: Branc
         if commit.id in failed or not redone.keys().isdisjoint(commit.parents):
             redone[commit.id] = commit
     start = Advice(branch.switch) if branch.published.isdisjoint(redone) else _copy(branch)
-    if list(redone) == [branch.tip]:
+    # A rebase refuses while other work is staged, which is safer, but it would redo a merge without its own edits.
+    if list(redone) == [branch.tip] and len(redone[branch.tip].parents) > 1:
         return Advice(start.command + _ATTEST, start.note)
     parents = list({parent: 0 for commit in redone.values() for parent in commit.parents if parent not in redone})
     if not parents:

@@ -268,3 +268,10 @@ def test_the_password_of_an_address_is_kept_out_of_intents_and_findings(sandbox)
     blocked = attest(sandbox, None, "--wait", "--json", intent="Parse ftp://user:password@acme.org", code=None)
     assert "me:***@db.acme.org" in blocked.out
     assert "hunter2" not in blocked.text + all_objects(sandbox)
+
+
+def test_a_repair_never_takes_in_what_is_staged(sandbox):
+    gate(sandbox).commit(edited(5))
+    sandbox.stage({"other.py": "a = 1\n"})
+    follow(sandbox, verify(sandbox, "start..HEAD"), code=1)
+    assert (committed(sandbox), staged(sandbox)) == (["app.py"], ["other.py"])
