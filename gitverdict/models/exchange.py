@@ -17,6 +17,7 @@ ATTEMPTS = 3
 _LAST_WORDS = 1500
 _SHOWN_ANSWER = 200
 _RETURNED_ANSWER = 20_000
+_ASK_AGAIN = "Give the whole answer again, in the required form and nothing else."
 _TRY_AGAIN = "run this command again"
 _OTHER_MODEL = "run this command again, or choose another model: git config agent-verdict.model MODEL"
 
@@ -116,7 +117,7 @@ def answer(exchange: Exchange, request: Request[Shape]) -> Answer[Shape]:
                     start = without_keys(text).strip()[:_SHOWN_ANSWER]
                     problem = f"the answer is not valid: {error}" + ("; it starts" if start else "")
                     failure = Failure(problem, start, next_step=_OTHER_MODEL)
-                    exchange.correct(text, _complaint(error))
+                    exchange.correct(text, f"That answer was not valid: {error}. {_ASK_AGAIN}")
             if failure.final or number == ATTEMPTS or pause >= exchange.seconds_left():
                 tries = f" after {number} attempts" if number > 1 else ""
                 raise _error(exchange, f"gave no answer{tries}: {failure}", failure.next_step)
@@ -129,10 +130,6 @@ def answer(exchange: Exchange, request: Request[Shape]) -> Answer[Shape]:
         f"timed out: no answer within {round(request.seconds, 1):g} s{before}",
         "run this command again; a review takes a longer limit with --timeout",
     )
-
-
-def _complaint(error: ValueError) -> str:
-    return f"That answer was not valid: {error}. Give the whole answer again, in the required form and nothing else."
 
 
 def _error(exchange: Exchange, cause: str, next_step: str) -> ModelError:

@@ -5,22 +5,22 @@ from dataclasses import dataclass
 
 from gitverdict.errors import VerdictError
 from gitverdict.git.config import GitConfig
-from gitverdict.models.exchange import Exchange, Setup, answer
+from gitverdict.models.exchange import Setup, answer
 from gitverdict.models.interface import Answer, Backend, ModelError, Request, Shape
 from gitverdict.models.keys import PROVIDER_ALIASES, key_source
 from gitverdict.models.names import ModelNames
 from gitverdict.settings.table import COMMAND, DECISION_MODEL, DECISION_PROVIDER, REVIEW_MODEL, RUNNER, SMALL_MODEL
 
-# Each module has `start(setup, request, model) -> Exchange`.
+# A module, and what in it makes an Exchange from (setup, request, model).
 BACKENDS = {
-    "anthropic": "apis.anthropic",
-    "openai": "apis.openai",
-    "google": "apis.google",
-    "claude-code": "programs.claude_code",
-    "codex": "programs.codex",
-    "gemini-cli": "programs.gemini_cli",
-    "pi": "programs.pi",
-    "command": "programs.command",
+    "anthropic": ("apis.anthropic", "Messages"),
+    "openai": ("apis.openai", "start"),
+    "google": ("apis.google", "start"),
+    "claude-code": ("programs.claude_code", "ClaudeCode"),
+    "codex": ("programs.codex", "Codex"),
+    "gemini-cli": ("programs.gemini_cli", "GeminiCli"),
+    "pi": ("programs.pi", "Pi"),
+    "command": ("programs.command", "CommandBackend"),
 }
 _RUNNER_ALIASES = {"claude": "claude-code"}
 _WAYS = (
@@ -47,12 +47,10 @@ class _Chosen:
         return self._model(requested, small=False) or self.name
 
     def ask(self, request: Request[Shape]) -> Answer[Shape]:
+        module, maker = BACKENDS[self.name]
+        start = getattr(importlib.import_module(f"gitverdict.models.{module}"), maker)
         try:
-            module = importlib.import_module(f"gitverdict.models.{BACKENDS[self.name]}")
-            exchange: Exchange = module.start(self.setup, request, self._model(request.model, request.small))
-            return answer(exchange, request)
-        except ModelError:
-            raise
+            return answer(start(self.setup, request, self._model(request.model, request.small)), request)
         except VerdictError as error:
             raise ModelError(error.cause, error.next_step) from None
 

@@ -8,17 +8,13 @@ import anthropic
 
 from gitverdict.models.apis.conversation import Conversation, ToolCall, Turn
 from gitverdict.models.apis.reply_limit import HOOKS
-from gitverdict.models.exchange import CutOff, Declined, Exchange, Setup
-from gitverdict.models.interface import Request, Usage
+from gitverdict.models.exchange import CutOff, Declined
+from gitverdict.models.interface import Usage
 from gitverdict.models.keys import key_source
 
 # The SDK wants a stream above 21,333.
 _MAX_TOKENS = 20_000
 _CACHED = {"type": "ephemeral"}
-
-
-def start(setup: Setup, request: Request[Any], model: str | None) -> Exchange:
-    return Messages(setup, request, model)
 
 
 @lru_cache(maxsize=1)  # turns and gates share its connections
@@ -37,10 +33,7 @@ class Messages(Conversation):
             "output_config": {"format": {"type": "json_schema", "schema": self.schema}},
         }
         if self.request.tools:
-            body["tools"] = [
-                {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
-                for tool in self.request.tools
-            ]
+            body["tools"] = self.declarations("input_schema")
             body["tool_choice"] = {"type": "auto" if may_call else "none"}
         if len(self.history) > 1:
             body["cache_control"] = _CACHED  # a conversation that has gone on is likely to go on

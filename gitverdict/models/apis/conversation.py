@@ -1,16 +1,16 @@
 """What the APIs share: a bounded tool loop, a deadline that holds, and one reading of HTTP errors."""
 
 import json
-import queue
 import re
 import threading
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from typing import Any, NamedTuple
 
 from gitverdict.errors import VerdictError
 from gitverdict.models.exchange import Exchange, Failure, Redirected, Setup, encodable
-from gitverdict.models.interface import Request, Tool, Usage
+from gitverdict.models.interface import Request, Usage
 from gitverdict.models.keys import find_key, how_to_set
 
 MAX_TOOL_TURNS = 20
@@ -68,8 +68,10 @@ class Conversation(Exchange):
     def message(self, role: str, text: str) -> Any:
         return {"role": role, "content": text}
 
-    def declaration(self, tool: Tool) -> dict[str, Any]:
-        return {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+    def declarations(self, schema_key: str = "parameters") -> list[dict[str, Any]]:
+        """The request's tools. Each API has its own key for a tool's schema."""
+        tools = self.request.tools
+        return [{"name": tool.name, "description": tool.description, schema_key: tool.parameters} for tool in tools]
 
     def required_key(self) -> str:
         key = find_key(self.setup.name)
@@ -175,19 +177,13 @@ def _asked_wait(headers: Mapping[str, str], body: str) -> float:
 
 def _within(seconds: float, send: Callable[[], Turn]) -> Turn:
     """An SDK's timeout starts again with every byte, so a server that drips would outlast it."""
-    outcome: queue.SimpleQueue[Turn | Exception] = queue.SimpleQueue()
+    outcome: Future[Turn] = Future()
 
     def work() -> None:
         try:
-            outcome.put(send())
+            outcome.set_result(send())
         except Exception as error:
-            outcome.put(error)
+            outcome.set_exception(error)
 
     threading.Thread(target=work, daemon=True).start()
-    try:
-        result = outcome.get(timeout=seconds)
-    except queue.Empty:
-        raise TimeoutError from None
-    if isinstance(result, Exception):
-        raise result
-    return result
+    return outcome.result(seconds)

@@ -70,11 +70,7 @@ class GenerateContent(Conversation):
             "automatic_function_calling": {"disable": True},
         }
         if self.request.tools:
-            declarations = [
-                {"name": tool.name, "description": tool.description, "parameters_json_schema": tool.parameters}
-                for tool in self.request.tools
-            ]
-            config["tools"] = [{"function_declarations": declarations}]
+            config["tools"] = [{"function_declarations": self.declarations("parameters_json_schema")}]
             config["tool_config"] = {"function_calling_config": {"mode": "AUTO" if may_call else "NONE"}}
             if str(self.model).startswith("gemini-2"):  # these take tools or a schema, never both
                 del config["response_mime_type"], config["response_json_schema"]

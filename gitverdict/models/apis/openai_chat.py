@@ -71,7 +71,7 @@ class Chat(Conversation):
         system = with_schema(self.system + (_WITHOUT_TOOLS if self.no_tools else ""), self.schema)
         body: dict[str, Any] = {"model": self.model, "messages": [self.message("system", system), *self.history]}
         if may_call and not self.no_tools:
-            body["tools"] = [{"type": "function", "function": self.declaration(tool)} for tool in self.request.tools]
+            body["tools"] = [{"type": "function", "function": tool} for tool in self.declarations()]
         # Ollama and vLLM let a model that is bound to a schema call no tool, so it is bound only once it needs that.
         if self._takes_format and ("tools" not in body or self._corrected):
             shape = {"name": self.request.purpose, "strict": True, "schema": self.schema}

@@ -23,9 +23,7 @@ class Responses(Conversation):
             "prompt_cache_key": hashlib.sha256(self.system.encode()).hexdigest()[:32],
         }
         if self.request.tools:
-            body["tools"] = [
-                {"type": "function", "strict": False} | self.declaration(tool) for tool in self.request.tools
-            ]
+            body["tools"] = [{"type": "function", "strict": False} | tool for tool in self.declarations()]
             body["tool_choice"] = "auto" if may_call else "none"
             body["include"] = ["reasoning.encrypted_content"]  # nothing is stored, so we carry it between turns
         reply: Response = client_for(self, seconds).responses.create(**body)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from gitverdict.errors import VerdictError
-from gitverdict.models.exchange import CutOff, Declined, Exchange, Setup
-from gitverdict.models.interface import Request, Usage
+from gitverdict.models.exchange import CutOff, Declined
+from gitverdict.models.interface import Usage
 from gitverdict.models.programs.agent import Agent, Event, Launch, empty_folder, last, saved
 from gitverdict.text import decode
 
@@ -27,10 +27,6 @@ _VARIABLES = {
     "CLAUDE_CODE_MAX_RETRIES": "0",
 }
 _MAX_TURNS = 60
-
-
-def start(setup: Setup, request: Request[Any], model: str | None) -> Exchange:
-    return ClaudeCode(setup, request, model)
 
 
 class ClaudeCode(Agent):

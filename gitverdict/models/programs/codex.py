@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gitverdict.errors import VerdictError
-from gitverdict.models.exchange import Exchange, Setup
-from gitverdict.models.interface import Request, Usage
+from gitverdict.models.interface import Usage
 from gitverdict.models.names import SIZES
 from gitverdict.models.programs.agent import Agent, Event, Launch, empty_folder, last, saved
 from gitverdict.text import decode
@@ -45,10 +44,6 @@ _ACCESS = (
     "cli_auth_credentials_store",
 )
 _REROUTED = re.compile(r"model rerouted: \S+ -> (\S+)")
-
-
-def start(setup: Setup, request: Request[Any], model: str | None) -> Exchange:
-    return Codex(setup, request, model)
 
 
 class Codex(Agent):

@@ -19,10 +19,6 @@ from gitverdict.text import decode
 _CANNOT_RUN = (126, 127)
 
 
-def start(setup: Setup, request: Request[Any], model: str | None) -> Exchange:
-    return CommandBackend(setup, request, model)
-
-
 class CommandBackend(Exchange):
     first_pause = 0.1
 

@@ -3,10 +3,8 @@
 import json
 import re
 from pathlib import Path
-from typing import Any
 
-from gitverdict.models.exchange import Exchange, Setup
-from gitverdict.models.interface import Request, Usage
+from gitverdict.models.interface import Usage
 from gitverdict.models.programs.agent import Agent, Event, Launch, empty_folder, last, saved
 from gitverdict.models.schema import with_schema
 
@@ -22,10 +20,6 @@ _ESCAPE_NOTE = (
     "Those backslashes are not in the real text: read it, and quote it, without them."
 )
 _ESCAPED_IN_JSON = re.compile(r"\\\\?@")
-
-
-def start(setup: Setup, request: Request[Any], model: str | None) -> Exchange:
-    return GeminiCli(setup, request, model)
 
 
 class GeminiCli(Agent):

@@ -1,10 +1,9 @@
 """Pi, headless."""
 
 from pathlib import Path
-from typing import Any
 
-from gitverdict.models.exchange import CutOff, Exchange, Setup
-from gitverdict.models.interface import Request, Usage
+from gitverdict.models.exchange import CutOff
+from gitverdict.models.interface import Usage
 from gitverdict.models.programs.agent import Agent, Event, Launch, empty_folder, saved
 from gitverdict.models.schema import with_schema
 
@@ -18,10 +17,6 @@ _ISOLATION = [
     "--no-themes",
     "--no-session",
 ]
-
-
-def start(setup: Setup, request: Request[Any], model: str | None) -> Exchange:
-    return Pi(setup, request, model)
 
 
 class Pi(Agent):
