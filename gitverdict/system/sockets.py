@@ -1,4 +1,4 @@
-"""Local sockets that only their user can open, and the process behind one."""
+"""Local sockets that only their user can open."""
 
 import os
 import socket
@@ -52,15 +52,6 @@ def connect(path: str, seconds: float) -> socket.socket:
         connection.close()
         raise
     return connection
-
-
-def end_process(pid: int, *, force: bool) -> None:
-    import signal
-
-    try:
-        os.kill(pid, signal.SIGKILL if force else signal.SIGTERM)
-    except ProcessLookupError:
-        pass
 
 
 def memory_bytes() -> int:

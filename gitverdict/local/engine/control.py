@@ -17,9 +17,11 @@ from gitverdict.local.settings import EngineSettings
 from gitverdict.settings.table import CLOUD_PROVIDERS
 from gitverdict.system import sockets
 from gitverdict.system.locks import is_held, locked, locked_if_free
-from gitverdict.system.processes import detach
+from gitverdict.system.processes import detach, kill_group, terminate
 from gitverdict.text import decode
 
+_MODULE = "gitverdict.local.engine.daemon"
+_FORCE = "git verdict engine kill --force"
 _START_SECONDS = 120
 _STOP_SECONDS = 8
 
@@ -61,14 +63,7 @@ def start_daemon(settings: EngineSettings, *, allow_cloud: bool = False) -> dict
 
 def _spawn(settings: EngineSettings, consent: str | None) -> None:
     # -P: a folder's own files must not stand in for our modules.
-    argv = [
-        sys.executable,
-        "-P",
-        "-m",
-        "gitverdict.local.engine.daemon",
-        json.dumps(settings._asdict()),
-        consent or "",
-    ]
+    argv = [sys.executable, "-P", "-m", _MODULE, json.dumps(settings._asdict()), consent or ""]
     with locked_if_free(daemon_file("lock")) as lock:
         if lock is not None:
             Path(daemon_file("log")).write_bytes(b"")
@@ -83,7 +78,7 @@ def stop_daemon() -> dict[str, bool]:
     was_running = is_running()
     ask_daemon("stop")
     ask_daemon("status")  # wakes it, so that it need not wait to notice
-    return _ended(was_running, "git verdict engine kill --force")
+    return _ended(was_running, _FORCE)
 
 
 def kill_daemon(*, force: bool = False) -> dict[str, bool]:
@@ -91,10 +86,8 @@ def kill_daemon(*, force: bool = False) -> dict[str, bool]:
     was_running = is_running()
     # The number is trusted only while the lock is held, so it cannot have passed to another process.
     if was_running and (pid := _pid()):
-        sockets.end_process(pid, force=force)
-    return _ended(
-        was_running, f"end the process that holds {daemon_file('lock')}" if force else "git verdict engine kill --force"
-    )
+        (kill_group if force else terminate)(pid)
+    return _ended(was_running, f"end the process that holds {daemon_file('lock')}" if force else _FORCE)
 
 
 def _pid() -> int | None:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from gitverdict.errors import VerdictError
 from gitverdict.local.answers import CatalogSource, Evaluation, Route, Shortlist
 from gitverdict.local.engine.client import ask_daemon
-from gitverdict.local.settings import EngineSettings, read_settings
+from gitverdict.local.settings import read_settings
 from gitverdict.settings.table import CLOUD_PROVIDERS
 
 if TYPE_CHECKING:
@@ -40,29 +41,15 @@ class DecisionEngine:
     """
 
     def __init__(self, *, allow_cloud: bool = False, use_daemon: bool = False, **settings: object) -> None:
-        self._set_up(read_settings().changed(settings), allow_cloud is True, use_daemon, in_daemon=False)
-
-    def _set_up(self, settings: EngineSettings, allow_cloud: bool, use_daemon: bool, in_daemon: bool) -> None:
-        self.settings = settings
-        self.allow_cloud = allow_cloud
+        self.settings = read_settings().changed(settings)
+        self.allow_cloud = allow_cloud is True
         self._use_daemon = use_daemon
-        self._in_daemon = in_daemon
-        self._models: LoadedModels | None = None
 
-    @classmethod
-    def inside_daemon(cls, settings: EngineSettings, *, allow_cloud: bool) -> DecisionEngine:
-        """With the settings of the command that asks, wherever that runs."""
-        engine = cls.__new__(cls)
-        engine._set_up(settings, allow_cloud, use_daemon=False, in_daemon=True)
-        return engine
-
-    @property
+    @cached_property
     def models(self) -> LoadedModels:
         from gitverdict.local.encoders.loaded import LoadedModels
 
-        if self._models is None or self._models.settings is not self.settings:
-            self._models = LoadedModels(self.settings, in_daemon=self._in_daemon)
-        return self._models
+        return LoadedModels(self.settings)
 
     def initialize(self, models: Sequence[str] = ()) -> dict[str, Any]:
         """Download the provider's model, or those named (base, multilingual, nli, laya, all), and time a decision."""
@@ -90,7 +77,7 @@ class DecisionEngine:
         """Free the models' memory. A later question loads them again."""
         from gitverdict.local.engine.setup import release_models
 
-        self._models = None
+        vars(self).pop("models", None)
         release_models()
 
     def __enter__(self) -> DecisionEngine:

@@ -10,12 +10,12 @@ import socket
 import sys
 import threading
 import time
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from gitverdict import __version__
 from gitverdict.errors import VerdictError
-from gitverdict.local.encoders.loaded import DownloadNeeded, loaded_models
+from gitverdict.local.encoders.loaded import DownloadNeeded, LoadedModels, loaded_models
 from gitverdict.local.engine.client import build, daemon_socket
 from gitverdict.local.engine.core import DecisionEngine
 from gitverdict.local.settings import EngineSettings
@@ -24,6 +24,16 @@ from gitverdict.system import sockets
 
 _MOST_BYTES = 80 << 20
 _TICK_SECONDS = 0.5
+
+
+class _ServingEngine(DecisionEngine):
+    """With the settings of the command that asks, wherever that runs."""
+
+    def __init__(self, settings: EngineSettings, consent: str | None) -> None:
+        self.settings = settings
+        self.allow_cloud = settings.provider == consent
+        self._use_daemon = False
+        self.models = LoadedModels(settings, in_daemon=True)
 
 
 class Daemon:
@@ -36,10 +46,7 @@ class Daemon:
         self._started = self._last_request = time.monotonic()
         self._requests = 0
         self._stopping = False
-        self._engine = lru_cache(maxsize=16)(self._new_engine)
-
-    def _new_engine(self, settings: EngineSettings) -> DecisionEngine:
-        return DecisionEngine.inside_daemon(settings, allow_cloud=settings.provider == self._consent)
+        self._engine = lru_cache(maxsize=16)(partial(_ServingEngine, consent=consent))
 
     def serve(self) -> None:
         self._engine(self._settings).start()

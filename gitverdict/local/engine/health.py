@@ -30,13 +30,13 @@ def status(settings: EngineSettings) -> dict[str, Any]:
 
 def problems() -> list[VerdictError]:
     """A model that is simply not fetched yet is none, nor is a missing onnxruntime: the gate needs neither."""
-    found = []
+    found = {}
     for check in (_check_provider, saved_fits, _check_daemon):
         try:
             check()
         except VerdictError as error:
-            found.append(error)
-    return list({error.cause: error for error in found}.values())
+            found[error.cause] = error
+    return list(found.values())
 
 
 def _check_provider() -> None:

@@ -46,10 +46,10 @@ def download(settings: EngineSettings, specs: Sequence[Spec]) -> None:
 def release_models() -> None:
     from gitverdict.local.encoders.loaded import unload
     from gitverdict.local.evaluate.choice import forget_phrases
-    from gitverdict.local.ranking.meaning import forget_tokens
+    from gitverdict.local.ranking.meaning import is_content
     from gitverdict.local.skills.shortlist import forget_indexes
 
-    for forget in (unload, forget_phrases, forget_tokens, forget_indexes):
+    for forget in (unload, forget_phrases, is_content.cache_clear, forget_indexes):
         forget()
 
 

@@ -19,7 +19,7 @@ _USUAL_SPREAD = 0.08
 
 
 @lru_cache(maxsize=1 << 14)
-def _is_content(encoder: Encoder, token: int) -> bool:
+def is_content(encoder: Encoder, token: int) -> bool:
     word = (encoder.tokenizer.id_to_token(token) or "").strip("#▁").lower()
     return word.isalnum() and word not in COMMON_WORDS
 
@@ -37,7 +37,7 @@ class MeaningIndex:
     def scores(self, query: str, word_scores: Sequence[float]) -> tuple[list[float], list[float]]:
         """For each entry: the score to rank by, and its plain closeness in meaning, which is a cosine."""
         reading = self._encoder.read(query)
-        content = np.array([_is_content(self._encoder, token) + 0.01 for token in reading.ids], np.float32)
+        content = np.array([is_content(self._encoder, token) + 0.01 for token in reading.ids], np.float32)
         # A task has several needs, and each entry is measured against the run of tokens that suits it best.
         width = min(_PHRASE_TOKENS, len(content))
         starts = np.arange(0, len(content) - width + 2, 2).clip(max=len(content) - width)
@@ -58,7 +58,3 @@ class MeaningIndex:
 def _standardised(scores: Array) -> Array:
     centred: Array = scores - scores.sum() / len(scores)
     return centred / max(float(centred @ centred / len(scores)) ** 0.5, 0.05)
-
-
-def forget_tokens() -> None:
-    _is_content.cache_clear()

@@ -61,10 +61,7 @@ class _Index:
 
 
 _index_of = lru_cache(maxsize=8)(_Index)
-
-
-def forget_indexes() -> None:
-    _index_of.cache_clear()
+forget_indexes = _index_of.cache_clear
 
 
 def _has_a_known_word(task: str, encoder: Encoder) -> bool:
