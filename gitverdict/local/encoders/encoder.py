@@ -2,6 +2,7 @@
 
 import json
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,14 +23,13 @@ def in_pieces(ids: list[int], size: int, most: int) -> tuple[list[list[int]], bo
     return [ids[start:end] for start, end in pairwise(len(ids) * n // count for n in range(count + 1))], cut
 
 
-class Reading:
+class Reading(NamedTuple):
     """A text as an encoder read it."""
 
-    def __init__(self, ids: list[int], tokens: Array, whole: Array, cut: bool) -> None:
-        self.ids = ids
-        self.tokens = tokens  # a row for each of `ids`
-        self.whole = whole  # the sentence vector, of length 1
-        self.cut = cut
+    ids: list[int]
+    tokens: Array  # a row for each of `ids`
+    whole: Array  # the sentence vector, of length 1
+    cut: bool
 
 
 class Encoder(Model):

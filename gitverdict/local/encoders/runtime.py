@@ -42,10 +42,8 @@ def devices() -> list[str]:
     """Those that the installed onnxruntime was built for, best first."""
     import onnxruntime
 
-    return [
-        *(name for name, provider in ACCELERATORS.items() if provider in onnxruntime.get_available_providers()),
-        "cpu",
-    ]
+    built = onnxruntime.get_available_providers()
+    return [name for name, provider in ACCELERATORS.items() if provider in built] + ["cpu"]
 
 
 class Model:

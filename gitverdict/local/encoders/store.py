@@ -74,11 +74,8 @@ def converted_graph(spec: Spec, snapshot: Path) -> Path:
 def locate(spec: Spec, own_folder: str = "") -> Files | None:
     """In the hub's cache, or in the user's own folder: under the model's role or name, or for the base, at its top."""
     if own_folder:
-        folders = [
-            Path(own_folder, spec.role),
-            Path(own_folder, spec.name),
-            *[Path(own_folder)] * (spec in (BASE, LAYA)),
-        ]
+        names = [spec.role, spec.name, ""] if spec in (BASE, LAYA) else [spec.role, spec.name]
+        folders = [Path(own_folder, name) for name in names]
         graphs = (spec.graph,) if spec is LAYA else (spec.graph, "model.onnx", "onnx/model.onnx")
         places = [(folder, folder / graph) for folder in folders for graph in graphs]
     else:

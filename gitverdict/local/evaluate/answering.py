@@ -6,7 +6,7 @@ from gitverdict.errors import VerdictError
 from gitverdict.local.answers import Evaluation, Route
 from gitverdict.local.evaluate.calibration import fit_key, saved_fits
 from gitverdict.local.evaluate.questions import MOST_OPTIONS, check_state, parse_questions
-from gitverdict.local.evaluate.rounds import CAP, count_rounds
+from gitverdict.local.evaluate.rounds import CAP
 from gitverdict.local.evaluate.verdicts import Provider, decide
 from gitverdict.local.settings import EngineSettings
 from gitverdict.settings.table import CLOUD_PROVIDERS
@@ -46,10 +46,6 @@ def route(options: Any, settings: EngineSettings, consent: bool) -> Route:
         return {"mode": "ask", "provider": provider, "rounds": 1, "reason": reason}
     if provider == "laya" and options > CAP:
         reason = f"Laya reads {CAP} options at once, so heats on this machine send their best to a final"
-        return {"mode": "tournament", "provider": provider, "rounds": count_rounds(options), "reason": reason}
-    return {
-        "mode": "local",
-        "provider": provider,
-        "rounds": 1,
-        "reason": f"all {options} are weighed at once on this machine",
-    }
+        return {"mode": "tournament", "provider": provider, "rounds": 2, "reason": reason}
+    reason = f"all {options} are weighed at once on this machine"
+    return {"mode": "local", "provider": provider, "rounds": 1, "reason": reason}

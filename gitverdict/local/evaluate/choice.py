@@ -53,7 +53,7 @@ class _Option(NamedTuple):
 
 
 def option_texts(question: Question) -> list[str]:
-    return [text or spaced(label) for label, text in zip(question.labels, question.descriptions, strict=True)]
+    return [text or spaced(label) for label, text in question.options]
 
 
 @lru_cache(maxsize=4096)
@@ -107,8 +107,7 @@ def forget_phrases() -> None:
 
 def choice_logits(question: Question, state: Reading, encoder: Encoder) -> list[float]:
     recipe = _RECIPES[encoder.spec.role]
-    pairs = list(zip(question.labels, question.descriptions, strict=True))
-    options = _options_of(encoder, pairs)
+    options = _options_of(encoder, question.options)
     tokens = unit(state.tokens).T
     lengths = np.array([len(option.tokens) for option in options])
     starts = lengths.cumsum() - lengths
@@ -124,17 +123,12 @@ def choice_logits(question: Question, state: Reading, encoder: Encoder) -> list[
         scores += recipe.keyword * np.array([(option.keywords @ tokens).max() for option in options])
     logits: list[float] = (scores / recipe.temperature).tolist()
     floor = recipe.catch_all / recipe.temperature + math.log((len(options) - 1) / 19)
-    has_catch_all = False
-    for place, (label, description) in enumerate(pairs):
-        if _is_catch_all(description or label):
-            logits[place] = floor
-        elif _is_catch_all(label):
-            logits[place] = max(floor, logits[place])
-        else:
-            continue
-        has_catch_all = True
+    catch_alls = [place for place, option in enumerate(question.options) if any(map(_is_catch_all, option))]
+    for place in catch_alls:
+        label, description = question.options[place]
+        logits[place] = floor if _is_catch_all(description or label) else max(floor, logits[place])
+    if catch_alls:
+        return logits
     # Among options that all miss the state, small differences are noise.
-    relevance = (
-        1.0 if has_catch_all else (float(scores.max()) / recipe.catch_all - _UNRELATED) / (_RELATED - _UNRELATED)
-    )
+    relevance = (float(scores.max()) / recipe.catch_all - _UNRELATED) / (_RELATED - _UNRELATED)
     return [logit * min(1.0, max(0.02, relevance)) for logit in logits]

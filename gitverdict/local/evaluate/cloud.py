@@ -49,9 +49,7 @@ def ask_cloud(provider: str, model: str, state: Any, questions: Mapping[str, Que
 def _wire(question: Question) -> dict[str, Any]:
     wire: dict[str, Any] = {"type": question.type, "instructions": question.instructions or "Which applies?"}
     if question.type == "choice":
-        wire["criteria"] = {
-            label: text or None for label, text in zip(question.labels, question.descriptions, strict=True)
-        }
+        wire["criteria"] = {label: text or None for label, text in question.options}
     elif question.type == "score":
         wire["criteria"] = list(question.labels)
     elif any(question.descriptions):

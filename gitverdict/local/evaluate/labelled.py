@@ -11,6 +11,7 @@ from gitverdict.local.evaluate.verdicts import Provider
 from gitverdict.text import decode
 
 FEWEST_ROWS = 20
+_FIGURES = ("accuracy_before", "error_before", "accuracy", "error")
 _MOST_BYTES = 64 << 20
 _HINT = 'write one row a line: {"state": ..., "questions": {"q": ...}, "expected": {"q": "the right label"}}'
 
@@ -36,14 +37,8 @@ def calibrate(provider: Provider, path: str) -> dict[str, Any]:
         halves = (examples[::2], examples[1::2])
         crossed = zip(halves, (best_fit(half, is_noul) for half in reversed(halves)), strict=True)
         after = quality([(fit.applied(logits), right) for half, fit in crossed for logits, right in half])
-        before = quality(examples)
-        report[key] = {"rows": len(examples), **fits[key]._asdict()}
-        report[key] |= {
-            "accuracy_before": before[0],
-            "error_before": before[1],
-            "accuracy": after[0],
-            "error": after[1],
-        }
+        figures = dict(zip(_FIGURES, (*quality(examples), *after), strict=True))
+        report[key] = {"rows": len(examples), **fits[key]._asdict(), **figures}
     if not fits:
         raise VerdictError(
             "; ".join([f"{path} has too few rows to fit anything", *notes]),

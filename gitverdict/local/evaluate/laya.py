@@ -24,10 +24,7 @@ def option_lines(question: Question) -> list[str]:
     if question.type == "noul":
         yes, no = question.descriptions
         return [f"false: {no or 'no, the statement does not hold'}", f"true: {yes or 'yes, the statement holds'}"]
-    return [
-        f"{label}: {text}" if text else label
-        for label, text in zip(question.labels, question.descriptions, strict=True)
-    ]
+    return [f"{label}: {text}" if text else label for label, text in question.options]
 
 
 class Laya(Model):

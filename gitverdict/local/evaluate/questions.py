@@ -27,6 +27,10 @@ class Question(NamedTuple):
     labels: tuple[str, ...]  # the keys of the distribution; for a noul, yes and no
     descriptions: tuple[str, ...]  # empty where a label stands alone
 
+    @property
+    def options(self) -> list[tuple[str, str]]:
+        return list(zip(self.labels, self.descriptions, strict=True))
+
 
 def check_state(state: Any) -> None:
     size = _size(state, "the state")
@@ -99,11 +103,10 @@ def _parse(name: str, question: Any) -> Question:
         raise refuse("needs the type choice, score or noul")
     instructions, criteria = _text(question.get("instructions")), question.get("criteria")
     if kind == "noul":
-        if not isinstance(criteria or {}, Mapping):
+        criteria = criteria or {}
+        if not isinstance(criteria, Mapping) or {str(key).lower() for key in criteria} - {"true", "false", "yes", "no"}:
             raise refuse("may only have criteria with the keys true and false")
-        sides = {str(key).lower(): _text(text) for key, text in (criteria or {}).items()}
-        if sides.keys() - {"true", "false", "yes", "no"}:
-            raise refuse("may only have criteria with the keys true and false")
+        sides = {str(key).lower(): _text(text) for key, text in criteria.items()}
         yes, no = sides.get("true") or sides.get("yes", ""), sides.get("false") or sides.get("no", "")
         if not instructions and not yes:
             raise refuse("has no instructions")

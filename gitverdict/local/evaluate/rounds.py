@@ -6,10 +6,6 @@ from collections.abc import Callable, Sequence
 CAP = 20
 
 
-def count_rounds(options: int) -> int:
-    return 1 if options <= CAP else 2
-
-
 def in_rounds(options: Sequence[str], logits_of: Callable[[Sequence[str]], list[float]]) -> list[float]:
     """A logit for every option. Options are seated by content, so the order in which they came has no say."""
     seated = sorted(set(options), key=lambda option: (zlib.crc32(option.encode("utf-8", "replace")), option))

@@ -54,10 +54,8 @@ def read_catalog(source: str | Sequence[object]) -> Catalog:
     if os.path.basename(source).lower() == "skill.md":
         return read_folders([os.path.dirname(source)])
     try:
-        about = os.stat(source)
-        if not os.path.isfile(source):  # a pipe has no stamp to be known by
-            return _json_catalog.__wrapped__(source, ())
-        return _json_catalog(source, (about.st_mtime_ns, about.st_ctime_ns, about.st_size))
+        stamp = _stamp(source)
+        return _json_catalog(source, stamp) if stamp else _json_catalog.__wrapped__(source, ())
     except (OSError, ValueError, RecursionError) as error:
         raise VerdictError(f"the catalogue {source} cannot be read: {error}", _HINT) from None
 
@@ -80,6 +78,12 @@ def installed_folders(start: str) -> list[str]:
 def read_folders(folders: Sequence[str]) -> Catalog:
     seen: set[tuple[int, int]] = set()
     return _catalog_of(tuple(_read_skill(path) for folder in folders for path in _skill_files(folder, seen)))
+
+
+def _stamp(path: str) -> tuple[int, ...]:
+    """Changes with a file's content. A pipe has none to be known by."""
+    about = os.stat(path)
+    return (about.st_mtime_ns, about.st_ctime_ns, about.st_size) if os.path.isfile(path) else ()
 
 
 @lru_cache(maxsize=8)
@@ -129,10 +133,7 @@ def _skill_files(top: str, seen: set[tuple[int, int]]) -> Iterator[str]:
 
 def _read_skill(path: str) -> Skill | str:
     try:
-        about = os.stat(path)
-        if not os.path.isfile(path):
-            return f"{path}: it is not a file"
-        return _parse_skill(path, (about.st_mtime_ns, about.st_ctime_ns, about.st_size))
+        return _parse_skill(path, stamp) if (stamp := _stamp(path)) else f"{path}: it is not a file"
     except OSError as error:
         return f"{path}: {error.strerror}"
 
