@@ -44,10 +44,7 @@ class Flag(GitSetting):
         return parse_boolean(text)
 
     def read(self, config: GitConfig) -> bool:
-        text = config.get(self.key) or str(self.default)
-        if (value := self.parse(text)) is None:
-            raise self.error(text, "true")
-        return value
+        return config.boolean(self.key, bool(self.default))
 
 
 class Count(GitSetting):

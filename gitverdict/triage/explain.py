@@ -1,14 +1,9 @@
 """What goes with a label: the lines that show it, whether to retry, and whether output is missing."""
 
 from gitverdict.triage.labels import HARMLESS
-from gitverdict.triage.lines import Line
 from gitverdict.triage.outcome import Outcome
 
 _SHOWN = 6
-
-
-def _first_error(lines: list[Line]) -> list[Line]:
-    return [line for line in lines if "alarm" in line.phrases and line.cause and line.phrases[line.cause] > 1][:1]
 
 
 def evidence(outcome: Outcome, label: str) -> list[str]:
@@ -20,7 +15,8 @@ def evidence(outcome: Outcome, label: str) -> list[str]:
         (line for line in lines if line.phrases.get(label, 0) > 1), key=lambda line: -line.phrases[label]
     )
     alarming = [line for line in lines if "alarm" in line.phrases]
-    chosen = _first_error(lines) + (attesting or alarming or lines[-_SHOWN:])
+    first_error = [line for line in alarming if line.strength > 1][:1]
+    chosen = first_error + (attesting or alarming or lines[-_SHOWN:])
     texts = list(dict.fromkeys(line.text for line in chosen))[:_SHOWN]
     return list(dict.fromkeys(line.text for line in lines if line.text in texts))
 

@@ -30,8 +30,7 @@ def _telling_lines(outcome: Outcome) -> list[Line]:
     ends = {id(line) for line in lines[:1] + lines[-2:]}
 
     def weight(line: Line) -> float:
-        cause = line.phrases.get(line.cause or "", 0)
-        return cause + ("alarm" in line.phrases) + 1.5 * (id(line) in ends) + 0.5 * line.on_stderr
+        return line.strength + ("alarm" in line.phrases) + 1.5 * (id(line) in ends) + 0.5 * line.on_stderr
 
     return sorted(lines, key=weight, reverse=True)[:_WORDED_LINES]
 
@@ -47,7 +46,7 @@ def _facts(outcome: Outcome) -> Iterator[str]:
     yield f"likely {likely} at {outcome.strengths.get(likely, 0)}"
     yield f"likely {likely} alarm {'alarm' in outcome.strengths} gave up {'gave_up' in outcome.strengths}"
     yield from (f"says {kind} {least}" for kind, best in outcome.strengths.items() for least in range(1, best + 1))
-    causes = [line.cause for line in outcome.reports if line.cause and line.phrases[line.cause] > 1]
+    causes = [line.cause for line in outcome.reports if line.strength > 1]
     yield from (
         f"{place} cause {cause}" for place, cause in zip(("first", "last"), causes[:1] + causes[-1:], strict=False)
     )

@@ -56,6 +56,11 @@ class Line:
         """The failure that this line attests best."""
         return max((label for label in FAILURES if label in self.phrases), key=self.phrases.__getitem__, default=None)
 
+    @property
+    def strength(self) -> int:
+        """How well it attests its cause; 0 with none."""
+        return self.phrases.get(self.cause or "", 0)
+
 
 @dataclass(frozen=True, slots=True)
 class Stream:
@@ -125,7 +130,7 @@ class _Middle:
 
     def _keep(self, number: int, line: Line) -> None:
         if line.phrases and not line.aside:
-            kind = (line.cause, line.phrases.get(line.cause or ""), "not_run" in line.phrases, "cut" in line.phrases)
+            kind = (line.cause, line.strength, "not_run" in line.phrases, "cut" in line.phrases)
             first, last = self._kept.setdefault(kind, ([], deque(maxlen=_KEPT_PER_KIND)))
             (first if len(first) < _KEPT_PER_KIND else last).append((number, line))
 

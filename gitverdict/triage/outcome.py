@@ -37,7 +37,7 @@ class Outcome:
             if not lines and (self.exit_code or 0) > answers_with_1:
                 lines = self.lines
         plain = [line for line in lines if not line.aside]
-        if self.exit_code and not any(line.cause and line.phrases[line.cause] > 1 for line in plain):
+        if self.exit_code and not any(line.strength > 1 for line in plain):
             return [line for line in lines if line.aside in ("", "warning")]  # some programs only warn, then exit
         return plain
 

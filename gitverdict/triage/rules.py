@@ -43,11 +43,7 @@ def _deeper_cause(outcome: Outcome, cause: str) -> str | None:
     if cause == "file_not_found" and any(" in execute child " in line.words for line in outcome.lines):
         return "command_not_found"  # Python's subprocess
     if cause == "missing_dependency":  # a package manager that never reached its index
-        warned = (
-            line.cause
-            for line in outcome.lines
-            if line.aside == "warning" and line.phrases.get(line.cause or "", 0) > 2
-        )
+        warned = (line.cause for line in outcome.lines if line.aside == "warning" and line.strength > 2)
         return next((label for label in warned if label in ("network", "timeout", "auth", "rate_limit")), None)
     return None
 
