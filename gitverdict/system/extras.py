@@ -12,7 +12,6 @@ _EXTRAS = {
     "openai": ("openai", "openai"),
     "google": ("google.genai", "google-genai"),
     "mcp": ("mcp", "mcp"),
-    "onnx": ("onnx", "onnx"),
     "panel": ("textual", "textual"),
     "typesafe": ("typesafe_sdk", "typesafe-sdk"),
 }

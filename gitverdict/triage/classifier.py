@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from gitverdict.system.extras import is_installed, require_extra, switch_off_onnxruntime_telemetry
+from gitverdict.system.extras import is_installed, switch_off_onnxruntime_telemetry
 from gitverdict.triage.features import features
 from gitverdict.triage.labels import FAILURES, HARMLESS, LABELS, UNKNOWN
 from gitverdict.triage.outcome import Outcome
@@ -30,7 +30,6 @@ def _session() -> Any:
 @cache
 def _weights() -> tuple[dict[str, int], Any]:
     """Each feature's row, and the rows. Row 0 is for a feature that the model does not know."""
-    require_extra("onnx")
     import onnx
 
     graph = onnx.load(MODEL).graph

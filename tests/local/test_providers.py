@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from gitverdict import DecisionEngine, VerdictError
-from gitverdict.local.encoders.store import BASE, LAYA, MULTILINGUAL, NLI
+from gitverdict.local.encoders.store import LAYA, MULTILINGUAL, NLI
 from gitverdict.local.evaluate.laya import Laya, option_lines
 from gitverdict.local.evaluate.questions import parse_questions
 from tests.support.engine import (
@@ -13,7 +13,6 @@ from tests.support.engine import (
     FAKE_KEY,
     PORTUGUESE,
     add_laya,
-    base_files,
     choice,
     loopback,
     noul,
@@ -139,20 +138,6 @@ def test_a_hub_with_only_safetensors_still_gives_models(sandbox, tmp_path, model
         hub.seen.clear()
         assert sandbox.run(*ask, stdin="\n".join(map(json.dumps, lines)), env=env).out == first
         assert hub.seen == []
-
-
-def test_converting_names_the_extra_that_it_needs(sandbox, tmp_path):
-    without_onnx = "import sys; sys.modules['onnx'] = None; from gitverdict.cli.main import verdict; exit(verdict())"
-    with loopback() as hub:
-        base = base_files()
-        hub.repositories = {
-            BASE.repository: {BASE.tokenizer: base.tokenizer.read_bytes(), BASE.graph: base.graph.read_bytes()},
-            NLI.repository: tiny_checkpoint("deberta-v2"),
-        }
-        env = {"HF_ENDPOINT": hub.url, "HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "0", "HF_HUB_CACHE": ""}
-        said = sandbox.run(sys.executable, "-c", without_onnx, "engine", "init", "nli", env=env, code=2).err
-    assert "'onnx' extra" in said and "onnx && git verdict engine init nli" in said
-    assert not [path for path in hub.seen if path.endswith("safetensors")]
 
 
 @pytest.mark.parametrize("call", ["triage('make', 2, '', 'naive words')", "DecisionEngine().start()"])

@@ -4,7 +4,6 @@ import time
 from pathlib import Path
 
 from gitverdict.local.encoders.store import Files, ModelUnavailable, Spec, converted_graph, hub_folder, snapshot_folder
-from gitverdict.system.extras import install_command, is_installed
 from gitverdict.system.files import replacing
 from gitverdict.text import one_line
 
@@ -43,11 +42,6 @@ def _download(spec: Spec) -> Files:
     except (EntryNotFoundError, HfHubHTTPError):
         if not spec.convertible:
             raise
-        if not is_installed("onnx"):
-            raise ModelUnavailable(
-                f"the hub did not serve {spec.name} as ONNX, and converting it needs gitverdict's 'onnx' extra",
-                f"{install_command('onnx')} && git verdict engine init {spec.role}",
-            ) from None
         from gitverdict.local.encoders.convert import convert
 
         graph = converted_graph(spec, snapshot_folder(spec))
