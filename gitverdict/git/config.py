@@ -36,9 +36,9 @@ class GitConfig:
         """The value that wins; an empty one counts as unset."""
         return (self.get_all(key) or [""])[-1] or None
 
-    def boolean(self, key: str) -> bool:
+    def boolean(self, key: str, default: bool = False) -> bool:
         value = self.get(key)
-        parsed = False if value is None else parse_boolean(value)
+        parsed = default if value is None else parse_boolean(value)
         if parsed is None:
             raise VerdictError(f"{key} is '{value}', not true or false", f"git config {key} true")
         return parsed
