@@ -53,6 +53,16 @@ def say_json(value: object) -> None:
     print(json.dumps(value), flush=True)
 
 
+def say_result(result: object, as_json: bool, *lines: str, next_step: str = "") -> None:
+    """The result as JSON, or else the lines and the next step, which say the same to a person."""
+    if as_json:
+        say_json(result)
+        return
+    say("\n".join(lines))
+    if next_step:
+        tell(f"next: {next_step}")
+
+
 def console(*, stderr: bool = False) -> Console:
     """For panels and tables. Markup is off; pass outside text through `printable` first."""
     from rich.console import Console

@@ -4,7 +4,7 @@ import click
 
 from gitverdict.cli.decisions.options import advise, in_repository, with_repo_flag
 from gitverdict.cli.decisions.view import plan_file, task_line
-from gitverdict.cli.output import say, say_json, tell
+from gitverdict.cli.output import say, say_json, say_result, tell
 from gitverdict.decisions import progress
 from gitverdict.decisions.state import show
 from gitverdict.git.remotes import default_remote
@@ -69,10 +69,7 @@ def close(repo: Repo, decision: str, outcome: str, learning: str, as_json: bool)
     Only the outcome abandoned stops it binding. The outcome open undoes an earlier close.
     """
     state = progress.close(repo, decision, outcome, learning)
-    if as_json:
-        say_json(state)
-        return
     binds = "It stays in force; only --outcome abandoned ends that." if state["in_force"] else "It no longer binds."
-    say(f"Decision {state['id']} is {state['status']}. {binds}")
-    if default_remote(repo):
+    say_result(state, as_json, f"Decision {state['id']} is {state['status']}. {binds}")
+    if not as_json and default_remote(repo):
         advise("next: git verdict sync")

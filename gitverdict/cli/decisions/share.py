@@ -4,7 +4,7 @@ import click
 
 from gitverdict.cli.decisions.options import advise, in_repository, with_repo_flag
 from gitverdict.cli.decisions.view import print_problems
-from gitverdict.cli.output import say, say_json, tell, waiting
+from gitverdict.cli.output import say_result, tell, waiting
 from gitverdict.git.repo import Repo
 from gitverdict.text import counted
 
@@ -24,12 +24,9 @@ def sync(repo: Repo, remote: str | None, as_json: bool) -> int:
         result = exchange(repo, remote)
     for conflict in result["conflicts"]:
         conflict["next"] = with_repo_flag(conflict["next"])
-    if as_json:
-        say_json(result)
-    else:
-        received = ", ".join([counted(len(result["received"]), "decision"), *result["notes_received"]])
-        sent = ", ".join([counted(len(result["sent"]), "decision"), *result["notes_sent"]])
-        say(f"Received from {result['remote']}: {received}\nSent: {sent}")
+    received = ", ".join([counted(len(result["received"]), "decision"), *result["notes_received"]])
+    sent = ", ".join([counted(len(result["sent"]), "decision"), *result["notes_sent"]])
+    say_result(result, as_json, f"Received from {result['remote']}: {received}", f"Sent: {sent}")
     print_problems(result["conflicts"])
     return 1 if result["conflicts"] else 0
 
@@ -47,11 +44,8 @@ def import_(repo: Repo, folder: str, no_commit: bool, as_json: bool) -> int:
     from gitverdict.decisions.importing import import_folder
 
     result = import_folder(repo, folder, commit=not no_commit)
-    if as_json:
-        say_json(result)
-    else:
-        say(f"Imported {counted(len(result['imported']), 'decision')}; {len(result['present']):,} here already.")
-        say(f"Goals, constraints and preferences added: {result['context_entries']}")
+    imported = f"Imported {counted(len(result['imported']), 'decision')}; {len(result['present']):,} here already."
+    say_result(result, as_json, imported, f"Goals, constraints and preferences added: {result['context_entries']}")
     for damaged in result["damaged"]:
         tell(f"damaged: {damaged['path']}: {damaged['problem']}", "bad")
     if result["damaged"]:
@@ -72,10 +66,7 @@ def export(repo: Repo, folder: str | None, as_json: bool) -> int:
     from gitverdict.decisions.export import export_records
 
     result = export_records(repo, folder)
-    if as_json:
-        say_json(result)
-    else:
-        say(f"Wrote {counted(len(result['files']), 'decision record')} to {result['folder']}")
+    say_result(result, as_json, f"Wrote {counted(len(result['files']), 'decision record')} to {result['folder']}")
     for decision_id in result["damaged"]:
         advise(f"problem: decision {decision_id} is damaged; see git verdict show {decision_id}", "warn")
     return 1 if result["damaged"] else 0

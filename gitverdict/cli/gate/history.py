@@ -19,32 +19,30 @@ _DEFAULT_COUNT = 30
 )
 @repo_option
 @json_option
-def log(revisions: str | None, max_count: int | None, repo_path: str | None, as_json: bool) -> int:
+def log(revisions: str | None, max_count: int | None, repo_path: str | None, as_json: bool) -> None:
     """List who reviewed what, newest first, with each commit's status under the policy of its time."""
     limit = max_count or (None if ".." in (revisions or "") else _DEFAULT_COUNT)
     commits = reviewed_commits(Repo.open(repo_path), revisions, limit, with_records=as_json)
     if as_json:
         say_json([each.to_json() for each in commits])
-        return 0
+        return
     for each in commits:
         _show_heading(each)
         for review in each.reviews:
             _show_verdict(review)
-    return 0
 
 
 @click.command()
 @click.argument("revision", metavar="[REV]", default="HEAD")
 @repo_option
 @json_option
-def show(revision: str, repo_path: str | None, as_json: bool) -> int:
+def show(revision: str, repo_path: str | None, as_json: bool) -> None:
     """Show a commit's reviews, with the findings of every round."""
     reviewed = reviewed_commit(Repo.open(repo_path), revision)
     if as_json:
         say_json(reviewed.to_json())
     else:
         show_reviewed(reviewed)
-    return 0
 
 
 def _show_heading(reviewed: Reviewed) -> None:

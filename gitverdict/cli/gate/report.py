@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from gitverdict.cli.options import json_option, repo_option
-from gitverdict.cli.output import say, say_json, waiting
+from gitverdict.cli.output import say_result, waiting
 from gitverdict.git.repo import Repo
 from gitverdict.integrations.report.page import render_report
 
@@ -20,15 +20,11 @@ from gitverdict.integrations.report.page import render_report
 )
 @repo_option
 @json_option
-def report(revisions: str | None, output: str, max_count: int, repo_path: str | None, as_json: bool) -> int:
+def report(revisions: str | None, output: str, max_count: int, repo_path: str | None, as_json: bool) -> None:
     """Write one self-contained HTML page: every decision, and the reviews of RANGE (default: HEAD's history)."""
     repo = Repo.open(repo_path)
     with waiting("Reading decisions and reviews"):
         page = render_report(repo, revisions, max_count)
     path = Path(output).absolute()
     path.write_text(page, "utf-8")
-    if as_json:
-        say_json({"path": str(path)})
-    else:
-        say(f"wrote {path}")
-    return 0
+    say_result({"path": str(path)}, as_json, f"wrote {path}")

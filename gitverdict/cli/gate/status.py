@@ -6,7 +6,7 @@ from gitverdict.attest import overrule
 from gitverdict.attest.status import status as read_status
 from gitverdict.cli.gate.findings import show_status
 from gitverdict.cli.options import json_option, repo_option
-from gitverdict.cli.output import say, say_json, tell
+from gitverdict.cli.output import say, say_json, say_result, tell
 from gitverdict.git.repo import Repo
 from gitverdict.integrations.hooks.health import hook_problem
 from gitverdict.text import counted
@@ -15,54 +15,44 @@ from gitverdict.text import counted
 @click.command()
 @repo_option
 @json_option
-def status(repo_path: str | None, as_json: bool) -> int:
+def status(repo_path: str | None, as_json: bool) -> None:
     """Show where each gate stands on the staged change, and whether the hook is in force. It never waits."""
     repo = Repo.open(repo_path)
     now, off = read_status(repo), hook_problem(repo)
     if as_json:
         say_json(now.to_json() | {"hook_in_force": off is None, "hook_problem": off and off.cause})
-        return 0
+        return
     if off:
         say(f"{off.cause}; to mend it: {off.next_step}", "warn")
     if now.intent:
         say(f"intent: {now.intent}")
     show_status(now, as_json)
     tell(f"next: {now.next_step}")
-    return 0
 
 
 @click.command()
 @repo_option
 @json_option
-def abort(repo_path: str | None, as_json: bool) -> int:
+def abort(repo_path: str | None, as_json: bool) -> None:
     """Stop the running review. Finished gates and the intent are kept."""
-    stopped = overrule.abort(Repo.open(repo_path))
-    if as_json:
-        say_json({"aborted": stopped})
-    elif stopped:
-        say("the review is stopped")
-        tell("next: git agent-verdict attest")
+    if overrule.abort(Repo.open(repo_path)):
+        say_result({"aborted": True}, as_json, "the review is stopped", next_step="git agent-verdict attest")
     else:
-        say("no review is running")
-    return 0
+        say_result({"aborted": False}, as_json, "no review is running")
 
 
 @click.command()
 @click.argument("reason", nargs=-1)
 @repo_option
 @json_option
-def reset(reason: tuple[str, ...], repo_path: str | None, as_json: bool) -> int:
+def reset(reason: tuple[str, ...], repo_path: str | None, as_json: bool) -> None:
     """Start over: drop the intent and every verdict on this HEAD.
 
     REASON goes into the commit message, and each trailer counts the resets.
     """
     dropped = overrule.reset(Repo.open(repo_path), " ".join(reason))
-    if as_json:
-        say_json({"dropped": dropped})
-    else:
-        say(f"dropped {counted(dropped, 'verdict')}")
-        tell('next: git agent-verdict attest --intent "what it does" --commit')
-    return 0
+    again = 'git agent-verdict attest --intent "what it does" --commit'
+    say_result({"dropped": dropped}, as_json, f"dropped {counted(dropped, 'verdict')}", next_step=again)
 
 
 @click.command()
@@ -71,7 +61,7 @@ def reset(reason: tuple[str, ...], repo_path: str | None, as_json: bool) -> int:
 @click.option("--amend", is_flag=True, help="Waive for HEAD together with what is staged.")
 @repo_option
 @json_option
-def waive(gate: str, reason: str, amend: bool, repo_path: str | None, as_json: bool) -> int:
+def waive(gate: str, reason: str, amend: bool, repo_path: str | None, as_json: bool) -> None:
     """Overrule GATE for exactly the staged change. This is for a person, not an agent.
 
     The trailer says reviewer=waived, and verify accepts it only with --allow-waivers.
@@ -82,4 +72,3 @@ def waive(gate: str, reason: str, amend: bool, repo_path: str | None, as_json: b
     show_status(now, as_json)
     if not as_json:
         tell(f"next: {now.next_step}")
-    return 0

@@ -14,12 +14,12 @@ from gitverdict.text import one_line
 @click.argument("place", metavar="PATH[:LINE]")
 @repo_option
 @json_option
-def why(place: str, repo_path: str | None, as_json: bool) -> int:
+def why(place: str, repo_path: str | None, as_json: bool) -> None:
     """Trace a line, or a file's last change, to its commit, its intent, its review and the decision it served."""
     origin = trace(Repo.open(repo_path), place, repo_path or ".")
     if as_json:
         say_json(origin.to_json())
-        return 0
+        return
     show_reviewed(origin.reviewed)
     for decision_id, decision in origin.decisions.items():
         about = f"({decision['status']}): {decision['summary']}" if decision else "is not here; run: git verdict sync"
@@ -28,4 +28,3 @@ def why(place: str, repo_path: str | None, as_json: bool) -> int:
         say(one_line(f"task {', '.join(origin.tasks)}"))
     if not origin.decisions:
         say("it names no decision")
-    return 0

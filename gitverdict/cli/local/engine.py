@@ -8,7 +8,7 @@ from gitverdict.cli.local.engine_options import allow_cloud_option, model_option
 from gitverdict.cli.local.quick_engine import command_engine
 from gitverdict.cli.local.quick_evaluate import show_evaluation
 from gitverdict.cli.options import json_option
-from gitverdict.cli.output import say, say_json, tell
+from gitverdict.cli.output import say, say_json, say_result, tell
 from gitverdict.errors import VerdictError
 from gitverdict.local.encoders.store import SPECS
 from gitverdict.local.engine import control, health
@@ -33,13 +33,6 @@ def engine(context: click.Context) -> None:
         say(context.get_help())
 
 
-def _print(result: Any, as_json: bool, *lines: str) -> None:
-    if as_json:
-        say_json(result)
-    else:
-        say("\n".join(lines))
-
-
 def _model_lines(models: dict[str, dict[str, str | None]]) -> list[str]:
     return [
         f"{role:13}{'on disk' if model['path'] else 'absent':9}{model['repository']}" for role, model in models.items()
@@ -60,7 +53,7 @@ def init(models: tuple[str, ...], as_json: bool) -> None:
     """
     found = DecisionEngine().initialize(models)
     hardware, taken = found["hardware"], found["decision_milliseconds"]
-    _print(
+    say_result(
         found,
         as_json,
         f"{'hardware':13}{hardware['system']}, {counted(hardware['cores'], 'core')}, {hardware['memory_gib']} GiB",
@@ -80,7 +73,7 @@ def start(allow_cloud: bool, as_json: bool) -> None:
     """Start the daemon, which keeps the models warm until it is idle."""
     daemon = control.start_daemon(read_settings(), allow_cloud=allow_cloud)
     consent = f", and may call {daemon['cloud_consent']}" if daemon["cloud_consent"] else ""
-    _print(
+    say_result(
         daemon,
         as_json,
         f"the daemon {'started' if daemon['started'] else 'is already running'} (pid {daemon['pid']}){consent}",
@@ -88,7 +81,7 @@ def start(allow_cloud: bool, as_json: bool) -> None:
 
 
 def _print_ended(ended: dict[str, bool], as_json: bool) -> None:
-    _print(ended, as_json, "the daemon stopped" if ended["stopped"] else "the daemon was not running")
+    say_result(ended, as_json, "the daemon stopped" if ended["stopped"] else "the daemon was not running")
 
 
 @engine.command()
@@ -117,7 +110,7 @@ def status(as_json: bool) -> None:
             f"running (pid {daemon['pid']}), {counted(daemon['requests'], 'request')} in {daemon['uptime_seconds']} s"
         )
         running += f", may call {daemon['cloud_consent']}" if daemon["cloud_consent"] else ""
-    _print(
+    say_result(
         found,
         as_json,
         f"{'daemon':13}{running}",
@@ -174,7 +167,7 @@ def config(name: str | None, value: str | None, unset: bool, as_json: bool) -> N
     if name and value is not None and getattr(settings.changed({name: value}), name) != getattr(settings, name):
         tell(f"note: this repository overrides that; to undo it: git config --unset {SECTION}.{name}", "warn")
     shown = {key: setting for key, setting in settings._asdict().items() if name in (None, key)}
-    _print(shown, as_json, *_setting_lines(shown))
+    say_result(shown, as_json, *_setting_lines(shown))
 
 
 @engine.command()
@@ -194,7 +187,7 @@ def calibrate(file: str | None, reset: bool, as_json: bool, **settings: Any) -> 
         raise VerdictError("give either a file of labelled rows or --reset", "git verdict engine calibrate rows.jsonl")
     if file is None:
         forget_fits()
-        _print({"fits": {}}, as_json, "the calibration is as shipped")
+        say_result({"fits": {}}, as_json, "the calibration is as shipped")
         return
     fitted = labelled.calibrate(DecisionEngine(**settings).leanings, file)
     for note in fitted["notes"]:
@@ -204,7 +197,7 @@ def calibrate(file: str | None, reset: bool, as_json: bool, **settings: Any) -> 
         f"calibration error {fit['error_before']:.3f} -> {fit['error']:.3f}"
         for key, fit in fitted["fits"].items()
     ]
-    _print(fitted, as_json, *lines, f"saved in {fitted['path']}")
+    say_result(fitted, as_json, *lines, f"saved in {fitted['path']}")
 
 
 @engine.command()

@@ -9,7 +9,7 @@ from gitverdict.cli.local.quick_engine import command_engine, read_stdin
 from gitverdict.cli.local.quick_evaluate import FIELDS, report
 from gitverdict.cli.local.requests import answer_lines, parse_request
 from gitverdict.cli.options import json_option
-from gitverdict.cli.output import say, say_json
+from gitverdict.cli.output import say_result
 from gitverdict.text import decode
 
 
@@ -82,8 +82,5 @@ def where(n: int | None, provider: str | None, allow_cloud: bool, as_json: bool,
     if jsonl:
         return answer_lines(engine.where, ("n",))
     route = engine.where(parse_request(read_stdin("number", "git verdict where 20"), ("n",))["n"] if n is None else n)
-    if as_json:
-        say_json(route)
-    else:
-        say(f"{route['mode']}: {route['reason']}")
+    say_result(route, as_json, f"{route['mode']}: {route['reason']}")
     return 0

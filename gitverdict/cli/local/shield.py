@@ -9,7 +9,7 @@ import click
 from gitverdict.cli.local.quick_shield import from_stdin, report
 from gitverdict.cli.local.requests import answer_lines
 from gitverdict.cli.options import json_option, repo_option
-from gitverdict.cli.output import say, say_json
+from gitverdict.cli.output import say_result
 from gitverdict.shield import RULES
 from gitverdict.shield import shield as judge
 
@@ -42,7 +42,8 @@ def shield(command: tuple[str, ...], jsonl: bool, list_rules: bool, as_json: boo
     if repo_path:
         os.chdir(repo_path)
     if list_rules:
-        _list_rules(as_json)
+        rules = [{"rule": rule, "reason": reason, "safer": safer} for rule, (reason, safer) in RULES.items()]
+        say_result(rules, as_json, *(f"{each['rule']:28}{each['reason']}" for each in rules))
         return 0
     if jsonl:
         if command:
@@ -52,10 +53,3 @@ def shield(command: tuple[str, ...], jsonl: bool, list_rules: bool, as_json: boo
         # Read as a program's name, a quoted command line would be called harmless.
         raise click.UsageError("give the whole command line as one quoted argument")
     return report(shlex.join(command) if len(command) > 1 else command[0] if command else from_stdin(), as_json)
-
-
-def _list_rules(as_json: bool) -> None:
-    if as_json:
-        say_json([{"rule": rule, "reason": reason, "safer": safer} for rule, (reason, safer) in RULES.items()])
-    else:
-        say("\n".join(f"{rule:28}{reason}" for rule, (reason, _) in RULES.items()))

@@ -28,7 +28,7 @@ complete -c git -n '__fish_seen_subcommand_from {name}' -a '(__git_{identifier})
 
 @click.command()
 @click.argument("shell", type=click.Choice(list(_SCRIPTS)))
-def completion(shell: str) -> int:
+def completion(shell: str) -> None:
     """Print the completion script for SHELL, for both commands.
 
     In the shell's start-up file, after git's own completion: eval "$(git verdict completion bash)"
@@ -36,7 +36,6 @@ def completion(shell: str) -> int:
     """
     for name in ("verdict", "agent-verdict"):
         say(_SCRIPTS[shell].format(name=name, identifier=name.replace("-", "_")))
-    return 0
 
 
 def print_completions(group: click.Group, words: list[str]) -> int:

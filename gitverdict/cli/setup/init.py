@@ -31,7 +31,7 @@ def init(
     uninstall: bool,
     repo_path: str | None,
     as_json: bool,
-) -> int:
+) -> None:
     """Install the commit gate, and write .gitverdict if there is none.
 
     The hook goes where git already looks, and a hook that is there keeps running. Under husky, lefthook or
@@ -61,7 +61,6 @@ def init(
         for warning in installed.warnings:
             warn(warning)
         tell(f"next: {installed.next_step}")
-    return 0
 
 
 def _install(repo: Repo, shared: bool, from_hook: bool, pre_push: bool, ci: str | None) -> Installed:
@@ -106,9 +105,8 @@ def doctor(repo_path: str | None, as_json: bool) -> int:
 
 @click.command()
 @click.option("--keep", metavar="DIR", help="Make the scratch repositories in this new folder, and leave them.")
-def demo(keep: str | None) -> int:
+def demo(keep: str | None) -> None:
     """Take a tour in a scratch repository, through the real commands. It needs no key and no network."""
     from gitverdict.integrations.demo import run_demo
 
     run_demo(keep, say)
-    return 0

@@ -5,7 +5,7 @@ import sys
 import click
 
 from gitverdict.cli.options import json_option
-from gitverdict.cli.output import say, say_json, tell
+from gitverdict.cli.output import say_result, tell
 from gitverdict.errors import VerdictError
 from gitverdict.models import keys
 from gitverdict.text import decode
@@ -45,10 +45,7 @@ def config(provider: str | None, api_key: str | None, listing: bool, remove: boo
         lines = [_remove(provider)]
     else:
         lines = [_store(provider, _ask(provider) if api_key is None else api_key)]
-    if as_json:
-        say_json({"keys": {name: keys.key_source(name) for name in keys.VARIABLES}})
-    else:
-        say("\n".join(lines))
+    say_result({"keys": {name: keys.key_source(name) for name in keys.VARIABLES}}, as_json, *lines)
 
 
 def _ask(provider: str | None) -> str:
