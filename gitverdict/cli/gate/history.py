@@ -1,10 +1,12 @@
-"""`log` and `show`."""
+"""`log`, `show`, `why` and `report`: reading past reviews."""
+
+from pathlib import Path
 
 import click
 
 from gitverdict.cli.gate.findings import counts_text, show_details
 from gitverdict.cli.options import json_option, repo_option
-from gitverdict.cli.output import say, say_json, tell
+from gitverdict.cli.output import say, say_json, say_result, tell, waiting
 from gitverdict.git.repo import Repo
 from gitverdict.proof.history import GateReview, Reviewed, reviewed_commit, reviewed_commits
 from gitverdict.text import counted, one_line
@@ -42,7 +44,51 @@ def show(revision: str, repo_path: str | None, as_json: bool) -> None:
     if as_json:
         say_json(reviewed.to_json())
     else:
-        show_reviewed(reviewed)
+        _show_reviewed(reviewed)
+
+
+@click.command()
+@click.argument("place", metavar="PATH[:LINE]")
+@repo_option
+@json_option
+def why(place: str, repo_path: str | None, as_json: bool) -> None:
+    """Trace a line, or a file's last change, to its commit, its intent, its review and the decision it served."""
+    from gitverdict.proof.why import trace
+
+    origin = trace(Repo.open(repo_path), place, repo_path or ".")
+    if as_json:
+        say_json(origin.to_json())
+        return
+    _show_reviewed(origin.reviewed)
+    for decision_id, decision in origin.decisions.items():
+        about = f"({decision['status']}): {decision['summary']}" if decision else "is not here; run: git verdict sync"
+        say(one_line(f"decision {decision_id} {about}"))
+    if origin.tasks:
+        say(one_line(f"task {', '.join(origin.tasks)}"))
+    if not origin.decisions:
+        say("it names no decision")
+
+
+@click.command()
+@click.argument("revisions", metavar="[RANGE]", required=False)
+@click.option(
+    "-o", "--output", metavar="FILE", default="gitverdict-report.html", show_default=True, help="Where to write."
+)
+@click.option(
+    "-n", "--max-count", type=click.IntRange(1), default=2000, show_default=True, help="The most commits to cover."
+)
+@repo_option
+@json_option
+def report(revisions: str | None, output: str, max_count: int, repo_path: str | None, as_json: bool) -> None:
+    """Write one self-contained HTML page: every decision, and the reviews of RANGE (default: HEAD's history)."""
+    from gitverdict.integrations.report.page import render_report
+
+    repo = Repo.open(repo_path)
+    with waiting("Reading decisions and reviews"):
+        page = render_report(repo, revisions, max_count)
+    path = Path(output).absolute()
+    path.write_text(page, "utf-8")
+    say_result({"path": str(path)}, as_json, f"wrote {path}")
 
 
 def _show_heading(reviewed: Reviewed) -> None:
@@ -59,7 +105,7 @@ def _show_verdict(review: GateReview) -> None:
     say(f"  {verdict.gate}: {facts}")
 
 
-def show_reviewed(reviewed: Reviewed) -> None:
+def _show_reviewed(reviewed: Reviewed) -> None:
     _show_heading(reviewed)
     if reviewed.judged.detail:
         say(f"  {one_line(reviewed.judged.detail)}")

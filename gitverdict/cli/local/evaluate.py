@@ -1,12 +1,12 @@
-"""`git verdict evaluate` and `where`"""
+"""`evaluate`, `where` and `skills`: questions for the engine."""
 
 from typing import Any
 
 import click
 
+from gitverdict.cli.local import quick_evaluate, quick_skills
 from gitverdict.cli.local.engine_options import allow_cloud_option, jsonl_option, model_option, provider_option
 from gitverdict.cli.local.quick_engine import command_engine, read_stdin
-from gitverdict.cli.local.quick_evaluate import FIELDS, report
 from gitverdict.cli.local.requests import answer_lines, parse_request
 from gitverdict.cli.options import json_option
 from gitverdict.cli.output import say_result
@@ -59,8 +59,8 @@ def evaluate(
     elif state is not None:
         if not state.lstrip().startswith("{"):
             raise click.UsageError("there is no question about that state: add --ask")
-        request = parse_request(state.encode("utf-8", "replace"), FIELDS)
-    return report(command_engine(**settings), request, as_json, jsonl)
+        request = parse_request(state.encode("utf-8", "replace"), quick_evaluate.FIELDS)
+    return quick_evaluate.report(command_engine(**settings), request, as_json, jsonl)
 
 
 @click.command()
@@ -84,3 +84,23 @@ def where(n: int | None, provider: str | None, allow_cloud: bool, as_json: bool,
     route = engine.where(parse_request(read_stdin("number", "git verdict where 20"), ("n",))["n"] if n is None else n)
     say_result(route, as_json, f"{route['mode']}: {route['reason']}")
     return 0
+
+
+@click.command()
+@click.argument("task", nargs=-1)
+@click.option("--catalog", metavar="PATH", help='A JSON list of {"name", "description"}, or a folder of skills.')
+@click.option("--limit", type=click.IntRange(1), default=19, show_default=True, help="The most skills to list.")
+@model_option
+@json_option
+@jsonl_option
+def skills(
+    task: tuple[str, ...], catalog: str | None, limit: int, model: str | None, as_json: bool, jsonl: bool
+) -> int:
+    """Shortlist the skills for a task, best first.
+
+    Without TASK it reads the task, or {"task": ...}, from stdin. Without --catalog it looks where Claude Code,
+    Codex, Gemini CLI and Pi keep skills. A skill that the task names comes first, and the list is empty when
+    nothing fits. The task never leaves this machine.
+    """
+    engine = command_engine(provider="local" if model else None, model=model)
+    return quick_skills.report(engine, list(task), catalog, limit, as_json, jsonl)

@@ -1,11 +1,14 @@
-"""`git verdict bridge`"""
+"""`bridge` and `mcp`, the servers on stdio."""
 
+import os
 import sys
 
 import click
 
 from gitverdict.cli.local.engine_options import allow_cloud_option
+from gitverdict.cli.options import repo_option
 from gitverdict.cli.output import say_json
+from gitverdict.system.extras import require_extra
 
 
 @click.command()
@@ -27,3 +30,19 @@ def bridge(allow_cloud: bool) -> None:
     with serving(allow_cloud=allow_cloud):
         for reply in replies(sys.stdin.buffer):
             say_json(reply)
+
+
+@click.command()
+@repo_option
+def mcp(repo_path: str | None) -> None:
+    """Serve the gate, the decisions and the local judgments over MCP on stdin and stdout.
+
+    An agent starts this itself, once git verdict integrate has told it how. There is no tool to waive or reset a
+    review, and none to allow a cloud.
+    """
+    require_extra("mcp")
+    from gitverdict.integrations.mcp_server.serving import serve
+
+    if repo_path:
+        os.chdir(repo_path)
+    serve()
