@@ -50,7 +50,7 @@ def _stop() -> dict[str, bool]:
 
 
 def _doctor() -> dict[str, Any]:
-    problems = [{"message": problem.cause, "next": problem.next_step} for problem in health.problems()]
+    problems = [problem.to_json() for problem in health.problems()]
     return {"healthy": not problems, "problems": problems}
 
 

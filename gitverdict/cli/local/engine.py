@@ -1,5 +1,6 @@
 """`git verdict engine ...`"""
 
+import sys
 from typing import Any
 
 import click
@@ -205,6 +206,8 @@ def calibrate(file: str | None, reset: bool, as_json: bool, **settings: Any) -> 
 def panel(allow_cloud: bool) -> None:
     """Choose the provider, model, device and thresholds on one screen, and try a question."""
     require_extra("panel")
-    from gitverdict.cli.local.panel import run_panel
+    if not sys.stdin.isatty() or not sys.stdout.isatty():
+        raise VerdictError("the panel needs a terminal", "git verdict engine config")
+    from gitverdict.cli.local.panel import Panel
 
-    run_panel(allow_cloud)
+    Panel(allow_cloud).run()

@@ -1,6 +1,5 @@
 """The engine's control panel, a Textual screen."""
 
-import sys
 from collections.abc import Callable
 from typing import ClassVar
 
@@ -20,23 +19,17 @@ from gitverdict.text import printable
 _LISTS = {"provider": PROVIDER.choices, "device": DEVICE.choices}
 _TYPED = ("model", "threshold", "margin")
 _BAR_WIDTH = 30
-
-
-def run_panel(allow_cloud: bool) -> None:
-    if not sys.stdin.isatty() or not sys.stdout.isatty():
-        raise VerdictError("the panel needs a terminal", "git verdict engine config")
-    Panel(allow_cloud).run()
+_ACTIONS = [
+    ("ctrl+t", "try", "Try"),
+    ("ctrl+s", "save", "Save settings"),
+    ("ctrl+r", "daemon", "Start or stop the daemon"),
+]
 
 
 class Panel(App[None]):
     TITLE = "gitverdict engine"
     ENABLE_COMMAND_PALETTE = False
-    BINDINGS: ClassVar[list[BindingType]] = [
-        ("ctrl+t", "try", "Try"),
-        ("ctrl+s", "save", "Save settings"),
-        ("ctrl+r", "daemon", "Start or stop the daemon"),
-        ("escape", "quit", "Quit"),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [*_ACTIONS, ("escape", "quit", "Quit")]
     CSS = """
     Grid { grid-size: 2; grid-columns: 12 1fr; grid-rows: 1; height: auto; border: round $primary; padding: 0 1; }
     Horizontal { height: 1; margin: 0 1; }
@@ -74,11 +67,7 @@ class Panel(App[None]):
                     yield Label(name)
                     yield Input(text, placeholder="none: yes or no" * (name == "options"), id=name, compact=True)
             with Horizontal():
-                for label, action in (
-                    ("Try", "try"),
-                    ("Save settings", "save"),
-                    ("Start or stop the daemon", "daemon"),
-                ):
+                for _, action, label in _ACTIONS:
                     yield Button(label, id=action, action=f"app.{action}", compact=True, variant="primary")
             yield Static(id="result", markup=False)
         yield Footer()

@@ -4,7 +4,7 @@ import atexit
 import gc
 import os
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import Any
 
 from gitverdict.cli.output import tell
@@ -12,23 +12,6 @@ from gitverdict.errors import VerdictError
 from gitverdict.local.engine.core import DecisionEngine
 
 MOST_REQUEST_BYTES = 8 << 20
-
-
-def simple_arguments(args: list[str], valued: Collection[str] = ()) -> tuple[dict[str, str], list[str]] | None:
-    """Options and the other words, or None for anything that click should look at."""
-    options: dict[str, str] = {}
-    words = []
-    rest = iter(args)
-    for arg in rest:
-        if arg in ("--json", "--jsonl"):
-            options[arg] = ""
-        elif arg in valued and (value := next(rest, "")):
-            options[arg] = value
-        elif arg.startswith("-"):
-            return None
-        else:
-            words.append(arg)
-    return options, words
 
 
 def command_engine(*, allow_cloud: bool = False, **settings: object) -> DecisionEngine:

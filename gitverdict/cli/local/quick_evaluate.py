@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gitverdict.cli.local.quick_engine import command_engine, read_stdin, simple_arguments, telling_notes
+from gitverdict.cli.local.quick_engine import command_engine, read_stdin, telling_notes
 from gitverdict.cli.local.requests import answer_lines, parse_request
 from gitverdict.cli.output import say, say_json
 from gitverdict.local.answers import Evaluation
@@ -14,10 +14,9 @@ _EXAMPLE = "git verdict evaluate 'I was charged twice' --ask 'Which team?' --opt
 
 
 def quick(args: list[str]) -> int | None:
-    parsed = simple_arguments(args)
-    if not parsed or parsed[1]:
+    if set(args) - {"--json", "--jsonl"}:
         return None
-    return report(command_engine(), None, "--json" in parsed[0], "--jsonl" in parsed[0])
+    return report(command_engine(), None, "--json" in args, "--jsonl" in args)
 
 
 def report(engine: DecisionEngine, request: dict[str, Any] | None, as_json: bool, jsonl: bool) -> int:

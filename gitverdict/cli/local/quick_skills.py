@@ -2,7 +2,7 @@
 
 import re
 
-from gitverdict.cli.local.quick_engine import command_engine, read_stdin, simple_arguments, telling_notes
+from gitverdict.cli.local.quick_engine import command_engine, read_stdin, telling_notes
 from gitverdict.cli.local.requests import answer_lines, parse_request
 from gitverdict.cli.output import say, say_json, tell
 from gitverdict.errors import VerdictError
@@ -14,12 +14,22 @@ _DESCRIPTION_WIDTH = 80
 
 
 def quick(args: list[str]) -> int | None:
-    options, words = simple_arguments(args, ("--catalog", "--limit")) or (None, [])
-    if options is None or not re.fullmatch(r"[1-9][0-9]{0,5}", limit := options.get("--limit", "19")):
+    options: dict[str, str] = {}
+    words = []
+    rest = iter(args)
+    for arg in rest:
+        if not arg.startswith("-"):
+            words.append(arg)
+        elif arg in ("--json", "--jsonl"):
+            options[arg] = ""
+        elif arg in ("--catalog", "--limit") and (value := next(rest, "")):
+            options[arg] = value
+        else:
+            return None
+    catalog, limit = options.get("--catalog"), options.get("--limit", "19")
+    if not re.fullmatch(r"[1-9][0-9]{0,5}", limit):
         return None
-    return report(
-        command_engine(), words, options.get("--catalog"), int(limit), "--json" in options, "--jsonl" in options
-    )
+    return report(command_engine(), words, catalog, int(limit), "--json" in options, "--jsonl" in options)
 
 
 def report(

@@ -1,10 +1,8 @@
 """git verdict triage, run and subagent."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -12,9 +10,8 @@ from gitverdict.cli.local.requests import answer_lines, parse_request
 from gitverdict.cli.options import json_option
 from gitverdict.cli.output import say, say_json
 from gitverdict.errors import VerdictError
-
-if TYPE_CHECKING:
-    from gitverdict.triage import Triage
+from gitverdict.triage import HARMLESS, Triage, triage_log
+from gitverdict.triage import triage as judge_outcome
 
 _TRIAGE_FIELDS = ("command", "exit_code", "stdout", "stderr")
 _SUBAGENT_FIELDS = ("status", "output", "error")
@@ -32,8 +29,6 @@ def _request_on_stdin(fields: Collection[str], otherwise: str) -> dict[str, Any]
 
 
 def _say_headline(answer: Triage, *facts: str) -> None:
-    from gitverdict.triage import HARMLESS
-
     notes = {"retry": "a retry may help", "truncated": "the output is cut off", "destructive": "destructive command"}
     details = [
         *facts,
@@ -60,13 +55,12 @@ def triage(log: str | None, command_line: str | None, exit_code: int | None, as_
     LOG is a file of any size with the command's output, or - for stdin. With no arguments, stdin holds a JSON object
     with the keys command, exit_code, stdout and stderr. Exits 0 whatever the label.
     """
-    from gitverdict.triage import triage as judge
-    from gitverdict.triage import triage_log
-
     if jsonl:
-        return answer_lines(judge, _TRIAGE_FIELDS, any_will_do=True)
+        return answer_lines(judge_outcome, _TRIAGE_FIELDS, any_will_do=True)
     if log is None and command_line is None and exit_code is None:
-        answer = judge(**_request_on_stdin(_TRIAGE_FIELDS, "git verdict triage LOG (- for plain text on stdin)"))
+        answer = judge_outcome(
+            **_request_on_stdin(_TRIAGE_FIELDS, "git verdict triage LOG (- for plain text on stdin)")
+        )
     else:
         answer = triage_log(command_line or "", exit_code, sys.stdin.buffer if log in (None, "-") else str(log))
     if as_json:

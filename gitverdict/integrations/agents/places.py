@@ -38,7 +38,6 @@ class Hook:
 @dataclass(frozen=True)
 class Wiring:
     title: str
-    program: str
     server_file: Path
     server: dict[str, Any]
     skill: Path
@@ -86,7 +85,6 @@ def _claude(project: Path | None, program: str) -> Wiring:
     approve = [f"start Claude Code here, trust the folder, and approve the MCP server {NAME} (/mcp)"]
     return Wiring(
         "Claude Code",
-        program,
         project / ".mcp.json" if project else _home("CLAUDE_CONFIG_DIR", "~") / ".claude.json",
         {"type": "stdio", "command": program, "args": ["mcp"]},
         _skill(folder),
@@ -110,7 +108,6 @@ def _codex(project: Path | None, program: str) -> Wiring:
     start = "start Codex here and trust the project" if project else "restart Codex"
     return Wiring(
         "Codex",
-        program,
         folder / "config.toml",
         server,
         _shared_skill(project),
@@ -124,7 +121,6 @@ def _gemini(project: Path | None, program: str) -> Wiring:
     env = {name: f"${name}" for name in _SECRETS.split()}
     return Wiring(
         "Gemini CLI",
-        program,
         settings,
         {"command": program, "args": ["mcp"], "timeout": _CALL_SECONDS * 1000, "env": env},
         _shared_skill(project),
@@ -140,7 +136,6 @@ def _pi(project: Path | None, program: str) -> Wiring:
     hidden = {name: "hidden" for name in JUDGMENTS if name != "shield"}
     return Wiring(
         "Pi",
-        program,
         folder / "mcp.json",
         {"command": program, "args": ["mcp"], "exposure": "direct", "toolExposure": hidden},
         _shared_skill(project),

@@ -25,7 +25,7 @@ def extension_files(wiring: Wiring) -> dict[Path, str]:
     if wiring.extension is None:
         return {}
     tools = [{"name": name, "method": verb, **JUDGMENTS[verb]._asdict()} for name, verb in _PI_TOOLS.items()]
-    values = {"PROGRAM": wiring.program, "TOOLS": tools}
+    values = {"PROGRAM": wiring.server["command"], "TOOLS": tools}
     texts = {source.name: source.read_text("utf-8") for source in sorted((_HERE / "pi").glob("*.js"))}
     texts["installed.js"] = "".join(
         f"export const {name} = {json.dumps(value, indent=2)};\n" for name, value in values.items()

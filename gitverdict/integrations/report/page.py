@@ -20,10 +20,6 @@ def _asset(name: str) -> Html:
     return Html(resources.files(__package__).joinpath(name).read_text("utf-8"))
 
 
-def _figure(value: str, label: str) -> Html:
-    return tag("div", tag("b", value), tag("span", label))
-
-
 def _section(title: str, statuses: Iterable[str], content: Child) -> Html:
     options = [tag("option", status.replace("_", " "), value=status) for status in sorted(set(statuses))]
     choice = tag("select", tag("option", "any status", value=""), options, aria_label=f"Filter {title.lower()}")
@@ -35,17 +31,14 @@ def render_report(repo: Repo, revisions: str | None, limit: int) -> str:
     has_commits = revisions or repo.resolve("HEAD")
     commits = reviewed_commits(repo, revisions, limit, with_records=True) if has_commits else []
     statuses = {each.commit.id: each.judged.status for each in commits}
-    gated = reviews.gated(commits)
-    verified = list(statuses.values()).count("verified")
+    gated = [each for each in commits if each.judged.status != "exempt"]
     usage = reviews.usage_by_reviewer(commits).values()
     figures = [
-        _figure(
-            f"{sum(each['in_force'] for each in decisions):,}", f"of {counted(len(decisions), 'decision')} in force"
-        ),
-        _figure(f"{verified:,}", f"of {counted(len(gated), 'gated commit')} verified"),
-        _figure(f"{sum(len(reviews.findings_of(each)) for each in commits):,}", "findings in review"),
-        _figure(f"{len(list(reviews.overrules(commits))):,}", "waivers and resets"),
-        _figure(f"{sum(each['input_tokens'] + each['output_tokens'] for each in usage):,}", "tokens spent on review"),
+        (sum(each["in_force"] for each in decisions), f"of {counted(len(decisions), 'decision')} in force"),
+        (list(statuses.values()).count("verified"), f"of {counted(len(gated), 'gated commit')} verified"),
+        (sum(len(reviews.findings_of(each)) for each in commits), "findings in review"),
+        (len(list(reviews.overrules(commits))), "waivers and resets"),
+        (sum(each["input_tokens"] + each["output_tokens"] for each in usage), "tokens spent on review"),
     ]
     name = os.path.basename(repo.root)
     scope = f"{'The newest ' * (len(commits) == limit)}{counted(len(commits), 'commit')} of {revisions or 'HEAD'}"
@@ -57,10 +50,10 @@ def render_report(repo: Repo, revisions: str | None, limit: int) -> str:
             tag("div", tag("h1", name), tag("p", f"{scope}, as of {datetime.now(UTC):%Y-%m-%d}.{note}")),
             tag("input", type="search", placeholder="Search decisions, commits, findings", aria_label="Search"),
         ),
-        tag("div.figures", figures),
+        tag("div.figures", (tag("div", tag("b", f"{number:,}"), tag("span", label)) for number, label in figures)),
         tag(
             "div.overview",
-            tag("section.wide", tag("h2", "Review coverage"), reviews.coverage(commits)),
+            tag("section.wide", tag("h2", "Review coverage"), reviews.coverage(gated)),
             tag("section", tag("h2", "Findings by gate and rule"), reviews.findings_table(commits)),
             tag("section", tag("h2", "Tokens spent"), reviews.usage_table(commits)),
             tag("section.wide", tag("h2", "Waivers and resets"), reviews.overrules_table(commits)),
@@ -68,7 +61,7 @@ def render_report(repo: Repo, revisions: str | None, limit: int) -> str:
         tag(
             "div.columns",
             _section("Decisions", (each["status"] for each in decisions), timeline(decisions, statuses)),
-            _section("Commits", statuses.values(), reviews.commit_list(commits)),
+            _section("Commits", statuses.values(), tag("ol.commits", map(reviews.commit_item, commits))),
         ),
     ]
     script = _asset("report.js")

@@ -7,7 +7,6 @@ from datetime import UTC, date, datetime, timedelta
 from gitverdict.checks.findings import SEVERITIES, Finding
 from gitverdict.integrations.report.markup import Child, Html, badge, table, tag
 from gitverdict.proof.history import Reviewed
-from gitverdict.proof.results import GateResult
 from gitverdict.proof.verdicts import WAIVED
 
 _BANDS = {"good": "verified", "warn": "waived or policy", "bad": "not verified"}
@@ -19,33 +18,26 @@ def _day(reviewed: Reviewed) -> date:
     return datetime.fromtimestamp(reviewed.commit.time, UTC).date()
 
 
-def _rounds(reviewed: Reviewed) -> list[GateResult]:
-    return [result for review in reviewed.reviews if review.record for result in review.record.rounds]
-
-
 def findings_of(reviewed: Reviewed) -> list[Finding]:
     """From every round. One that stood through several counts once."""
-    found = (finding for result in _rounds(reviewed) for finding in result.findings)
+    rounds = (result for review in reviewed.reviews if review.record for result in review.record.rounds)
+    found = (finding for result in rounds for finding in result.findings)
     return list({(each.gate, each.path, each.rule, each.problem): each for each in found}.values())
-
-
-def gated(commits: list[Reviewed]) -> list[Reviewed]:
-    return [each for each in commits if each.judged.status != "exempt"]
 
 
 def _band(reviewed: Reviewed) -> str:
     return "good" if reviewed.judged.status == "verified" else "warn" if reviewed.judged.passes else "bad"
 
 
-def coverage(commits: list[Reviewed]) -> Html:
-    if not gated(commits):
+def coverage(gated: list[Reviewed]) -> Html:
+    if not gated:
         return tag("p.empty", "No commit here was made under a policy.")
-    days = [_day(each) for each in gated(commits)]
+    days = [_day(each) for each in gated]
     first = min(days)
     span = (max(days) - first).days + 1
     step = next((size for size in (1, 7, 28) if span <= size * _MOST_BARS), span // _MOST_BARS + 1)
     periods: list[Counter[str]] = [Counter() for _ in range((span - 1) // step + 1)]
-    for day, reviewed in zip(days, gated(commits), strict=True):
+    for day, reviewed in zip(days, gated, strict=True):
         periods[(day - first).days // step][_band(reviewed)] += 1
     tallest = max(period.total() for period in periods)
 
@@ -115,11 +107,7 @@ def overrules_table(commits: list[Reviewed]) -> Html:
     return table(["Date", "What", "Commit", "Reason"], rows)
 
 
-def commit_list(commits: list[Reviewed]) -> Html:
-    return tag("ol.commits", map(_commit, commits))
-
-
-def _commit(reviewed: Reviewed) -> Html:
+def commit_item(reviewed: Reviewed) -> Html:
     commit, findings = reviewed.commit, findings_of(reviewed)
     facts = [tag("time", str(_day(reviewed))), tag("code", commit.id[:10]), badge(reviewed.judged.status)]
     facts += [tag("span", commit.author), tag("span", f"{len(findings)} found" if findings else "")]

@@ -1,6 +1,6 @@
 """The report's decisions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from gitverdict.decisions.state import State
@@ -44,14 +44,12 @@ def _card(decision: State, summaries: dict[str, str], statuses: dict[str, str]) 
 
 
 def _details(decision: State, statuses: dict[str, str]) -> Iterator[Child]:
-    def bullets(items: list[Child], kind: str = "ul") -> Child:
+    def bullets(items: Sequence[Child], kind: str = "ul") -> Child:
         return tag(kind, (tag("li", item) for item in items)) if items else None
 
     alternative, scope = decision["alternative"], decision["scope"]
-    tasks: list[Child] = [
-        f"{'☑' if task['done'] else '☐'} {task['number']} {task['text']}" for task in decision["tasks"]
-    ]
-    commits: list[Child] = [
+    tasks = [f"{'☑' if task['done'] else '☐'} {task['number']} {task['text']}" for task in decision["tasks"]]
+    commits = [
         [tag("code", each["commit"][:10]), f" {each['subject']} ", badge(statuses.get(each["commit"], "older"))]
         for each in decision["commits"]
     ]
@@ -59,9 +57,9 @@ def _details(decision: State, statuses: dict[str, str]) -> Iterator[Child]:
         "Idea": decision["idea"] if decision["idea"] != decision["summary"] else None,
         "Why": decision["reasoning"],
         "Instead": alternative and f"{alternative['description']}\n{alternative['why_better']}",
-        "In scope": bullets([*scope["included"]]),
-        "Out of scope": bullets([*scope["excluded"]]),
-        "Constraints": bullets([*scope["constraints"]]),
+        "In scope": bullets(scope["included"]),
+        "Out of scope": bullets(scope["excluded"]),
+        "Constraints": bullets(scope["constraints"]),
         "Forbidden paths": bullets([tag("code", path) for path in decision["forbid"]]),
         "Plan": bullets(tasks, "ul.plain"),
         "Commits": bullets(commits, "ul.plain"),
