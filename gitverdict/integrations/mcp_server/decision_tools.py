@@ -6,18 +6,26 @@ from typing import Any
 from gitverdict.decisions import progress, recording, state
 from gitverdict.decisions.search import search
 from gitverdict.integrations.judgment_tools import texts, typed
-from gitverdict.integrations.mcp_server.tools import McpCall, McpTool, in_repository
+from gitverdict.integrations.mcp_server.tools import McpCall, repo_tool
 
 _LIMIT = 20
 _TODO_KEYS = ("id", "summary", "status", "plan_path", "tasks")
 _ID = typed("string", "The decision's id, or any unique prefix.")
 _MOST = typed("integer", f"The most to list. Default: {_LIMIT}.", minimum=1)
-_FREEZE_OPTIONS = {
-    "forbid": texts("Git pathspecs, from the top of the repository, that no commit may change from now on."),
-    "supersedes": texts("Ids of decisions that this one ends. Only on the person's word."),
-}
+_FORBID = texts("Git pathspecs, from the top of the repository, that no commit may change from now on.")
+_SUPERSEDES = texts("Ids of decisions that this one ends. Only on the person's word.")
 
 
+@repo_tool(
+    "decide",
+    "Get one verdict on an idea (proceed, reject or alternative) and a plan from a model, and freeze them in git "
+    "for good. The plan's todo.md is committed alone. Search first: it may be decided already.",
+    "idea",
+    idea=typed("string", "What might be done."),
+    context=typed("string", "More that the verdict should weigh."),
+    forbid=_FORBID,
+    supersedes=_SUPERSEDES,
+)
 def _decide(
     call: McpCall, idea: str, context: str = "", forbid: Sequence[str] = (), supersedes: Sequence[str] = ()
 ) -> state.State:
@@ -27,75 +35,65 @@ def _decide(
     return decide(call.open_repo(), idea, context=context, options=options, waiting=call.waiting)
 
 
+@repo_tool(
+    "record",
+    "Freeze in git, for good, a decision that the person has made. No model is asked. With tasks it gets a plan, "
+    "whose todo.md is committed alone.",
+    "summary",
+    summary=typed("string", "What was decided."),
+    reason=typed("string", "Why."),
+    tasks=texts("The tasks of its plan, in order."),
+    excluded=texts("Work that reviews must block from now on."),
+    reject=typed("boolean", "The decision is not to do something."),
+    forbid=_FORBID,
+    supersedes=_SUPERSEDES,
+)
 def _record(
     call: McpCall, summary: str, forbid: Sequence[str] = (), supersedes: Sequence[str] = (), **said: Any
 ) -> state.State:
     return recording.record(call.open_repo(), summary, options=recording.FreezeOptions(forbid, supersedes), **said)
 
 
+@repo_tool(
+    "list",
+    "List the decisions, newest first.",
+    read_only=True,
+    in_force=typed("boolean", "Leave out the superseded and the abandoned."),
+    limit=_MOST,
+)
 def _list(call: McpCall, in_force: bool = False, limit: int = _LIMIT) -> dict[str, Any]:
     rows = [row for row in state.list_decisions(call.open_repo()) if row["in_force"] or not in_force]
     return {"decisions": rows[: int(limit)], "total": len(rows)}
 
 
+@repo_tool(
+    "show",
+    "Show one decision: its reasons, scope and plan, and the commits that served it.",
+    "id",
+    read_only=True,
+    id=_ID,
+)
+def _show(call: McpCall, id: str) -> state.State:
+    return state.show(call.open_repo(), id)
+
+
+@repo_tool(
+    "search",
+    "Find the decisions on a topic, best first. Do this before choosing an approach or a dependency.",
+    "text",
+    read_only=True,
+    text=typed("string", "Words to look for."),
+    limit=_MOST,
+)
 def _search(call: McpCall, text: str, limit: int = _LIMIT) -> dict[str, Any]:
     return {"decisions": search(call.open_repo(), text, int(limit))}
 
 
+@repo_tool("todo", "List the plans under way, with their tasks.", read_only=True, limit=_MOST)
 def _todo(call: McpCall, limit: int = _LIMIT) -> dict[str, Any]:
     plans = progress.under_way(call.open_repo())
     shown = [{key: value for key, value in plan.items() if key in _TODO_KEYS} for plan in plans[: int(limit)]]
     return {"plans": shown, "total": len(plans)}
 
 
-TOOLS = [
-    McpTool(
-        "decide",
-        "Get one verdict on an idea (proceed, reject or alternative) and a plan from a model, and freeze them in git "
-        "for good. The plan's todo.md is committed alone. Search first: it may be decided already.",
-        in_repository(
-            "idea",
-            idea=typed("string", "What might be done."),
-            context=typed("string", "More that the verdict should weigh."),
-            **_FREEZE_OPTIONS,
-        ),
-        _decide,
-    ),
-    McpTool(
-        "record",
-        "Freeze in git, for good, a decision that the person has made. No model is asked. With tasks it gets a plan, "
-        "whose todo.md is committed alone.",
-        in_repository(
-            "summary",
-            summary=typed("string", "What was decided."),
-            reason=typed("string", "Why."),
-            tasks=texts("The tasks of its plan, in order."),
-            excluded=texts("Work that reviews must block from now on."),
-            reject=typed("boolean", "The decision is not to do something."),
-            **_FREEZE_OPTIONS,
-        ),
-        _record,
-    ),
-    McpTool(
-        "list",
-        "List the decisions, newest first.",
-        in_repository(in_force=typed("boolean", "Leave out the superseded and the abandoned."), limit=_MOST),
-        _list,
-        read_only=True,
-    ),
-    McpTool(
-        "show",
-        "Show one decision: its reasons, scope and plan, and the commits that served it.",
-        in_repository("id", id=_ID),
-        lambda call, id: state.show(call.open_repo(), id),
-        read_only=True,
-    ),
-    McpTool(
-        "search",
-        "Find the decisions on a topic, best first. Do this before choosing an approach or a dependency.",
-        in_repository("text", text=typed("string", "Words to look for."), limit=_MOST),
-        _search,
-        read_only=True,
-    ),
-    McpTool("todo", "List the plans under way, with their tasks.", in_repository(limit=_MOST), _todo, read_only=True),
-]
+TOOLS = [_decide, _record, _list, _show, _search, _todo]

@@ -10,11 +10,24 @@ from gitverdict.attest.request import AttestRequest
 from gitverdict.attest.status import RUNNING, await_review, status
 from gitverdict.integrations.hooks.health import hook_problem
 from gitverdict.integrations.judgment_tools import texts, typed
-from gitverdict.integrations.mcp_server.tools import McpCall, McpTool, in_repository
+from gitverdict.integrations.mcp_server.tools import McpCall, repo_tool
 
 Answer = dict[str, Any]
 
 
+@repo_tool(
+    "attest",
+    "Start the review of the staged change; git add the files first. With commit: true it also waits, and commits "
+    "unless a major or moderate finding is open: it has committed only if the answer has a `commit`. After a fix, "
+    "stage it and call this again; the intent is remembered.",
+    intent=typed("string", "One neutral line on what the change does. It becomes the subject."),
+    body=typed("string", "The rest of the commit message. No reviewer sees it."),
+    amend=typed("boolean", "Review HEAD together with what is staged, to replace HEAD."),
+    decision=typed("string", "The id of the decision that the change serves."),
+    tasks=texts("Tasks of that decision, such as 1.2, to tick in this commit."),
+    wait=typed("boolean", "Wait for the result, as await does."),
+    commit=typed("boolean", "Wait, then commit."),
+)
 def _attest(
     call: McpCall,
     intent: str | None = None,
@@ -38,57 +51,27 @@ def _attest(
     return ended.to_json()
 
 
+@repo_tool(
+    "await",
+    "Wait for the review, and give its findings. The state is passed, blocked, or not reviewed, which is no pass.",
+    read_only=True,
+)
 def _await(call: McpCall) -> Answer:
     with call.waiting("Waiting for the review"):
         return await_review(call.open_repo()).to_json()
 
 
+@repo_tool("status", "Say where each gate stands on the staged change. It never waits.", read_only=True)
 def _status(call: McpCall) -> Answer:
     repo = call.open_repo()
     off = hook_problem(repo)
     return status(repo).to_json() | {"hook_in_force": off is None, "hook_problem": off and off.cause}
 
 
+@repo_tool("commit", "Commit exactly what passed review, with the intent as subject and one trailer for each gate.")
 def _commit(call: McpCall) -> Answer:
     with call.waiting("Committing"):
         return asdict(commit_passed(call.open_repo()))
 
 
-TOOLS = [
-    McpTool(
-        "attest",
-        "Start the review of the staged change; git add the files first. With commit: true it also waits, and commits "
-        "unless a major or moderate finding is open: it has committed only if the answer has a `commit`. After a fix, "
-        "stage it and call this again; the intent is remembered.",
-        in_repository(
-            intent=typed("string", "One neutral line on what the change does. It becomes the subject."),
-            body=typed("string", "The rest of the commit message. No reviewer sees it."),
-            amend=typed("boolean", "Review HEAD together with what is staged, to replace HEAD."),
-            decision=typed("string", "The id of the decision that the change serves."),
-            tasks=texts("Tasks of that decision, such as 1.2, to tick in this commit."),
-            wait=typed("boolean", "Wait for the result, as await does."),
-            commit=typed("boolean", "Wait, then commit."),
-        ),
-        _attest,
-    ),
-    McpTool(
-        "await",
-        "Wait for the review, and give its findings. The state is passed, blocked, or not reviewed, which is no pass.",
-        in_repository(),
-        _await,
-        read_only=True,
-    ),
-    McpTool(
-        "status",
-        "Say where each gate stands on the staged change. It never waits.",
-        in_repository(),
-        _status,
-        read_only=True,
-    ),
-    McpTool(
-        "commit",
-        "Commit exactly what passed review, with the intent as subject and one trailer for each gate.",
-        in_repository(),
-        _commit,
-    ),
-]
+TOOLS = [_attest, _await, _status, _commit]

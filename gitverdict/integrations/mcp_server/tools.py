@@ -35,6 +35,11 @@ class McpTool:
     read_only: bool = False
 
 
-def in_repository(*required: str, **properties: Schema) -> Schema:
-    """Parameters, with `repo` added: an agent often works in another worktree than the one it started in."""
-    return takes(*required, **properties, repo=typed("string", "The work tree. Default: where the agent started."))
+def repo_tool(
+    name: str, description: str, *required: str, read_only: bool = False, **properties: Schema
+) -> Callable[[Callable[..., Any]], McpTool]:
+    """Makes a function a tool. It also takes `repo`: an agent often works in another worktree than it started in."""
+    parameters = takes(
+        *required, **properties, repo=typed("string", "The work tree. Default: where the agent started.")
+    )
+    return lambda run: McpTool(name, description, parameters, run, read_only)
