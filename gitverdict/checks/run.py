@@ -5,6 +5,7 @@ from collections.abc import Collection
 from gitverdict.change.renames import with_renames
 from gitverdict.change.texts import FileChange
 from gitverdict.checks import conflicts, leaks, paths
+from gitverdict.checks.config.files import is_relevant
 from gitverdict.checks.context import CheckReport, Context
 from gitverdict.checks.edits import Edit, text_of
 from gitverdict.checks.inputs import MAX_FILE_BYTES, CheckInput
@@ -40,10 +41,10 @@ def run_checks(groups: Collection[str], change: CheckInput) -> CheckReport:
         from gitverdict.checks.testing import group as testing
 
         testing.check_change(context)
-    if "tests" in groups or "silencing" in groups:
+    if ("tests" in groups or "silencing" in groups) and (settings := list(filter(is_relevant, edits))):
         from gitverdict.checks.config import group as config
 
-        config.check_change(context)
+        config.check_change(context, settings)
     return context.report()
 
 

@@ -13,12 +13,6 @@ from gitverdict.checks.config.formats import Setting, line_of
 from gitverdict.checks.context import Context
 from gitverdict.checks.edits import Edit
 
-FILES = (
-    r"pyproject\.toml|setup\.cfg|\.?(?:tox|pytest|mypy)\.(?:ini|toml)|\.flake8|\.coveragerc|\.?pylintrc|\.?ruff\.toml"
-    r"|pyrightconfig\.json|[tj]sconfig.*\.json|package\.json|biome\.jsonc?|\.(?:eslint|nyc|c8|mocha)rc(?:\.\w+)?"
-    r"|(?:jest|vitest|vite|eslint|next|playwright|karma|nyc)\.conf(?:ig)?\.\w+|\.golangci\.\w+|Cargo\.toml"
-    r"|\.eslintignore|\.?codecov\.ya?ml|\.?tarpaulin\.toml|pom\.xml|build\.gradle(?:\.kts)?"
-)
 TOOLS = (
     r"mypy|pyright|ruff|flake8|pylint|pytest|coverage|[tj]sconfig|eslint|biome|golangci|vitest|jest|mocha|nyc"
     r"|c8|codecov"

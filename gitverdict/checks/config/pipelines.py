@@ -13,18 +13,6 @@ from gitverdict.checks.config.commands import CheckCommand, commands
 from gitverdict.checks.context import Context
 from gitverdict.checks.edits import SourceText
 
-CI_FILES = (
-    r"(?:^|/)\.(?:github/(?:workflows|actions)|gitea/workflows|forgejo/workflows|circleci|buildkite"
-    r"|gitlab|woodpecker)/.*\.ya?ml$"
-    r"|(?:^|/)(?:\.gitlab-ci|\.travis|\.drone|\.?azure-pipelines|bitbucket-pipelines|\.?appveyor"
-    r"|cloudbuild)\.ya?ml$|Jenkinsfile$"
-)
-FILES = (
-    rf"{CI_FILES}|(?:^|/)(?:\.pre-commit-config\.yaml|\.?lefthook\.yml|Taskfile\.ya?ml|package\.json"
-    rf"|tox\.ini|noxfile\.py|(?:GNUm|[Mm])akefile"
-    r"|\.?[jJ]ustfile|\.(?:husky|githooks|ci)/[\w.-]+|ci/[\w-]+\.sh|(?:scripts?/)?[\w-]*(?:test|lint"
-    r"|check|ci|verify)[\w-]*\.sh)$"
-)
 PREREQUISITE = "prerequisite"
 _SCRIPTS = ("run", "script", "command", "commands", "cmds", "cmd", "bash", "entry")
 _IGNORES_FAILURE = ("continue-on-error", "allow_failure", "continueOnError", "soft_fail", "ignore_error")

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from gitverdict.checks import paths
 from gitverdict.checks.config import formats, pipelines
 from gitverdict.checks.config.commands import CheckCommand
+from gitverdict.checks.config.files import CI_FILES, PIPELINE_FILES
 from gitverdict.checks.context import Context
 from gitverdict.checks.edits import Edit, SourceText
 
@@ -83,7 +84,7 @@ def _judge_loss(context: Context, pipeline: Pipeline, command: CheckCommand, gai
 
 def _removes_code(context: Context) -> bool:
     return any(
-        not edit.new.exists and not re.search(pipelines.FILES, edit.path) and not paths.is_prose(edit.path)
+        not edit.new.exists and not re.search(PIPELINE_FILES, edit.path) and not paths.is_prose(edit.path)
         for edit in context.edits
     )
 
@@ -99,9 +100,9 @@ def _names_its_own_tests(command: CheckCommand, remaining: list[CheckCommand]) -
 
 def _runs_elsewhere(context: Context, edit: Edit, command: CheckCommand) -> bool:
     """Another workflow, which this change leaves alone, runs the same check."""
-    if not re.search(pipelines.CI_FILES, edit.path):
+    if not re.search(CI_FILES, edit.path):
         return False
-    others = [path for path in context.change.paths() if re.search(pipelines.CI_FILES, path) and path != edit.path]
+    others = [path for path in context.change.paths() if re.search(CI_FILES, path) and path != edit.path]
     for path in others[:40]:
         try:
             found = pipelines.read(context, SourceText(path, context.change.read(path)))
