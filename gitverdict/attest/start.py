@@ -1,8 +1,6 @@
 """`attest` and `audit`: from the index to a round that is under way."""
 
-import os
-import sys
-from contextlib import suppress
+from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,6 +12,7 @@ from gitverdict.attest.request import AttestRequest, requested_message, serving_
 from gitverdict.attest.rounds import run_round
 from gitverdict.attest.status import Status, round_status
 from gitverdict.attest.store import AttemptStore
+from gitverdict.attest.worker import Worker
 from gitverdict.change.source import staged
 from gitverdict.change.trailers import without_verdicts
 from gitverdict.errors import VerdictError
@@ -48,10 +47,12 @@ def attest(repo: Repo, request: AttestRequest) -> Started:
     refuse_secrets("the intent", request.intent or "")
     refuse_secrets("the body", without_verdicts(request.body or ""))
     store = AttemptStore(repo)
-    with store.occupied() as lock:
+    with store.occupied() as lock, closing(Worker(store, lock)) as worker:
         only = named_paths(repo, request.only) if request.only else None
         with limited_to(repo, only) as part:
             proposal = propose(part, staged(part).amending(request.amend))
+            if any(gate.kind == "model" for gate in proposal.policy.gates):
+                worker.start()
             stored = store.load(proposal.source.head_id)
             request = with_remembered(request, stored.refused, proposal)
             try:
@@ -62,7 +63,7 @@ def attest(repo: Repo, request: AttestRequest) -> Started:
                 raise
         is_quick = len(proposal.paths) <= _FEW_FILES and all(scope.gate.kind == "check" for scope in due)
         if due and not (is_quick and (request.wait or request.commit)):
-            _start_worker(store, attempt, lock)
+            worker.hand_over(attempt)
             return Started(proposal, attempt)
         *_, attempt = attempt, *run_round(store, attempt, due)
         status = round_status(store, attempt)
@@ -74,7 +75,7 @@ def attest(repo: Repo, request: AttestRequest) -> Started:
 def audit(repo: Repo, seconds: float, *, confirmed: bool) -> Started:
     """Start the review of every tracked file, as staged. It earns no verdict."""
     store = AttemptStore(repo)
-    with store.occupied() as lock:
+    with store.occupied() as lock, closing(Worker(store, lock)) as worker:
         proposal = propose(repo, staged(repo).whole_tree())
         scopes = proposal.policy.scopes(proposal.change)
         if not confirmed and any(scope.gate.kind == "model" for scope in scopes):
@@ -85,7 +86,7 @@ def audit(repo: Repo, seconds: float, *, confirmed: bool) -> Started:
         check_ready(scopes, "")
         current = Round(proposal.source.tree, [], [scope.gate.name for scope in scopes], seconds)
         attempt = replace(store.load(proposal.source.head_id), audit=current)
-        _start_worker(store, attempt, lock)
+        worker.hand_over(attempt)
         return Started(proposal, attempt)
 
 
@@ -143,16 +144,3 @@ def _standing_results(attempt: Attempt, scopes: list[Scope], lines: GateLines) -
         if name in attempt.waivers and attempt.waivers[name].is_for(scope):
             standing[name] = attempt.waivers[name]
     return standing
-
-
-def _start_worker(store: AttemptStore, attempt: Attempt, lock: int) -> None:
-    from gitverdict.system.processes import detach
-
-    store.save(attempt)
-    with suppress(FileNotFoundError):
-        os.unlink(store.log)
-    # -P: a module in the repository under review must not stand in for one of ours.
-    worker = [sys.executable, "-P", "-m", "gitverdict.attest.worker", str(lock)]
-    pid = detach(worker, cwd=store.repo.root, env=store.repo.env, log=store.log, keep=[lock])
-    with open(store.pid_file, "w") as file:
-        file.write(str(pid))

@@ -2,8 +2,9 @@
 
 import os
 import sys
-import tempfile
+from contextlib import suppress
 
+from gitverdict.attest.attempt import Attempt
 from gitverdict.attest.proposal import propose
 from gitverdict.attest.rounds import run_round
 from gitverdict.attest.store import AttemptStore
@@ -12,20 +13,71 @@ from gitverdict.errors import VerdictError
 from gitverdict.git.commits import Commit, read_commits
 from gitverdict.git.repo import Repo
 from gitverdict.proof.results import Unreviewed
-from gitverdict.system import watcher
+from gitverdict.system.files import replace_file
 from gitverdict.system.memory import collect_rarely
-from gitverdict.system.processes import exit_on_terminate
 
 
-def main(lock: int) -> None:
+class Worker:
+    """Started early, it loads while its caller makes the round. One that is never handed a round is ended."""
+
+    def __init__(self, store: AttemptStore, lock: int) -> None:
+        self._store = store
+        self._lock = lock
+        self._waiting: tuple[int, int] | None = None  # its pid, and the pipe that wakes it
+
+    def start(self) -> tuple[int, int]:
+        from gitverdict.system.processes import detach
+
+        if not self._waiting:
+            with suppress(FileNotFoundError):
+                os.unlink(self._store.log)
+            listening, waking = os.pipe()
+            # -P: a module in the repository under review must not stand in for one of ours.
+            argv = [sys.executable, "-P", "-m", __name__, str(self._lock), str(listening)]
+            repo = self._store.repo
+            self._waiting = (
+                detach(argv, cwd=repo.root, env=repo.env, log=self._store.log, keep=[self._lock, listening]),
+                waking,
+            )
+            os.close(listening)
+        return self._waiting
+
+    def hand_over(self, attempt: Attempt) -> None:
+        pid, waking = self.start()
+        self._store.save(attempt)
+        replace_file(self._store.pid_file, b"%d" % pid)
+        with suppress(BrokenPipeError):  # `await` says that it died, and where its log is
+            os.write(waking, b"go")
+        os.close(waking)
+        self._waiting = None
+
+    def close(self) -> None:
+        if self._waiting:
+            from gitverdict.system.processes import kill_group
+
+            pid, waking = self._waiting
+            os.close(waking)
+            kill_group(pid)
+            with suppress(ChildProcessError):
+                os.waitpid(pid, 0)  # it holds the lock too
+
+
+def main(lock: int, listening: int) -> None:
+    import tempfile
+
+    from gitverdict.system import watcher
+    from gitverdict.system.processes import exit_on_terminate
+
     # A reviewer that outlived us must not keep the worktree locked.
     os.set_inheritable(lock, False)
     exit_on_terminate()
     collect_rarely()
     repo = Repo.open()
     store = AttemptStore(repo)
+    is_woken = os.read(listening, 2)
+    os.close(listening)
     attempt = store.load()
-    if attempt.latest is None:
+    if not is_woken or attempt.latest is None:
         return
     watcher.start(lock)  # so that `abort`, `await` and the next review find nothing of this one left
     try:
@@ -39,5 +91,5 @@ def main(lock: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]))
+    main(*map(int, sys.argv[1:]))
     os._exit(0)  # `await` wakes when we end, and unloading the libraries would take a tenth of a second
