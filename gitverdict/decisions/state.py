@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import TypedDict, cast
 
-from gitverdict.decisions.commits import ServingCommit, serving_commits
+from gitverdict.change.trailers import trailer_values
 from gitverdict.decisions.documents import now
 from gitverdict.decisions.fields import Decision, Plan, as_decision, task_count
 from gitverdict.decisions.health import damage
@@ -33,6 +33,14 @@ class TaskState(TypedDict):
     number: str
     text: str
     done: bool
+
+
+class ServingCommit(TypedDict):
+    commit: str
+    subject: str
+    author: str
+    time: int  # epoch seconds
+    tasks: list[str]
 
 
 class Problem(TypedDict):
@@ -97,7 +105,7 @@ def rows_of(ledger: Ledger, ids: Sequence[str]) -> list[Listed]:
     counts = {each: count_tasks(todo) for each, todo in PlanFiles(ledger.repo).read(headlines, planned).items()}
     # History is long, and only matters for a plan with no tick, from the day that it was made.
     unticked = [headlines[each].timestamp for each in planned if each not in counts or not counts[each][0]]
-    served = serving_commits(ledger.repo, since=min(unticked)[:10]) if unticked else {}
+    served = _serving_commits(ledger.repo, since=min(unticked)[:10]) if unticked else {}
     by_trailer = [each for each in planned if each not in counts and each in served]
     for each, plan in ledger.plans(by_trailer).items():
         tasks = _task_states(None, plan, served[each])
@@ -105,6 +113,30 @@ def rows_of(ledger: Ledger, ids: Sequence[str]) -> list[Listed]:
     return [
         _listed(ledger, each, headlines[each], *counts.get(each, (0, totals[each])), each in served) for each in ids
     ]
+
+
+def _serving_commits(repo: Repo, since: str | None = None) -> dict[str, list[ServingCommit]]:
+    """HEAD's commits by their `Decision:` trailer, newest first; with `since`, only from that day on."""
+    listing = repo.git(
+        "rev-list",
+        "--no-commit-header",
+        "--encoding=UTF-8",
+        "--format=%x00%H%x00%ct%x00%an%x00%s%x00%B",
+        "--regexp-ignore-case",
+        "--grep=^Decision:",
+        *([f"--since={since} 00:00:00 +2300"] if since else []),
+        "--ignore-missing",
+        "HEAD",
+        "--",
+    )
+    fields = iter(listing.decode(errors="replace").split("\0")[1:])
+    served: dict[str, list[ServingCommit]] = {}
+    for commit, time, author, subject, message in zip(*[fields] * 5, strict=True):
+        tasks = trailer_values(message, "Task")
+        for decision_id in {value.lower() for value in trailer_values(message, "Decision")}:
+            entry = ServingCommit(commit=commit, subject=subject, author=author, time=int(time or 0), tasks=tasks)
+            served.setdefault(decision_id, []).append(entry)
+    return served
 
 
 def _task_states(todo: bytes | None, plan: Plan | None, commits: Sequence[ServingCommit]) -> list[TaskState]:
@@ -134,7 +166,7 @@ def states_of(ledger: Ledger, ids: Collection[str]) -> list[State]:
     decisions, plans, names = ledger.decisions(ids), ledger.plans(ids), ledger.tag_names(ids)
     files = PlanFiles(ledger.repo)
     todos = files.read(set(ids), plans)
-    served = serving_commits(ledger.repo)
+    served = _serving_commits(ledger.repo)
     damaged = damage(ledger, ids, plans)
     placeholder = as_decision({"decision": "reject", "verdict_summary": _UNKNOWN.summary, "timestamp": now()})
     placeholder["decision"], placeholder["timestamp"] = _UNKNOWN.decision, _UNKNOWN.timestamp

@@ -11,7 +11,7 @@ from gitverdict.attest.proposal import require_policy
 from gitverdict.change.source import staged
 from gitverdict.decisions.health import problems as decision_problems
 from gitverdict.decisions.ledger import Ledger
-from gitverdict.decisions.remotes import missing_fetch_refspecs
+from gitverdict.decisions.refs import missing_fetch_refspecs
 from gitverdict.errors import VerdictError
 from gitverdict.gates.sequence import kind_of
 from gitverdict.git.repo import Repo
@@ -19,8 +19,14 @@ from gitverdict.git.trees import REGULAR, list_files
 from gitverdict.integrations.forges.triggers import triggered_workflows
 from gitverdict.integrations.hooks.folders import earlier_folder, hooks_folder, hooks_in
 from gitverdict.integrations.hooks.health import hook_problem
-from gitverdict.integrations.hooks.scripts import LOCATION, is_forwarder, is_shim, kept_path, recorded_location
-from gitverdict.integrations.hooks.stubs import author_of
+from gitverdict.integrations.hooks.scripts import (
+    LOCATION,
+    author_of,
+    is_forwarder,
+    is_shim,
+    kept_path,
+    recorded_location,
+)
 from gitverdict.local.engine.health import problems as engine_problems
 from gitverdict.policy.hook_lines import SHIM_MARK, read_hook
 from gitverdict.policy.idle_paths import idle_paths

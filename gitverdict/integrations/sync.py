@@ -11,8 +11,14 @@ from typing import NamedTuple, TypedDict
 from gitverdict.decisions.documents import ID
 from gitverdict.decisions.fields import VERDICTS
 from gitverdict.decisions.ledger import Ledger
-from gitverdict.decisions.refs import DECISION_NOTES, fetched_notes, fetched_tags, proves_its_name, side_name
-from gitverdict.decisions.remotes import fetch_refspecs
+from gitverdict.decisions.refs import (
+    DECISION_NOTES,
+    fetch_refspecs,
+    fetched_notes,
+    fetched_tags,
+    proves_its_name,
+    side_name,
+)
 from gitverdict.decisions.state import Problem
 from gitverdict.decisions.tags import retake_command, split_name
 from gitverdict.errors import VerdictError

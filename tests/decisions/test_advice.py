@@ -6,8 +6,7 @@ import pytest
 
 from gitverdict.decisions import health
 from gitverdict.decisions.personal import personal_repo
-from gitverdict.decisions.refs import DECISION_NOTES
-from gitverdict.decisions.remotes import add_fetch_refspecs
+from gitverdict.decisions.refs import DECISION_NOTES, add_fetch_refspecs
 from gitverdict.git.notes import Notes
 from tests.support.decisions import PLAN, VERDICT, hook, record, show, statuses, team
 from tests.support.fake_model import FakeModel

@@ -1,7 +1,7 @@
 import pytest
 
 from gitverdict.decisions import binding, health
-from gitverdict.decisions.remotes import add_fetch_refspecs
+from gitverdict.decisions.refs import add_fetch_refspecs
 from gitverdict.decisions.tags import decision_of_ref
 from gitverdict.integrations.forges.triggers import triggered_workflows
 from tests.support.decisions import record, show, statuses, team

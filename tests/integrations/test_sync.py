@@ -4,8 +4,7 @@ import subprocess
 import pytest
 
 from gitverdict.decisions import binding, health
-from gitverdict.decisions.refs import DECISION_NOTES
-from gitverdict.decisions.remotes import add_fetch_refspecs, missing_fetch_refspecs, remove_fetch_refspecs
+from gitverdict.decisions.refs import DECISION_NOTES, add_fetch_refspecs, missing_fetch_refspecs, remove_fetch_refspecs
 from gitverdict.git.notes import Notes
 from gitverdict.proof.records import REVIEW_NOTES
 from tests.support.decisions import all_succeed, hook, record, show, start, statuses, team

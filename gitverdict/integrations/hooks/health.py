@@ -8,7 +8,7 @@ from pathlib import Path
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
 from gitverdict.integrations.hooks.folders import hides_global_hook, hooks_folder
-from gitverdict.integrations.hooks.stubs import HUSKY, LEFTHOOK, PRE_COMMIT, author_of
+from gitverdict.integrations.hooks.scripts import HUSKY, LEFTHOOK, PRE_COMMIT, author_of
 from gitverdict.policy.hook_lines import SHIM_MARK, read_hook
 from gitverdict.policy.hook_text import code_of, has_gate_lines, runs_our_hook
 

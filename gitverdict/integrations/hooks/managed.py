@@ -10,8 +10,14 @@ from gitverdict.git.repo import Repo
 from gitverdict.integrations.hooks.folders import hooks_folder, install_here
 from gitverdict.integrations.hooks.managers import SHEBANG, Manager, managers
 from gitverdict.integrations.hooks.marked_lines import Lines
-from gitverdict.integrations.hooks.scripts import is_shim, kept_path, remove_hook, restore_managers_hook
-from gitverdict.integrations.hooks.stubs import HUSKY, author_of
+from gitverdict.integrations.hooks.scripts import (
+    HUSKY,
+    author_of,
+    is_shim,
+    kept_path,
+    remove_hook,
+    restore_managers_hook,
+)
 
 # Git tries an alias only when PATH lacks the command, as a GUI client's does.
 _ALIAS = "alias.agent-verdict"

@@ -12,8 +12,7 @@ import yaml
 
 from gitverdict.git.repo import Repo
 from gitverdict.integrations.hooks.marked_lines import MARK, Lines
-from gitverdict.integrations.hooks.scripts import is_shim, kept_path
-from gitverdict.integrations.hooks.stubs import HUSKY, LEFTHOOK, PRE_COMMIT, author_of
+from gitverdict.integrations.hooks.scripts import HUSKY, LEFTHOOK, PRE_COMMIT, author_of, is_shim, kept_path
 from gitverdict.policy.hook_lines import read_hook
 from gitverdict.policy.hook_text import runs_our_hook
 

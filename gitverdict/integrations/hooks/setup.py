@@ -4,7 +4,7 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gitverdict.decisions.remotes import add_fetch_refspecs, remove_fetch_refspecs
+from gitverdict.decisions.refs import add_fetch_refspecs, remove_fetch_refspecs
 from gitverdict.errors import VerdictError
 from gitverdict.git.pathspecs import typed_paths
 from gitverdict.git.repo import Repo
