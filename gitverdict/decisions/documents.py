@@ -2,8 +2,8 @@
 
 import json
 import re
-import time
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from typing import Any
 
 from gitverdict.errors import VerdictError
@@ -50,11 +50,8 @@ def encode(fields: Mapping[str, Any], indent: int | None = None) -> bytes:
 
 
 def now() -> str:
-    seconds, nanoseconds = divmod(time.time_ns(), 10**9)
-    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{nanoseconds // 1000:06}Z"
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
 def epoch_seconds(timestamp: str) -> int:
-    from datetime import datetime
-
     return int(datetime.fromisoformat(timestamp).timestamp())

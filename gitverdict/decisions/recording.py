@@ -17,6 +17,7 @@ from gitverdict.decisions.plan_files import PlanFiles, editing_plans
 from gitverdict.decisions.secrets import refuse_secrets_in
 from gitverdict.decisions.state import State, show
 from gitverdict.decisions.todo import render_todo
+from gitverdict.decisions.validation import check_record
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
 from gitverdict.git.trees import empty_tree
@@ -115,8 +116,6 @@ def record(
     refuse_secrets_in("the decision", [summary, reason, tasks, excluded, document, options.forbid])
     fields: dict[str, Any] = {"decision": "proceed"}
     if document is not None:
-        from gitverdict.decisions.validation import check_record
-
         check_record(document)
         fields |= document
         forbid = [*fields.get("forbid", []), *(_pathspec(repo, spec, options.folder) for spec in options.forbid)]

@@ -1,6 +1,7 @@
 """Finding decisions by what they say."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 from gitverdict.decisions.fields import Decision
@@ -8,6 +9,8 @@ from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.state import Listed, newest_first, rows_of
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
+from gitverdict.local.ranking import rank
+from gitverdict.local.words import WordIndex, terms
 
 # The most texts that a local model is asked to read. Beyond that, words alone decide.
 _MODEL_TEXTS = 200
@@ -16,10 +19,6 @@ _QUERY_TERMS = 64
 
 def _shortlist(query: str, texts: Sequence[str], size: int) -> list[int]:
     """The texts that hold the query's rarest words, by plain substring search: far quicker than an index."""
-    from collections import Counter
-
-    from gitverdict.local.words import terms
-
     folded = [text.casefold() for text in texts]
     scores: dict[int, float] = {}
     for term in [query.casefold().strip(), *(term for term, _ in Counter(terms(query)).most_common(_QUERY_TERMS))]:
@@ -31,8 +30,6 @@ def _shortlist(query: str, texts: Sequence[str], size: int) -> list[int]:
 
 
 def _by_words(query: str, texts: Sequence[str]) -> list[tuple[int, float]]:
-    from gitverdict.local.words import WordIndex
-
     return sorted(enumerate(WordIndex(texts).scores(query)), key=lambda pair: -pair[1])
 
 
@@ -40,8 +37,6 @@ def most_related(about: str, texts: Sequence[str], limit: int) -> list[int]:
     """Indexes, best first: all of them if they fit within `limit`, since no shared word proves nothing."""
     if len(texts) <= limit:
         return [index for index, _ in _by_words(about, texts)] if texts else []
-    from gitverdict.local.ranking import rank
-
     near = range(len(texts)) if len(texts) <= _MODEL_TEXTS else _shortlist(about, texts, _MODEL_TEXTS)
     return [near[index] for index, _ in rank(about, [texts[index] for index in near], limit)]
 
@@ -66,9 +61,7 @@ def search(repo: Repo, text: str, limit: int = 20) -> list[Listed]:
         ids = [ids[index] for index in _shortlist(text, raw, max(_MODEL_TEXTS, limit))]
     decisions = ledger.decisions(newest_first(ledger, ids))
     ids, texts = list(decisions), [_searched_text(decision) for decision in decisions.values()]
-    if few and texts:
-        from gitverdict.local.ranking import rank
-
+    if few:
         scores = dict(rank(text, texts, limit))
     else:
         scores = {index: score for index, score in _by_words(text, texts) if score > 0}

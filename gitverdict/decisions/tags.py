@@ -5,6 +5,7 @@ A tag is known by what it is and never by the policy's prefix, which differs bet
 
 import json
 import re
+import shlex
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -75,8 +76,6 @@ def _holds_decision(repo: Repo, object_id: str, decision_id: str) -> bool:
 
 def retake_command(remote: str, name: str) -> str:
     """The command that replaces our tag with the remote's."""
-    import shlex
-
     return f"git fetch --force {shlex.quote(remote)} refs/tags/{name}:refs/tags/{name}"
 
 

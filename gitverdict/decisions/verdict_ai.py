@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
+import yaml
+
 from gitverdict.decisions.context import MAX_ENTRY, ContextEntry
 from gitverdict.decisions.fields import MAX_SUMMARY, Decision, IdeaVerdict, Plan, as_decision, as_plan
 from gitverdict.decisions.secrets import refuse_secrets_in
@@ -81,8 +83,6 @@ def read_plan(content: bytes) -> tuple[Plan, list[str]]:
 
 def read_context(content: bytes) -> tuple[list[ContextEntry], dict[str, tuple[str, str]]]:
     """The entries, and the outcome and learning of each old id."""
-    import yaml
-
     try:
         # Every scalar stays the text that it was: an id of digits, `no`, a date.
         # From a stream, an error gives the place without quoting the line, which may hold a secret.

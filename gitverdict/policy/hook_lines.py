@@ -1,20 +1,15 @@
 """Gates declared as lines of the commit-msg hook, as git-agent-verdict 2 has them."""
 
-from __future__ import annotations
-
 import os
+import sys
 
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
 from gitverdict.policy.gate import Gate, is_outside
 from gitverdict.policy.policy import Policy
 from gitverdict.policy.reading import as_committed, checked_gates
-from gitverdict.settings.project import POLICY_FILE, PolicyError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitverdict.settings.project import Entries
-    from gitverdict.system.spawn import Done
+from gitverdict.settings.project import POLICY_FILE, Entries, PolicyError
+from gitverdict.system.spawn import Done
 
 COMPATIBILITY_LEVEL = (2, 0, 5)
 LIST_VARIABLE = "GIT_AGENT_VERDICT_LIST"
@@ -68,8 +63,6 @@ def parse_flags(name: str, flags: list[str]) -> Entries:
         if value is None:
             raise HookLineError(f'gate "{name}": {flag} {"needs a value" if flag in _VALUES else "is no gate flag"}')
         if (flag, value) == ("--rule", "-"):
-            import sys
-
             value = os.fsdecode(sys.stdin.buffer.read()).strip()
         entries.append((_VALUES[flag], value))
     if "path" not in dict(entries):

@@ -6,6 +6,8 @@ import shlex
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import yaml
+
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
 from gitverdict.settings.project import POLICY_FILE, tag_prefix
@@ -22,8 +24,6 @@ Reader = Callable[[dict[str, Any], str], bool]  # whether a workflow singles out
 
 def triggered_workflows(repo: Repo) -> list[VerdictError]:
     """One for each tracked workflow that picks tags and would pick a new decision's. One for every push is left."""
-    import yaml
-
     found: list[VerdictError] = []
     for pathspecs, reader, narrow in (
         (_ACTIONS, _actions_picks, "end its list of tags with '!{0}/**', or make its if: name your releases alone"),
