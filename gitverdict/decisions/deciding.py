@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -60,24 +60,22 @@ def _question(repo: Repo, idea: str, context: str, options: FreezeOptions) -> di
     return {"idea": idea.strip(), "context": context.strip(), **fields_from_options(repo, options)}
 
 
-def preview(repo: Repo, idea: str, *, context: str = "", options: FreezeOptions | None = None) -> dict[str, str]:
+def preview(repo: Repo, idea: str, *, context: str, options: FreezeOptions) -> dict[str, str]:
     """Exactly what `decide` would send for the verdict."""
-    question = _question(repo, idea, context, options or FreezeOptions())
-    return {"system": VERDICT_SYSTEM, "prompt": verdict_prompt(repo, question)}
+    return {"system": VERDICT_SYSTEM, "prompt": verdict_prompt(repo, _question(repo, idea, context, options))}
 
 
 def decide(
     repo: Repo,
     idea: str,
     *,
-    context: str = "",
+    context: str,
+    options: FreezeOptions,
+    waiting: Waiting,
     provider: str | None = None,
     model: str | None = None,
-    options: FreezeOptions | None = None,
-    waiting: Waiting = nullcontext,
 ) -> State:
     """One verdict and, unless it rejects, one plan. Raises Unfinished if the decision is frozen and a step is left."""
-    options = options or FreezeOptions()
     question = _question(repo, idea, context, options)
     backend = _backend(repo, provider, 'git verdict record "what you decided"')
     if sign := options.signs(repo):
@@ -88,7 +86,8 @@ def decide(
     if not (decision := _read_pending(pending)):
         with waiting(f"Asking {backend.model_for(model)} for a verdict"):
             decision = _ask_verdict(repo, backend, model, question)
-        _write_pending(pending, decision)
+        with suppress(OSError):
+            replace_file(pending, encode(decision))
 
     plan: Plan | None = None
     unplanned: Exception | None = None
@@ -119,11 +118,6 @@ def _read_pending(path: str) -> Decision | None:
     with suppress(OSError, ValueError), open(path, "rb") as file:
         return as_decision(parse_object(file.read(), path))
     return None
-
-
-def _write_pending(path: str, decision: Decision) -> None:
-    with suppress(OSError):
-        replace_file(path, encode(decision))
 
 
 def _ask_verdict(repo: Repo, backend: Backend, model: str | None, question: dict[str, Any]) -> Decision:
@@ -161,11 +155,11 @@ def complete_plan(
     repo: Repo,
     id_prefix: str,
     *,
-    tasks: Sequence[str] = (),
-    provider: str | None = None,
-    model: str | None = None,
-    commit: bool = True,
-    waiting: Waiting = nullcontext,
+    tasks: Sequence[str],
+    provider: str | None,
+    model: str | None,
+    commit: bool,
+    waiting: Waiting,
 ) -> State:
     """Do whatever a decision still lacks: its log entry, its plan, its todo.md, that file's commit. Repeatable."""
     refuse_secrets_in("a task", tasks)

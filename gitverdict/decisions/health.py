@@ -21,7 +21,7 @@ def problems(repo: Repo) -> list[VerdictError]:
 
 def damage(ledger: Ledger, ids: Collection[str], plans: Mapping[str, Plan]) -> dict[str, list[VerdictError]]:
     """The problems of each of these decisions that has any."""
-    decisions, names = ledger.decisions(ids), ledger.tag_names(ids)
+    decisions = ledger.decisions(ids)
     # Reading a file of events is what finds its damage.
     logged = {kind: ledger.log.about(kind, ids) for kind in KINDS}
     found = {}
@@ -32,7 +32,7 @@ def damage(ledger: Ledger, ids: Collection[str], plans: Mapping[str, Plan]) -> d
             errors.append(ledger.unreadable[each])
         elif fault := _tag_fault(ledger, each, decisions[each], plans.get(each), originals):
             effect = "" if ledger.ending(each) else "; the decision still binds as it was frozen"
-            errors.append(VerdictError(f"the tag {names[each]} {fault}{effect}", ledger.repair(each)))
+            errors.append(VerdictError(f"the tag {ledger.tag_name(each)} {fault}{effect}", ledger.repair(each)))
         errors += filter(None, (ledger.log.problems.get(event_file(kind, each)) for kind in KINDS))
         if errors:
             found[each] = errors

@@ -99,8 +99,7 @@ def import_folder(repo: Repo, folder: str, *, commit: bool = True) -> Imported:
 
     new = [old for old in drafts if old not in present]
     frozen = dict(zip(new, freeze(repo, [drafts[old][:2] for old in new]), strict=True))
-    if to_log := [*frozen.values(), *unlogged(ledger, present.values())]:
-        log_frozen(repo, to_log)
+    log_frozen(repo, [*frozen.values(), *unlogged(ledger, present.values())])
     imported = {old: each.id for old, each in frozen.items()}
     ids = present | imported
 

@@ -5,6 +5,7 @@ tag, so moving or deleting a tag changes nothing about what was decided.
 """
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from functools import cached_property
 
 from gitverdict.decisions.documents import parse_object
@@ -45,13 +46,12 @@ class Ledger:
         """The tag objects that the log says it was frozen in."""
         return [event["tag"] for event in self.log.of("frozen", decision_id)]
 
-    def tag_names(self, ids: Collection[str]) -> dict[str, str]:
-        """The name of each decision's tag, or the one that it had."""
-        names = {each: self.tags[each].name if each in self.tags else DEFAULT_TAG_PREFIX + each for each in ids}
-        for each, events in self.log.about("frozen", (each for each in ids if each not in self.tags)).items():
-            if is_tag_prefix(prefix := str(events[0].get("prefix"))):
-                names[each] = prefix + each
-        return names
+    def tag_name(self, decision_id: str) -> str:
+        """The name of the decision's tag, or the one that it had."""
+        if decision_id in self.tags:
+            return self.tags[decision_id].name
+        prefix = next((str(event.get("prefix")) for event in self.log.of("frozen", decision_id)), "")
+        return (prefix if is_tag_prefix(prefix) else DEFAULT_TAG_PREFIX) + decision_id
 
     def resolve(self, prefix: str) -> str:
         start = prefix.strip().lower().rpartition("/")[2]
@@ -118,10 +118,8 @@ class Ledger:
         """The frozen plan of each decision that has a readable one, or else the first made afterwards."""
         plans = {each: self.later_plans[each] for each in ids if each in self.later_plans}
         for each, content in self.files("plan.json", ids).items():
-            try:
+            with suppress(ValueError, VerdictError):  # health reports it: the tag counts tasks that are not there
                 plans[each] = as_plan(parse_object(content, f"the plan of {each}"))
-            except (ValueError, VerdictError):
-                continue  # health reports it: the tag counts tasks that are not there
         return plans
 
     @cached_property
@@ -129,10 +127,8 @@ class Ledger:
         plans = {}
         for each, events in self.log.every("planned").items():
             for event in reversed(events):
-                try:
+                with suppress(ValueError):
                     plans[each] = as_plan(event["plan"])
-                except ValueError:
-                    continue
         return plans
 
     def tag_headline(self, decision_id: str) -> Headline | None:
@@ -181,7 +177,7 @@ class Ledger:
 
     def repair(self, decision_id: str) -> str:
         """How to put a damaged tag right. The remote's tag is the second choice: it may be damaged too."""
-        name, remote = self.tag_names([decision_id])[decision_id], default_remote(self.repo)
+        name, remote = self.tag_name(decision_id), default_remote(self.repo)
         held = [tag for tag in self.originals(decision_id)[:1] if tag.isalnum() and self.repo.resolve(tag + "^{tag}")]
         way = f"git update-ref refs/tags/{name} {held[0]}" if held else retake_command(remote or "REMOTE", name)
         return f"restore it with {way}; or end it: git verdict close {decision_id} --outcome abandoned"

@@ -13,6 +13,7 @@ from gitverdict.git.repo import Repo
 from gitverdict.git.trees import EXECUTABLE, REGULAR, list_files
 from gitverdict.settings.project import plans_folder
 from gitverdict.system.files import replace_file
+from gitverdict.system.folders import own_file
 from gitverdict.system.locks import locked
 
 TODO = "todo.md"
@@ -29,7 +30,7 @@ def slug(summary: str) -> str:
 
 def editing_plans(repo: Repo) -> AbstractContextManager[None]:
     """One writer at a time for this work tree's plan files and their commits."""
-    return locked(os.path.join(repo.git_dir, "gitverdict", "plans.lock"))
+    return locked(own_file(repo.git_dir, "plans.lock"))
 
 
 class PlanFiles:

@@ -109,10 +109,9 @@ def record(
     excluded: Sequence[str] = (),
     reject: bool = False,
     document: Mapping[str, Any] | None = None,
-    options: FreezeOptions | None = None,
+    options: FreezeOptions,
 ) -> State:
     """Freeze a person's own decision. `document` fits record.schema.json; the other arguments add to it."""
-    options = options or FreezeOptions()
     refuse_secrets_in("the decision", [summary, reason, tasks, excluded, document, options.forbid])
     fields: dict[str, Any] = {"decision": "proceed"}
     if document is not None:

@@ -36,7 +36,7 @@ def _by_words(query: str, texts: Sequence[str]) -> list[tuple[int, float]]:
 def most_related(about: str, texts: Sequence[str], limit: int) -> list[int]:
     """Indexes, best first: all of them if they fit within `limit`, since no shared word proves nothing."""
     if len(texts) <= limit:
-        return [index for index, _ in _by_words(about, texts)] if texts else []
+        return [index for index, _ in _by_words(about, texts)]
     near = range(len(texts)) if len(texts) <= _MODEL_TEXTS else _shortlist(about, texts, _MODEL_TEXTS)
     return [near[index] for index, _ in rank(about, [texts[index] for index in near], limit)]
 

@@ -163,7 +163,7 @@ def show(repo: Repo, id_prefix: str) -> State:
 def states_of(ledger: Ledger, ids: Collection[str]) -> list[State]:
     if not ids:
         return []
-    decisions, plans, names = ledger.decisions(ids), ledger.plans(ids), ledger.tag_names(ids)
+    decisions, plans = ledger.decisions(ids), ledger.plans(ids)
     files = PlanFiles(ledger.repo)
     todos = files.read(set(ids), plans)
     served = _serving_commits(ledger.repo)
@@ -180,7 +180,7 @@ def states_of(ledger: Ledger, ids: Collection[str]) -> list[State]:
         closing = ledger.closings.get(each, {})
         rest = {
             "damaged": each in damaged,
-            "tag": names[each],
+            "tag": ledger.tag_name(each),
             "signed": each in ledger.tags and ledger.tags[each].signed,
             "superseded_by": ledger.successors.get(each, []),
             "outcome": None if closing.get("outcome") == REOPENED else closing.get("outcome"),

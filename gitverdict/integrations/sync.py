@@ -98,8 +98,10 @@ def sync(repo: Repo, remote: str | None = None) -> Synced:
             # Notes are read before tags and pushed after them, so they never name a decision that the remote lacks.
             notes = _merge_notes(repo, their_notes, result)
             refusal = _exchange_tags(ledger, remote, prefixes, theirs, result)
-            refusal = refusal or _push_notes(repo, remote, notes, result)
+            if notes and not refusal:
+                refusal = _push(repo, remote, *(f"{tip}:{ref}" for ref, tip in notes.items()))
             if not refusal:
+                result["notes_sent"] += notes
                 return result
             time.sleep(os.urandom(1)[0] / 256 * 0.1 * (attempt + 1))
     raise VerdictError(
@@ -123,14 +125,13 @@ def _read_tags(repo: Repo, folders: Mapping[str, str]) -> dict[str, _Tag]:
 
 def _fetch_all(repo: Repo, remote: str, prefixes: set[str]) -> Ledger:
     """Adds to `prefixes` every one in use: the remote's notes may name some that no policy here does."""
-    _fetch(repo, remote, prefixes)
     while True:
+        _fetch(repo, remote, prefixes)
         ledger = Ledger(repo)
-        used = {split_name(name)[0] for name in ledger.tag_names(ledger.ids).values()}
+        used = {split_name(ledger.tag_name(each))[0] for each in ledger.ids}
         if used <= prefixes:
             return ledger
         prefixes |= used
-        _fetch(repo, remote, prefixes)
 
 
 def _fetch(repo: Repo, remote: str, prefixes: Collection[str]) -> None:
@@ -216,13 +217,6 @@ def _conflict(ledger: Ledger, remote: str, name: str, ours: _Tag | None, theirs:
         next=f"a maintainer removes it with {remove}, then a clone that has the original runs "
         f"git verdict sync {shlex.quote(remote)}",
     )
-
-
-def _push_notes(repo: Repo, remote: str, tips: Mapping[str, str], result: Synced) -> str:
-    refusal = _push(repo, remote, *(f"{tip}:{ref}" for ref, tip in tips.items())) if tips else ""
-    if not refusal:
-        result["notes_sent"] += tips
-    return refusal
 
 
 def _push(repo: Repo, remote: str, *refspecs: str) -> str:
