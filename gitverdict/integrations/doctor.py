@@ -3,7 +3,7 @@
 import os
 import shlex
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,16 +19,8 @@ from gitverdict.git.trees import REGULAR, list_files
 from gitverdict.integrations.forges.triggers import triggered_workflows
 from gitverdict.integrations.hooks.folders import earlier_folder, hooks_folder, hooks_in
 from gitverdict.integrations.hooks.health import hook_problem
-from gitverdict.integrations.hooks.scripts import (
-    LOCATION,
-    author_of,
-    is_forwarder,
-    is_shim,
-    kept_path,
-    recorded_location,
-)
+from gitverdict.integrations.hooks.scripts import author_of, finds_an_installation, is_forwarder, is_shim, kept_path
 from gitverdict.local.engine.health import problems as engine_problems
-from gitverdict.policy.hook_lines import SHIM_MARK, read_hook
 from gitverdict.policy.idle_paths import idle_paths
 from gitverdict.policy.policy import SHARED_HOOKS
 from gitverdict.proof.records import read_records
@@ -37,7 +29,7 @@ from gitverdict.system.processes import run_with_deadline
 
 _OLDEST_GIT = (2, 39)
 
-Problems = Iterator[VerdictError]
+Problems = Iterable[VerdictError]
 
 
 @dataclass(frozen=True)
@@ -53,7 +45,8 @@ def examine(repo: Repo) -> list[Checked]:
         checks |= {"policy": _policy, "hook": _hook, "other worktrees": _worktrees, "other hooks": _silenced_hooks}
     else:
         checks |= {"server hook": _server_hook}
-    checks |= {"review records": _records, "decisions": _decisions, "local models": _engine}
+    checks["review records"] = lambda repo: read_records(repo).unreadable.values()
+    checks |= {"decisions": _decisions, "local models": lambda _: engine_problems()}
     report = []
     for name, check in checks.items():
         problems: list[VerdictError] = []
@@ -115,7 +108,7 @@ def _hook(repo: Repo) -> Problems:
     hook = hooks_folder(repo) / "commit-msg"
     if is_shim(hook) and (manager := author_of(kept_path(hook))):
         yield VerdictError(f"{hook} stands in {manager}'s place, which its next install takes back", "git verdict init")
-    elif is_shim(hook) and not _finds_an_installation(repo, hook):
+    elif is_shim(hook) and not finds_an_installation(repo, hook):
         yield VerdictError(f"{hook} finds gitverdict only through PATH, which a GUI client lacks", "git verdict init")
     path = os.path.relpath(hook, repo.root)
     entry = list_files(repo, "HEAD", path).get(path) if not path.startswith("..") and repo.resolve("HEAD") else None
@@ -124,12 +117,6 @@ def _hook(repo: Repo) -> Problems:
             f"{path} is committed without its executable bit, so the gate is off in every new clone",
             f"git add --chmod=+x {shlex.quote(path)} && git commit --no-verify -m 'Make the hook executable'",
         )
-
-
-def _finds_an_installation(repo: Repo, shim: Path) -> bool:
-    is_tracked = b"\npython=$(git config" in read_hook(str(shim))
-    python, package = [repo.settings.get(key) or "" for key in LOCATION] if is_tracked else recorded_location(shim)
-    return bool(shutil.which(python)) and Path(package, "gitverdict").is_dir()
 
 
 def _worktrees(repo: Repo) -> Problems:
@@ -154,7 +141,7 @@ def _silenced_hooks(repo: Repo) -> Problems:
 
 def _server_hook(repo: Repo) -> Problems:
     hook = hooks_folder(repo) / "pre-receive"
-    if SHIM_MARK not in read_hook(str(hook)) or not os.access(hook, os.X_OK):
+    if not is_shim(hook) or not os.access(hook, os.X_OK):
         yield VerdictError(f"pushes are not verified: {hook} is not in force", "git verdict init --server")
     default = repo.text("symbolic-ref", "HEAD")
     if not has_policy(repo, "HEAD"):
@@ -168,11 +155,3 @@ def _decisions(repo: Repo) -> Problems:
     yield from decision_problems(repo)
     if repo.has_work_tree and missing_fetch_refspecs(repo) and Ledger(repo).ids:
         yield VerdictError("git pull does not bring new decisions into this clone", "git verdict init")
-
-
-def _engine(repo: Repo) -> Problems:
-    yield from engine_problems()
-
-
-def _records(repo: Repo) -> Problems:
-    yield from read_records(repo).unreadable.values()

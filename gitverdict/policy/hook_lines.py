@@ -109,8 +109,7 @@ class _Hook:
             self.path = os.path.join(above, "commit-msg")
             self.content = read_hook(self.path)
         self.tracked_path = os.path.relpath(os.path.realpath(self.path), os.path.realpath(repo.root))
-        name = f"HEAD:{self.tracked_path}"
-        found = None if is_outside(self.tracked_path) else repo.objects.find(name)
+        found = None if is_outside(self.tracked_path) else repo.objects.find(f"HEAD:{self.tracked_path}")
         self.committed = found.content if found else self.content
 
 
@@ -129,14 +128,13 @@ def _declared_gates(repo: Repo, hook: _Hook, *, every_line: bool = False) -> dic
     if not hook.committed or not can_run:
         return {}
     script = os.fsdecode(hook.committed)
-    called = _gate_scripts(repo, hook)
-    written = [script, *called] if called or hook_text.may_declare_gates(script) else []
+    written = _gate_scripts(repo, hook)
     shell = script[2:].partition("\n")[0].split() if script.startswith("#!") else ["sh"]
     shell = ["sh", "-e"] if hook.is_huskys else shell
     is_rewritten = bool(written) and hook_text.is_shell(script)
     try:
         if is_rewritten:
-            script = hook_text.for_listing(script, called)
+            script = hook_text.for_listing(script, written[1:])
         is_on_disk = os.fsencode(script) == hook.content and script.startswith("#!") and not hook.is_huskys
         done = _run_listing(repo, [hook.path] if is_on_disk else [*shell, "-c", script, hook.path])
     except OSError as error:
@@ -156,16 +154,18 @@ def _declared_gates(repo: Repo, hook: _Hook, *, every_line: bool = False) -> dic
 
 
 def _gate_scripts(repo: Repo, hook: _Hook) -> list[str]:
-    """The scripts that the hook names, from the top or from its own folder, that may declare gates."""
+    """The hook, then the scripts that it names and that may declare gates. Empty if no text looks as if it does."""
     import re
 
     from gitverdict.policy.hook_text import code_of, may_declare_gates
 
-    words = {word.lstrip("/") for word in re.findall(r"[\w./-]+", code_of(os.fsdecode(hook.committed)))}
+    script = os.fsdecode(hook.committed)
+    words = {word.lstrip("/") for word in re.findall(r"[\w./-]+", code_of(script))}
     paths = (os.path.join(folder, word) for word in sorted(words) for folder in (repo.root, os.path.dirname(hook.path)))
     scripts = (path for path in paths if path.endswith(".sh") or os.access(path, os.X_OK))
     texts = (os.fsdecode(read_hook(path)) for path in scripts if os.path.normpath(path) != hook.path)
-    return [text for text in texts if may_declare_gates(text)]
+    called = [text for text in texts if may_declare_gates(text)]
+    return [script, *called] if called or may_declare_gates(script) else []
 
 
 def _run_listing(repo: Repo, argv: list[str]) -> Done:
@@ -210,10 +210,7 @@ def _policy_of(repo: Repo, declared: dict[str, Entries], hook: _Hook) -> Policy:
 
 def declares_gates(repo: Repo) -> bool:
     """Whether the hook looks as if it does, without running it."""
-    from gitverdict.policy.hook_text import may_declare_gates
-
-    hook = _Hook(repo)
-    return may_declare_gates(os.fsdecode(hook.committed)) or bool(_gate_scripts(repo, hook))
+    return bool(_gate_scripts(repo, _Hook(repo)))
 
 
 def policy_from_hook(repo: Repo, *, every_line: bool = False) -> Policy | None:

@@ -21,15 +21,11 @@ _GITLAB_PIPELINE = ".gitlab-ci.yml"
 def _public_source() -> str:
     """Where this installation came from, if a runner could install from there too."""
     origin = json.loads(metadata.distribution("gitverdict").read_text("direct_url.json") or "{}")
-    address = urlsplit(origin.get("url", ""))
-    if (
-        address.scheme != "https"
-        or address.username
-        or address.query
-        or not re.fullmatch(r"[\w./:+~-]+", origin["url"])
-    ):
+    url: str = origin.get("url", "")
+    # With no @ and no ?, it holds neither a login nor a query.
+    if urlsplit(url).scheme != "https" or not re.fullmatch(r"[\w./:+~-]+", url):
         return ""
-    return f"git+{origin['url']}@{origin['vcs_info']['commit_id']}" if "vcs_info" in origin else str(origin["url"])
+    return f"git+{url}@{origin['vcs_info']['commit_id']}" if "vcs_info" in origin else url
 
 
 def install_ci(repo: Repo, forge: str) -> list[str]:

@@ -180,7 +180,7 @@ def uninstall_here(repo: Repo) -> list[str]:
         done += _clear(folder)
     for key in (REPLACED_HOOKS.key, EARLIER_HOOKS.key, *LOCATION):
         repo.attempt("config", "--local", "--unset", key)
-    return done + [line for name in OUR_HOOKS for line in remove_hook(_own(repo), name)]
+    return done + remove_hook(_own(repo), *OUR_HOOKS)
 
 
 def _is_machine_wide(repo: Repo, folder: Path) -> bool:
@@ -189,19 +189,15 @@ def _is_machine_wide(repo: Repo, folder: Path) -> bool:
 
 
 def _clear(folder: Path) -> list[str]:
-    done = [line for name in OUR_HOOKS for line in remove_hook(folder, name)]
+    done = remove_hook(folder, *OUR_HOOKS)
     forwarders = [folder / name for name in _FORWARDABLE if is_forwarder(folder / name)]
     for forwarder in forwarders:
         forwarder.unlink()
     attributes = folder / ".gitattributes"
     if attributes.is_file() and attributes.read_text() == _ATTRIBUTES:
         attributes.unlink()
-    if (
-        done
-        and folder.name in (SHARED_HOOKS, "hooks")
-        and not (folder.parent / "HEAD").exists()
-        and not os.listdir(folder)
-    ):
+    may_be_ours = folder.name in (SHARED_HOOKS, "hooks") and not (folder.parent / "HEAD").exists()
+    if done and may_be_ours and not os.listdir(folder):
         folder.rmdir()
         return [f"removed {folder}"]
     return done

@@ -90,7 +90,8 @@ def _rule(repo: Repo, updates: list[Update], remote: Remote) -> list[Ruling]:
         elif update.ref == remote.default_ref and (refusal := _refuse_rewound_policy(repo, default, update.new)):
             ruling.refusal = refusal
         elif update.new and update.ref.startswith(_BRANCHES):
-            ruling = _rule_on_branch(repo, update, update.new, default)
+            ruling.judged = _judge(repo, default, update.new, update.old, update.old)
+            ruling.refusal = _refuse_branch(repo, update, update.new, default, ruling.judged)
         elif tagged := update.new and repo.resolve(f"{update.new}^{{commit}}"):
             ruling = _rule_on_tag(repo, update.ref, tagged, default, _guarded_tips(repo, remote, updates))
         rulings.append(ruling)
@@ -136,10 +137,9 @@ def _all_pass(judged: list[Judged]) -> bool:
     return all(each.passes for each in judged)
 
 
-def _rule_on_branch(repo: Repo, update: Update, new: str, default: str) -> Ruling:
-    judged = _judge(repo, default, new, update.old, update.old)
+def _refuse_branch(repo: Repo, update: Update, new: str, default: str, judged: list[Judged]) -> Refusal | None:
     if _all_pass(judged):
-        return Ruling(update.ref, judged=judged)
+        return None
     cause, name = f"{update.ref} holds commits that are not accepted.", update.ref.removeprefix(_BRANCHES)
     fork = merge_base(repo, default, new)
     if not fork or not has_policy(repo, fork):
@@ -147,13 +147,13 @@ def _rule_on_branch(repo: Repo, update: Update, new: str, default: str) -> Rulin
             " This branch has no policy of its own, so nothing on it can be attested. Work for the default branch"
             " starts from there. A branch that stays apart is left unguarded by whoever runs the server."
         )
-        return Ruling(update.ref, judged=judged, refusal=Refusal(cause, _unguard(repo, update.ref)))
+        return Refusal(cause, _unguard(repo, update.ref))
     if needs_maintainer(judged):
         step = (
             "a maintainer signs each with a trailer (git commit --amend --no-verify -S --trailer 'Override: why'), "
             f"using a key in the file that {MAINTAINERS.key} names"
         )
-        return Ruling(update.ref, judged=judged, refusal=Refusal(cause, step))
+        return Refusal(cause, step)
     # The server does not know the name of the branch in the clone, or which one is checked out.
     switch = f"git merge-base --is-ancestor {new[:12]} HEAD || git switch {shlex.quote(name)} && "
     branch = Branch(name, new, switch, set(repo.text("rev-list", update.old or default, f"^{default}").split()))
@@ -162,7 +162,7 @@ def _rule_on_branch(repo: Repo, update: Update, new: str, default: str) -> Rulin
         cause += (
             f" A branch keeps the policy of its fork if that is pushed first: git push REMOTE {fork[:12]}:{update.ref}"
         )
-    return Ruling(update.ref, judged=judged, refusal=Refusal(f"{cause} {advice.note}".strip(), advice.command))
+    return Refusal(f"{cause} {advice.note}".strip(), advice.command)
 
 
 def _rule_on_tag(repo: Repo, ref: str, tagged: str, default: str, branch_tips: list[str]) -> Ruling:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import gitverdict
 from gitverdict.errors import VerdictError
+from gitverdict.git.repo import Repo
 from gitverdict.policy.hook_lines import HUSKY_MARK, KEPT_SUFFIX, SHIM_MARK, read_hook
 from gitverdict.policy.hook_text import runs_our_hook
 from gitverdict.settings.table import EARLIER_HOOKS, PACKAGE, PYTHON
@@ -29,11 +30,18 @@ def is_shim(path: Path) -> bool:
     return SHIM_MARK in read_hook(str(path))
 
 
-def recorded_location(shim: Path) -> list[str]:
-    """The Python and the package folder that are written into an untracked hook of ours."""
-    words = shlex.shlex("python=" + os.fsdecode(read_hook(str(shim))).partition("\npython=")[2], posix=True)
-    words.whitespace_split = True
-    return [word.partition("=")[2] for word in itertools.islice(words, 2)]
+def finds_an_installation(repo: Repo, shim: Path) -> bool:
+    """Whether the Python and the package folder that a hook of ours names are there."""
+    from shutil import which  # slow to import, and `attest` loads this module
+
+    assigned = "python=" + os.fsdecode(read_hook(str(shim))).partition("\npython=")[2]
+    if assigned.startswith("python=$(git config"):
+        python, package = (repo.settings.get(key) or "" for key in LOCATION)
+    else:
+        words = shlex.shlex(assigned, posix=True)
+        words.whitespace_split = True
+        python, package = (word.partition("=")[2] for word in itertools.islice(words, 2))
+    return bool(which(python)) and Path(package, "gitverdict").is_dir()
 
 
 def is_forwarder(path: Path) -> bool:
@@ -85,10 +93,11 @@ def install_forwarder(path: Path, *, to_earlier_folder: bool) -> list[str]:
     return _write_script(path, "forward", values)
 
 
-def remove_hook(folder: Path, name: str) -> list[str]:
+def remove_hook(folder: Path, *names: str) -> list[str]:
     """Take ours out and put back the one it kept. Another program's hook stays."""
     # pre-commit and lefthook move the hook that they find aside, under these endings.
-    return [line for ending in ("", ".legacy", ".old") for line in _remove_shim(folder / (name + ending))]
+    hooks = (folder / (name + ending) for name in names for ending in ("", ".legacy", ".old"))
+    return [line for hook in hooks for line in _remove_shim(hook)]
 
 
 def restore_managers_hook(hook: Path) -> list[str]:

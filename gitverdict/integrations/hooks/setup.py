@@ -10,13 +10,6 @@ from gitverdict.git.pathspecs import typed_paths
 from gitverdict.git.repo import Repo
 from gitverdict.integrations.forges.triggers import triggered_workflows
 from gitverdict.integrations.hooks import folders
-from gitverdict.integrations.hooks.folders import (
-    hooks_folder,
-    install_here,
-    install_shared,
-    is_in_work_tree,
-    uninstall_here,
-)
 from gitverdict.integrations.hooks.health import hook_problem
 from gitverdict.integrations.hooks.managed import find_manager, install_managed, uninstall_managed
 from gitverdict.integrations.hooks.managers import Manager
@@ -55,8 +48,8 @@ def install(repo: Repo, *, shared: bool = False, from_hook: bool = False, pre_pu
     if manager:
         changes = install_managed(repo, manager, pre_push=pre_push)
     else:
-        changes = install_shared(repo) if shared else install_here(repo)
-        changes += install_here(repo, "pre-push") if pre_push else []
+        changes = folders.install_shared(repo) if shared else folders.install_here(repo)
+        changes += folders.install_here(repo, "pre-push") if pre_push else []
     if declared:
         changes += _append_gates(repo, policy_file, declared.gates)
     elif is_new:
@@ -76,7 +69,7 @@ def install_global(folder: str | None) -> Installed:
 
 
 def uninstall(repo: Repo) -> Installed:
-    changes = uninstall_managed(repo) + uninstall_here(repo)
+    changes = uninstall_managed(repo) + folders.uninstall_here(repo)
     remove_fetch_refspecs(repo)
     return Installed(
         changes, f"{POLICY_FILE}, the trailers and the records stay; to gate commits again: git verdict init"
@@ -102,12 +95,12 @@ def _append_gates(repo: Repo, policy_file: Path, gates: list[Gate]) -> list[str]
 
 def _next_step(repo: Repo, manager: Manager | None) -> str:
     def uncommitted(*paths: Path) -> list[str]:
-        inside = [str(path.relative_to(repo.root)) for path in paths if is_in_work_tree(repo, path)]
+        inside = [str(path.relative_to(repo.root)) for path in paths if folders.is_in_work_tree(repo, path)]
         status = ("--literal-pathspecs", "status", "--porcelain", "--untracked-files=normal", "--")
         return [path for path in inside if repo.git(*status, path)]
 
     policy_file = Path(repo.root, POLICY_FILE)
-    own = uncommitted(policy_file) if manager else uncommitted(policy_file, hooks_folder(repo))
+    own = uncommitted(policy_file) if manager else uncommitted(policy_file, folders.hooks_folder(repo))
     managers = uncommitted(*manager.files()) if manager else []
     is_gated = has_policy(repo, "HEAD")
     if not is_gated:
