@@ -117,8 +117,10 @@ class Objects:
     def _ask(self, command: tuple[str, ...], request: bytes, ending: bytes) -> tuple[bytes, str]:
         with self._asking:
             # It is put back only after a whole answer, so that an interrupt leaves no half of one for the next.
-            helper = self._helpers.pop(command, None) or self._git.helper(*command)
-            done = helper.ask(request, ending)
+            helper = self._helpers.pop(command, None)
+            if helper is None or (done := helper.ask(request, ending)).code:  # Ctrl-C ends an idle one too
+                helper = self._git.helper(*command)
+                done = helper.ask(request, ending)
             if not done.code:
                 self._helpers[command] = helper
         return done.out, done.err.decode(errors="replace").strip()
