@@ -103,8 +103,8 @@ def _next_round(
     if run_pre_commit(repo, again):
         proposal = propose(repo, staged(repo).amending(request.amend), proposal)
         scopes = ready_scopes(repo, proposal, request, again)
-    standing = _standing_results(attempt, scopes, lines)
-    due = [scope for scope in scopes if scope.gate.name not in standing]
+    kept = _kept_results(attempt, scopes, lines)
+    due = [scope for scope in scopes if scope.gate.name not in kept]
     if refusal := attempt.cap_refusal([scope.gate.name for scope in due]):
         raise refusal
     check_ready(due, message.subject)
@@ -112,9 +112,7 @@ def _next_round(
     tree = repo.text("write-tree") if request.tasks else proposal.source.tree
     if only is not None and head:  # a hook or a tick may have staged more
         only = [file.path for file in changed_files(repo, head.tree, tree)]
-    current = Round(
-        tree, proposal.source.commit.parents, [scope.gate.name for scope in scopes], request.seconds, standing
-    )
+    current = Round(tree, proposal.source.commit.parents, [scope.gate.name for scope in scopes], request.seconds, kept)
     return proposal, replace(attempt, message=message, rounds=[*attempt.rounds, current], only=only), due
 
 
@@ -128,9 +126,9 @@ def _continued(attempt: Attempt, proposal: Proposal, prepared: str) -> Attempt:
     return replace(attempt, amend=amend, paths=paths, prepared=prepared, audit=None, refused=None)
 
 
-def _standing_results(attempt: Attempt, scopes: list[Scope], lines: GateLines) -> dict[str, GateResult]:
+def _kept_results(attempt: Attempt, scopes: list[Scope], lines: GateLines) -> dict[str, GateResult]:
     """Waivers for this very change, and models' verdicts that the message already carries for it."""
-    standing = {}
+    kept = {}
     for scope in scopes:
         name = scope.gate.name
         for verdict in verdicts_of(name, lines.verdicts):
@@ -140,7 +138,7 @@ def _standing_results(attempt: Attempt, scopes: list[Scope], lines: GateLines) -
             if is_waiver or (scope.gate.kind == "model" and not verdict.counts[0]):
                 reason = lines.waivers.get(name, "") if is_waiver else ""
                 carried = GateResult.of(scope, verdict.reviewer, [], reused=True, waiver=reason)
-                standing[name] = replace(carried, counts=verdict.counts)
+                kept[name] = replace(carried, counts=verdict.counts)
         if name in attempt.waivers and attempt.waivers[name].is_for(scope):
-            standing[name] = attempt.waivers[name]
-    return standing
+            kept[name] = attempt.waivers[name]
+    return kept

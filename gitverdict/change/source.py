@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import time
+
 from gitverdict.errors import VerdictError
-from gitverdict.git.calls import GitError, outputs
+from gitverdict.git.calls import GitError
 from gitverdict.git.commits import Commit, parse_commit
 from gitverdict.git.index import git_file
 from gitverdict.git.repo import Repo
+from gitverdict.system.spawn import wait_for
 
 UNBORN = "unborn"
 
@@ -54,14 +57,20 @@ def staged(repo: Repo) -> Source:
     """The commit that the index would make now."""
     writing = repo.start("write-tree", own_session=True)
     found = repo.objects.look_up(["HEAD", "MERGE_HEAD"])
-    try:
-        tree = outputs(writing)[0].decode().strip()
-    except GitError:
+    (done,) = wait_for(writing)
+    # Two commands that wake together, or an editor's `git status`, hold the index's lock for a moment.
+    for pause in (0.02, 0.1, 0.3, 0.6):
+        if not done.code or b"index.lock" not in done.err:
+            break
+        time.sleep(pause)
+        done = repo.attempt("write-tree", own_session=True)
+    if done.code:
         if unmerged := repo.fields("diff-files", "--name-only", "--diff-filter=U", "-z"):
             raise VerdictError(
                 f"conflicts are not resolved in: {', '.join(unmerged)}", "resolve them, then: git add FILES"
-            ) from None
-        raise
+            )
+        raise GitError(writing.args, done)
+    tree = done.out.decode().strip()
     if "HEAD" not in found:
         return Source(Commit("", tree, []), None)
     head = parse_commit(found["HEAD"].id, found["HEAD"].content)

@@ -27,10 +27,10 @@ def check_ready(scopes: Sequence[Scope], intent: str) -> None:
         kind_of(kind).check_ready(own, intent)
 
 
-def run_gates(review: Review, scopes: Sequence[Scope], standing: Sequence[GateResult] = ()) -> Iterator[Outcome]:
-    """A gate with a `standing` result, such as a waiver, is not run."""
-    so_far: list[Outcome] = list(standing)
-    done = {result.gate for result in standing}
+def run_gates(review: Review, scopes: Sequence[Scope], kept: Sequence[GateResult] = ()) -> Iterator[Outcome]:
+    """A gate with a `kept` result, such as a waiver, is not run."""
+    so_far: list[Outcome] = list(kept)
+    done = {result.gate for result in kept}
     for kind, own in _by_kind([scope for scope in scopes if scope.gate.name not in done]):
         if review.stops_at(*so_far):
             return

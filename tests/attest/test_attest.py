@@ -285,3 +285,12 @@ def test_status_outlives_the_pruning_of_a_reviewed_tree(sandbox):
     sandbox.stage({"b.py": "b = 1\n"})
     sandbox.git("gc", "-q", "--prune=now")
     assert sandbox.agent_verdict("status", "--json").json()["outdated"]
+
+
+def test_a_lock_that_another_git_holds_for_a_moment_is_waited_for(sandbox, monkeypatch):
+    gate(sandbox).stage(edited(5))
+    (lock := sandbox.path / ".git/index.lock").touch()
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+    assert "index.lock" in sandbox.agent_verdict("status", code=2).err
+    monkeypatch.setattr("time.sleep", lambda seconds: lock.unlink())
+    assert sandbox.agent_verdict("status", "--json").json()["state"] == "not reviewed"

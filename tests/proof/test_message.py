@@ -38,8 +38,8 @@ def test_whatever_the_body_a_message_carries_exactly_its_own_verdicts(body, rese
     given_message = split_message(f"Subject\n\n{body}")[0]
     text = compose(Message("Subject", given_message.body, given_message.trailers), resets, [result], width) + below
     assert [str(verdict) for verdict in read_verdicts(text)] == [str(result.verdict(len(resets)))]
-    earned = split_message(text)[1]
-    assert earned.resets[len(earned.resets) - len(resets) :] == resets
+    added = split_message(text)[1]
+    assert added.resets[len(added.resets) - len(resets) :] == resets
 
 
 FIELDS = ["reviewer=x", "major=0", "moderate=1", "minor=٣", "minor=2", "token=ab", "resets=1", "=", "x", "major=-1"]

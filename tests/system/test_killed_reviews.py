@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -44,15 +45,15 @@ def stuck(sandbox, tmp_path, kind):
 
 @pytest.mark.parametrize(("kind", "ending"), [("run", "kill"), ("model", "kill"), ("run", "abort")])
 def test_the_worktree_is_free_only_once_a_killed_worker_is_cleared_away(sandbox, tmp_path, scratch, kind, ending):
-    alive, desk = stuck(sandbox, tmp_path, kind), AttemptStore(sandbox.repo)
+    alive, store = stuck(sandbox, tmp_path, kind), AttemptStore(sandbox.repo)
     sandbox.agent_verdict("attest", "--intent", "Change the app")
     wait_until(lambda: is_held(alive))
     assert list(scratch.rglob("app.py"))
     if ending == "abort":
         sandbox.agent_verdict("abort")
     else:
-        os.killpg(int(desk.pid_file.read_text()), signal.SIGKILL)
-        wait_until_free(desk.lock)
+        os.killpg(int(Path(store.pid_file).read_text()), signal.SIGKILL)
+        wait_until_free(store.lock)
     assert not list(scratch.iterdir())
     wait_until(lambda: not is_held(alive))
     sandbox.agent_verdict("await", code=2)
