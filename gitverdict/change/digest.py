@@ -16,7 +16,7 @@ def is_edit(file: PathDiff) -> bool:
 def hash_edits(repo: Repo, trees: list[Pair], blobs: set[Pair]) -> dict[Pair, str]:
     """A hash of each edit from one blob to another. `trees` are the pairs of trees that hold the edits."""
     diffing = start_patches(repo, trees)
-    found = repo.objects.look_up(old for old, _ in blobs)
+    found = repo.objects.look_up((old for old, _ in blobs), diffing)
     try:
         patches = parse_patches(outputs(diffing)[0])
     except GitError as error:
@@ -39,15 +39,13 @@ def _occurrences(old: bytes, hunks: list[tuple[int, list[bytes]]]) -> list[int]:
     old_texts = [[line[1:] for line in lines if line[0] in b" -"] for _, lines in hunks]
     end = hunks[-1][0] + len(old_texts[-1])
     lines = old.split(b"\n", end)[:end]
-    times = dict.fromkeys((line for text in old_texts for line in text), 0)
+    # A text whose longest line stands nowhere else has no look-alike, and nearly all are such.
+    longest = {start: max(text, key=len) for (start, _), text in zip(hunks, old_texts, strict=True) if text}
+    times = dict.fromkeys(longest.values(), 0)
     for line in filter(times.__contains__, lines):
         times[line] += 1
-    # A text with a line that stands nowhere else has no look-alike, and nearly all are such.
-    alike = {
-        start: text
-        for (start, _), text in zip(hunks, old_texts, strict=True)
-        if text and 1 not in map(times.__getitem__, text)
-    }
+    placed = zip(hunks, old_texts, strict=True)
+    alike = {start: text for (start, _), text in placed if text and times[longest[start]] > 1}
     counts = {}
     if alike:
         from gitverdict.change.look_alikes import count_earlier

@@ -7,7 +7,7 @@ from _thread import allocate_lock  # `threading` would slow the hook's start
 
 from gitverdict.errors import VerdictError
 from gitverdict.git.calls import Git
-from gitverdict.system.spawn import Helper
+from gitverdict.system.spawn import Child, Helper
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Objects:
         self._writes = 0
         self._in_process: Odb | None = None
 
-    def look_up(self, names: Iterable[str], *, contents: bool = True) -> dict[str, Found]:
+    def look_up(self, names: Iterable[str], *beside: Child, contents: bool = True) -> dict[str, Found]:
         """Each name, such as `HEAD:README.md`, that exists."""
         wanted = [os.fsencode(name) for name in dict.fromkeys(names)]
         if not wanted:
@@ -56,7 +56,7 @@ class Objects:
         # No object has this name or can hold it, so the answer to it ends the output.
         last = b"-%b-" % os.urandom(16).hex().encode()
         request = b"".join(b"%b %b\0" % (b"contents" if contents else b"info", name) for name in (*wanted, last))
-        output, said = self._ask(_READER, request + b"flush\0", last + b" missing\n")
+        output, said = self._ask(_READER, request + b"flush\0", last + b" missing\n", *beside)
         if not output:
             raise MissingObject(said)
         found, position = {}, 0
@@ -114,13 +114,13 @@ class Objects:
             raise _cannot_write(said)
         return output.decode().strip()
 
-    def _ask(self, command: tuple[str, ...], request: bytes, ending: bytes) -> tuple[bytes, str]:
+    def _ask(self, command: tuple[str, ...], request: bytes, ending: bytes, *beside: Child) -> tuple[bytes, str]:
         with self._asking:
             # It is put back only after a whole answer, so that an interrupt leaves no half of one for the next.
             helper = self._helpers.pop(command, None)
-            if helper is None or (done := helper.ask(request, ending)).code:  # Ctrl-C ends an idle one too
+            if helper is None or (done := helper.ask(request, ending, *beside)).code:  # Ctrl-C ends an idle one too
                 helper = self._git.helper(*command)
-                done = helper.ask(request, ending)
+                done = helper.ask(request, ending, *beside)
             if not done.code:
                 self._helpers[command] = helper
         return done.out, done.err.decode(errors="replace").strip()

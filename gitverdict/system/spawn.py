@@ -82,16 +82,17 @@ class Helper(Child):
 
     _keeps_input_open = True
 
-    def ask(self, request: bytes, ending: bytes) -> Done:
-        """Its output up to `ending`. If it ends first, the code is not 0 and it takes no more requests."""
+    def ask(self, request: bytes, ending: bytes, *beside: Child) -> Done:
+        """Its output up to `ending`. If it ends first, the code is not 0 and it takes no more requests.
+
+        The children `beside` it are fed and drained meanwhile, so that a full pipe does not hold them up.
+        """
         self._unsent, self._chunks = memoryview(request), {self._out: [], self._err: []}
-        poller = select.poll()
-        for pipe, event in self._open.items():
-            poller.register(pipe, event)
+        poller, owners = _watch(self, *beside)
         last = b""
         while not last.endswith(ending):
             for pipe, _ in poller.poll():
-                if not self._pump(pipe) or (pipe == self._in and not self._unsent):
+                if not owners[pipe]._pump(pipe) or (pipe == self._in and not self._unsent):
                     poller.unregister(pipe)
                 if pipe == self._out:
                     last = (last + self._chunks[pipe][-1])[-len(ending) :]
@@ -107,12 +108,17 @@ class Helper(Child):
             self._wait()
 
 
-def wait_for(*children: Child) -> list[Done]:
-    """Feed and drain all the children together until each has ended."""
+def _watch(*children: Child) -> "tuple[select.poll, dict[int, Child]]":
     owners = {pipe: child for child in children for pipe in child._open}
     poller = select.poll()
     for pipe, child in owners.items():
         poller.register(pipe, child._open[pipe])
+    return poller, owners
+
+
+def wait_for(*children: Child) -> list[Done]:
+    """Feed and drain all the children together until each has ended."""
+    poller, owners = _watch(*children)
     while owners:
         for pipe, _ in poller.poll():
             if not owners[pipe]._pump(pipe):

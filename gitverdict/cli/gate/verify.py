@@ -4,7 +4,6 @@ import click
 
 from gitverdict.cli.options import json_option, repo_option
 from gitverdict.cli.output import counting, say, say_json, tell
-from gitverdict.gates.check import run_check_gate
 from gitverdict.git.repo import Repo
 from gitverdict.proof import verify as verification
 from gitverdict.proof.repair import advise, find_branch
@@ -42,6 +41,8 @@ def verify(
     """
     repo = Repo.open(repo_path)
     base, tip = verification.resolve_range(repo, revisions)
+    if recheck:
+        from gitverdict.gates.check import run_check_gate
     allow = Allowances(allow_policy_changes, allow_waivers, maintainers, run_check_gate if recheck else None)
     judged = list(counting(verification.verify(repo, base, tip, allow), "commits checked"))
     failed = [each for each in judged if not each.passes]
