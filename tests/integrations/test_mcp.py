@@ -205,3 +205,16 @@ def test_a_cancelled_attest_is_reviewed_but_not_committed(model, sandbox, tmp_pa
 
     time.sleep(1)  # the abandoned thread wakes with the `await` above
     assert sandbox.git("rev-parse", "HEAD") == head
+
+
+def test_a_call_leaves_no_git_running(sandbox):
+    sandbox.commit({".gitverdict": CHECKS})
+    sandbox.stage({"app.py": "x = 1\n"})
+
+    async def run():
+        async with Client(StdioServerParameters(command="git-verdict", args=["mcp"], env=dict(os.environ))) as client:
+            for _ in range(3):
+                await answer(client, "status", repo=str(sandbox.path))
+            assert f"{sandbox.path} cat-file" not in sandbox.run("ps", "-Aww", "-o", "args=").out
+
+    anyio.run(run)

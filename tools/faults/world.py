@@ -1,5 +1,6 @@
 """Two clones and a server, with what must stay true of them."""
 
+import gc
 import itertools
 import json
 import shutil
@@ -64,6 +65,7 @@ class World:
         return found
 
     def settle(self) -> None:
+        gc.collect()  # commands that ran in this process keep their `git cat-file` until then
         give_up = time.monotonic() + 120
         while self.processes():
             assert time.monotonic() < give_up, "a process never ended"

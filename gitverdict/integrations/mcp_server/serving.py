@@ -1,6 +1,7 @@
 """The tools over MCP on stdio."""
 
 import asyncio
+import gc
 import itertools
 import json
 import logging
@@ -46,6 +47,7 @@ def serve() -> None:
         async with stdio_server() as (requests, replies):
             await server.run(requests, replies, server.create_initialization_options())
 
+    gc.freeze()  # so that the collection after each call is quick
     with serving(allow_cloud=False):
         anyio.run(run)
 
@@ -70,6 +72,8 @@ async def _call_tool(context: ServerRequestContext, params: types.CallToolReques
         answer = await _with_progress(context, call, lambda: tool.run(call, **arguments))
     except Exception as error:  # one call's fault must not end the others
         return types.CallToolResult(content=[types.TextContent(text=_sendable(_explained(error)))], is_error=True)
+    finally:
+        gc.collect()  # a repository keeps a git process until it is collected
     text = _sendable(json.dumps(answer, ensure_ascii=False))
     return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=json.loads(text))
 
