@@ -5,16 +5,7 @@ import time
 import pytest
 
 from tests.support.decisions import AWKWARD, PLAN, VERDICT, hook, record, show, start, statuses
-from tests.support.fake_model import FakeModel
 from tests.support.model_servers import ModelServer, say
-
-
-@pytest.fixture
-def model(sandbox, tmp_path):
-    model = FakeModel(tmp_path / "model").serve(sandbox)
-    model.answer("verdict", VERDICT)
-    model.answer("plan", PLAN)
-    return model
 
 
 @pytest.mark.parametrize("provider", ["claude", "openai", "gemini"])

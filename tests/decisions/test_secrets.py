@@ -9,19 +9,10 @@ from gitverdict.errors import Refusal
 from gitverdict.integrations.mcp_server.decision_tools import TOOLS
 from gitverdict.integrations.mcp_server.tools import McpCall
 from tests.support.decisions import PLAN, VERDICT, record, statuses, verdict_ai_folder
-from tests.support.fake_model import FakeModel
 
 RANDOM = hashlib.sha256(b"made up").hexdigest()[:36]
 TOKEN = "ghp_" + RANDOM
 TELLING = RANDOM[:12]
-
-
-@pytest.fixture
-def model(sandbox, tmp_path):
-    model = FakeModel(tmp_path / "model").serve(sandbox)
-    model.answer("verdict", VERDICT)
-    model.answer("plan", PLAN)
-    return model
 
 
 def stored(sandbox):
