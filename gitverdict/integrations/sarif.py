@@ -9,6 +9,7 @@ from urllib.parse import quote
 from gitverdict import __version__
 from gitverdict.checks.findings import Finding
 from gitverdict.checks.rules import RULES
+from gitverdict.settings.project import POLICY_FILE
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {"major": "error", "moderate": "warning", "minor": "note"}
@@ -50,11 +51,8 @@ def _result(commit: str | None, finding: Finding, rule: str) -> dict[str, Any]:
         "partialFingerprints": {"gitverdict/v1": hashlib.sha256(identity).hexdigest()[:32]},
         "properties": {key: value for key, value in facts.items() if value},
     }
-    if finding.path:
-        place: dict[str, Any] = {
-            "artifactLocation": {"uri": quote(os.fsencode(finding.path)), "uriBaseId": "%SRCROOT%"}
-        }
-        if finding.line > 0:
-            place["region"] = {"startLine": finding.line, "snippet": {"text": finding.quote}}
-        result["locations"] = [{"physicalLocation": place}]
-    return result
+    # Code scanning refuses a result with no place, so one about the whole change is put at the top of the policy.
+    file = {"uri": quote(os.fsencode(finding.path or POLICY_FILE)), "uriBaseId": "%SRCROOT%"}
+    has_line = finding.path and finding.line > 0
+    region = {"startLine": finding.line, "snippet": {"text": finding.quote}} if has_line else {"startLine": 1}
+    return result | {"locations": [{"physicalLocation": {"artifactLocation": file, "region": region}}]}

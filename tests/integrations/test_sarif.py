@@ -41,6 +41,9 @@ def test_every_rule_and_odd_findings_are_valid(validate):
     assert [rules[result["ruleIndex"]]["id"] for result in results] == ["gate/standards"] * 2 + list(by_rule)
     assert results[0]["message"]["text"] == r"about the \[whole\] change"
     assert results[1]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "a%20b/%C3%A9%23%FF.py"
+    places = [result["locations"][0]["physicalLocation"] for result in results]
+    assert places[0]["artifactLocation"]["uri"] == ".gitverdict"
+    assert all(place["region"]["startLine"] >= 1 for place in places)
 
 
 def test_no_findings_is_a_valid_log_and_the_schema_can_refuse(validate):
