@@ -88,6 +88,7 @@ agent_verdict = Program(
             "verify": ("gate.verify:verify", "Check that each commit carries a verdict for its own change"),
             "log": ("gate.history:log", "List who reviewed what"),
             "show": ("gate.history:show", "Show a commit's findings"),
+            "forge": ("gate.forge:forge", "Put a job's findings on the pull request"),
         },
     },
     'The usual way: git add FILES && git agent-verdict attest --intent "what it does" --commit\n\n'

@@ -1,21 +1,25 @@
-"""A CI job that verifies proposed commits, and failures in the form that each forge shows."""
+"""What `init --ci` writes, and how `verify --annotate` reports."""
 
 import json
 import re
 from collections.abc import Iterator
-from importlib import metadata, resources
+from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from gitverdict.change.hashing import hash_fields
 from gitverdict.checks.findings import Finding
 from gitverdict.git.repo import Repo
-from gitverdict.proof.verify import Judged
+from gitverdict.integrations.forges.annotations import github_annotation, gitlab_report
+from gitverdict.integrations.forges.gitlab_pipeline import JOB_FILE, PIPELINE_FILE, Pipeline, upstream_path
+from gitverdict.integrations.forges.job_files import job_text
+from gitverdict.integrations.forges.set_up import SIGNER_FILE, steps_left
+from gitverdict.policy.policy import Policy
+from gitverdict.policy.reading import parse_policy
+from gitverdict.proof.statuses import Judged
 from gitverdict.settings.project import POLICY_FILE
+from gitverdict.system.files import replace_file
 
 GITLAB_REPORT = "gl-code-quality-report.json"
-_JOB_FILES = {"github": ".github/workflows/gitverdict.yml", "gitlab": ".gitlab/gitverdict.yml"}
-_GITLAB_PIPELINE = ".gitlab-ci.yml"
 
 
 def _public_source() -> str:
@@ -28,25 +32,53 @@ def _public_source() -> str:
     return f"git+{url}@{origin['vcs_info']['commit_id']}" if "vcs_info" in origin else url
 
 
+def _job_files(repo: Repo, forge: str, by_branch: bool, source: str) -> dict[str, str]:
+    words = [forge, "branch" if by_branch else "commit"]
+    values = {"FORGE": forge, "SOURCE": source, "LOGIN": "x-access-token", "TIP_REMOTE": "origin"}
+    if forge != "gitlab":
+        return {f".{forge}/workflows/gitverdict.yml": job_text("actions.yml", words, values)}
+    pipeline = Pipeline(repo)
+    words.append("rules" if pipeline.needs_rules else "no-rules")
+    values["UPSTREAM"] = upstream_path(repo)
+    # A branch that is only in a fork so far is fetched from there.
+    in_project = {"STAGE": json.dumps(pipeline.stage), "LOGIN": "gitlab-ci-token", "TIP_REMOTE": '"$CI_REPOSITORY_URL"'}
+    signer = {SIGNER_FILE: job_text("gitlab-signer.yml", words, values)} if by_branch else {}
+    return {JOB_FILE: job_text("gitlab.yml", words, values | in_project), **signer}
+
+
+def _join_gitlab_pipeline(repo: Repo) -> Iterator[str]:
+    pipeline = Path(repo.root, PIPELINE_FILE)
+    if not pipeline.exists():
+        replace_file(pipeline, f"include:\n  - local: {JOB_FILE}\n".encode())
+        yield f"wrote {PIPELINE_FILE}"
+    elif JOB_FILE.encode() not in pipeline.read_bytes():
+        yield f"the job runs once {PIPELINE_FILE} has this under include:  - local: {JOB_FILE}"
+
+
 def install_ci(repo: Repo, forge: str) -> list[str]:
-    name = _JOB_FILES[forge]
-    path = Path(repo.root, name)
+    """The jobs for the policy in the work tree. Returns what was done, then what a person has to do."""
+    policy_file = Path(repo.root, POLICY_FILE)
+    policy = parse_policy(repo, policy_file.read_bytes()) if policy_file.exists() else Policy([])
     source = _public_source()
-    job = resources.files(__package__).joinpath("ci_jobs", f"{forge}.yml").read_text().replace("@SOURCE@", source)
-    if path.exists():
-        return [] if path.read_text() == job else [f"left {name}, which differs from ours; delete it to get ours"]
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(job)
-    done = [f"wrote {name}; commit it like any other change"]
-    if not source:
-        done.append("on the forge, set the variable GITVERDICT_SOURCE to the address that pip installs gitverdict from")
-    pipeline = Path(repo.root, _GITLAB_PIPELINE)
-    if forge == "gitlab" and not pipeline.exists():
-        pipeline.write_text(f"include:\n  - local: {name}\n")
-        done.append(f"wrote {_GITLAB_PIPELINE}")
-    elif forge == "gitlab" and name.encode() not in pipeline.read_bytes():
-        done.append(f"the job runs once {_GITLAB_PIPELINE} has this under include:  - local: {name}")
-    return done
+    hides_workflows = forge == "gitea" and not Path(repo.root, ".gitea/workflows").exists()
+    left, done = [], []
+    for name, text in _job_files(repo, forge, policy.by_branch, source).items():
+        path = Path(repo.root, name)
+        if not path.exists():
+            replace_file(path, text.encode())
+            done.append(f"wrote {name}; commit it like any other change")
+        elif path.read_bytes() != text.encode():
+            left.append(f"left {name}, which differs from ours; delete it to get ours")
+    if not done:
+        return left
+    steps = list(steps_left(forge, signs=policy.by_branch, has_signer=bool(policy.signers), has_source=bool(source)))
+    if hides_workflows and any(Path(repo.root, ".github/workflows").glob("*.y*ml")):
+        steps.insert(0, "copy what Gitea should run from .github/workflows to .gitea/workflows: it reads only one")
+    if forge == "gitlab":
+        done += _join_gitlab_pipeline(repo)
+        if not upstream_path(repo):
+            steps.insert(0, "in what was written, set GITVERDICT_UPSTREAM to the project's path, such as group/name")
+    return [*left, *done, "left for you:", *(f"  {number}. {step}" for number, step in enumerate(steps, 1))]
 
 
 def _as_findings(failed: list[Judged]) -> Iterator[Finding]:
@@ -58,26 +90,9 @@ def _as_findings(failed: list[Judged]) -> Iterator[Finding]:
 
 
 def github_annotations(failed: list[Judged]) -> Iterator[str]:
-    def escaped(text: str, special: str) -> str:
-        return "".join(f"%{ord(character):02X}" if character in special else character for character in text)
-
-    for finding in _as_findings(failed):
-        properties = {"title": finding.rule, "file": finding.path, "line": str(finding.line or "")}
-        place = ",".join(key + "=" + escaped(value, "%\r\n:,") for key, value in properties.items() if value)
-        yield f"::error {place}::" + escaped(f"{finding.problem} {finding.fix}".strip(), "%\r\n")
+    return map(github_annotation, _as_findings(failed))
 
 
 def write_gitlab_report(failed: list[Judged]) -> None:
-    issues = [
-        {
-            "description": finding.problem,
-            "check_name": finding.rule,
-            "fingerprint": hash_fields(finding.path, finding.problem, str(finding.line)),
-            "severity": "blocker",
-            "location": {"path": finding.path or POLICY_FILE, "lines": {"begin": finding.line or 1}},
-        }
-        for finding in _as_findings(failed)
-    ]
-    # The proposed commits are checked out here, and could have put a link in this place.
-    Path(GITLAB_REPORT).unlink(missing_ok=True)
-    Path(GITLAB_REPORT).write_text(json.dumps(issues))
+    # The proposed commits may be checked out here, and could have put a link in this place.
+    replace_file(GITLAB_REPORT, gitlab_report(_as_findings(failed)))
