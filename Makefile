@@ -4,7 +4,7 @@ INSTALLED := .venv/installed
 export PATH := $(BIN):$(PATH)
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-agents test-models test-pythons lint bench faults reference
+.PHONY: demo test test-agents test-forge test-models test-pythons lint bench faults reference
 
 demo: $(INSTALLED)
 	git verdict demo
@@ -14,6 +14,9 @@ test: $(INSTALLED)
 
 test-agents: $(INSTALLED)
 	$(BIN)/pytest -q -m agents
+
+test-forge: $(INSTALLED)
+	$(BIN)/pytest -q -m forge tests/forge
 
 test-models: $(INSTALLED)
 	$(BIN)/pytest -q -m large_models
