@@ -1,13 +1,17 @@
-"""One worktree's way to its next commit: the message, the rounds so far, resets and waivers."""
+"""The way to a commit or to a branch's verdict: the message, the rounds so far, resets and waivers."""
 
+import time
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from gitverdict.attest.branch_source import Branch, BranchRequest
 from gitverdict.errors import Refusal
 from gitverdict.git.repo import Repo
 from gitverdict.proof.message import Message
+from gitverdict.proof.records import Record
 from gitverdict.proof.refusal import attest_command
 from gitverdict.proof.results import GateResult, Unreviewed, known_fields
+from gitverdict.secrets import redact
 
 VERSION = 1
 MAX_BLOCKED_ROUNDS = 5
@@ -21,6 +25,13 @@ class Round:
     seconds: float
     results: dict[str, GateResult] = field(default_factory=dict)
     unreviewed: list[Unreviewed] = field(default_factory=list)
+    started: float = 0.0
+    to_file: list[str] = field(default_factory=list)  # the gates that get a detached verdict, until they have it
+    unsigned: dict[str, str] = field(default_factory=dict)  # the signer that a gate still waits for
+
+    @property
+    def has_passed(self) -> bool:
+        return all(gate in self.results and not self.results[gate].blocks for gate in self.gates)
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Round":
@@ -40,7 +51,7 @@ class RefusedRequest:
 
 @dataclass(frozen=True)
 class Attempt:
-    head: str  # an attempt ends when HEAD moves
+    head: str  # whose policy applies. An attempt at a commit ends when HEAD moves
     message: Message = field(default_factory=Message)
     amend: bool = False
     paths: list[str] = field(default_factory=list)
@@ -54,6 +65,8 @@ class Attempt:
     audit: Round | None = None  # set while an audit is the last thing that was started
     only: list[str] | None = None  # the staged paths that the commit is limited to
     refused: RefusedRequest | None = None
+    branch: Branch | None = None
+    has_own_intent: bool = False  # a branch's is otherwise made of its subjects
     version: int = VERSION
 
     @property
@@ -61,7 +74,13 @@ class Attempt:
         return self.inherited_resets + self.resets
 
     def attest_command(self, repo: Repo) -> str:
+        """Up to the flag that says what follows a pass."""
+        if self.branch:
+            return f"git agent-verdict attest {self.branch.request.flags()}"
         return attest_command(repo, self.amend, self.only)
+
+    def attest_again(self, repo: Repo) -> str:
+        return self.attest_command(repo) + (" --wait" if self.branch else " --commit")
 
     @property
     def latest(self) -> Round | None:
@@ -69,6 +88,26 @@ class Attempt:
 
     def results_of(self, gate: str) -> list[GateResult]:
         return [each.results[gate] for each in self.rounds if gate in each.results]
+
+    def record_of(self, result: GateResult, *, has_intent_usage: bool) -> Record:
+        """The gate's rounds, less those that only repeated the one before."""
+        rounds: list[GateResult] = []
+        for each in (*self.results_of(result.gate), result):
+            facts = (each.digest, each.reviewer, each.counts)
+            if not rounds or (rounds[-1].digest, rounds[-1].reviewer, rounds[-1].counts) != facts:
+                # A subject or a reason that came from an earlier commit's message was never refused for a secret.
+                rounds.append(replace(each, waiver=redact(each.waiver)))
+        return Record(
+            result.verdict(len(self.all_resets)).token,
+            redact(self.message.subject),
+            time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime()),
+            rounds,
+            list(map(redact, self.all_resets)),
+            self.intent_usage if has_intent_usage else {},
+        )
+
+    def records(self, results: list[GateResult]) -> list[Record]:
+        return [self.record_of(result, has_intent_usage=not number) for number, result in enumerate(results)]
 
     def with_outcome(self, outcome: GateResult | Unreviewed) -> "Attempt":
         """In its latest round."""
@@ -95,10 +134,11 @@ class Attempt:
         stuck = [gate for gate in due if len(rounds) >= MAX_BLOCKED_ROUNDS and gate in rounds[-1]]
         if not stuck:
             return None
+        flags = f" {self.branch.request.flags()}" if self.branch else ""
         return Refusal(
             f"the review has blocked this change {len(rounds)} times; more rounds are unlikely to help",
-            "stop and ask a person, who reads `git agent-verdict status` and runs "
-            f"`git agent-verdict waive {stuck[0]} --reason 'why'` or `git agent-verdict reset 'why'`",
+            f"stop and ask a person, who reads `git agent-verdict status{flags}` and runs "
+            f"`git agent-verdict waive {stuck[0]}{flags} --reason 'why'` or `git agent-verdict reset{flags} 'why'`",
         )
 
     @classmethod
@@ -110,7 +150,12 @@ class Attempt:
             rounds=[Round.from_json(each) for each in data["rounds"]],
             refused=RefusedRequest(**data["refused"]) if data.get("refused") else None,
             audit=data["audit"] and Round.from_json(data["audit"]),
+            branch=_branch(data["branch"]) if data.get("branch") else None,
         )
+
+
+def _branch(data: dict[str, Any]) -> Branch:
+    return replace(Branch(**data), request=BranchRequest(**data["request"]))
 
 
 def _results(data: dict[str, Any]) -> dict[str, GateResult]:

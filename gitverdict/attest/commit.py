@@ -1,8 +1,7 @@
 """Committing exactly what passed."""
 
 import os
-import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from gitverdict.attest.attempt import Attempt
 from gitverdict.attest.partial import limited_to
@@ -21,7 +20,7 @@ from gitverdict.git.repo import Repo
 from gitverdict.policy.policy import Policy
 from gitverdict.proof.hook import AMEND_VARIABLE
 from gitverdict.proof.message import compose
-from gitverdict.proof.records import Record, store_records
+from gitverdict.proof.records import store_records
 from gitverdict.proof.results import GateResult
 from gitverdict.proof.verdicts import FAILURES, gate_status, read_verdicts
 from gitverdict.secrets import redact
@@ -52,7 +51,7 @@ def commit(repo: Repo, started: Started | None = None) -> Committed:
                 policy, results = _passed_results(part, source, attempt, started.proposal if started else None)
                 message = compose(attempt.message, attempt.all_resets, results, policy.width)
                 # Records first: a commit must never exist without them, while a spare record harms nothing.
-                store_records(repo, _records(attempt, results))
+                store_records(repo, attempt.records(results))
                 is_made = source.amends and source.head and source.has_heads_tree and source.head.message == message
                 output = "" if is_made else _git_commit(part, attempt, source.tree, message, policy)
         except BaseException:
@@ -90,31 +89,6 @@ def _passed_results(
         if result is None or not result.is_for(scope):
             raise VerdictError(f"gate '{scope.gate.name}' has not reviewed this change", f"{again} --commit")
     return proposal.policy, [last.results[scope.gate.name] for scope in scopes]
-
-
-def _records(attempt: Attempt, results: list[GateResult]) -> list[Record]:
-    now = time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime())
-    records = []
-    for result in results:
-        token = result.verdict(len(attempt.all_resets)).token
-        # A subject or a reason that came from an earlier commit's message was never refused for a secret.
-        rounds = [replace(each, waiver=redact(each.waiver)) for each in _distinct(attempt, result.gate)]
-        records.append(
-            Record(token, redact(attempt.message.subject), now, rounds, list(map(redact, attempt.all_resets)))
-        )
-    if records:
-        records[0] = replace(records[0], intent_usage=attempt.intent_usage)
-    return records
-
-
-def _distinct(attempt: Attempt, gate: str) -> list[GateResult]:
-    """The gate's rounds, less those that only repeated the one before."""
-    rounds: list[GateResult] = []
-    for result in attempt.results_of(gate):
-        facts = (result.digest, result.reviewer, result.counts)
-        if not rounds or (rounds[-1].digest, rounds[-1].reviewer, rounds[-1].counts) != facts:
-            rounds.append(result)
-    return rounds
 
 
 def _git_commit(repo: Repo, attempt: Attempt, tree: str, message: str, policy: Policy) -> str:

@@ -5,13 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from gitverdict.attest.attempt import Attempt
+from gitverdict.attest.branch import continued
+from gitverdict.attest.branch_source import BranchRequest, propose_branch, read_branch
+from gitverdict.attest.filed import Filed
 from gitverdict.attest.partial import pending
-from gitverdict.attest.proposal import propose
+from gitverdict.attest.proposal import Proposal, propose
 from gitverdict.attest.store import AttemptStore
 from gitverdict.change.source import UNBORN, staged
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
+from gitverdict.policy.policy import Scope
 from gitverdict.proof.results import GateResult, Unreviewed
+from gitverdict.proof.signatures import signing_key
 from gitverdict.proof.verdicts import WAIVED
 from gitverdict.secrets import refuse_secrets
 from gitverdict.system.locks import is_held, wait_until_free
@@ -21,7 +26,7 @@ from gitverdict.text import one_line
 
 def abort(repo: Repo) -> bool:
     """Stop the running review, keeping its finished gates. False if none was running."""
-    store = AttemptStore(repo)
+    store = AttemptStore.of_last_round(repo)
     if not is_held(store.lock):
         return False
     pid = Path(store.pid_file).read_text() if os.path.exists(store.pid_file) else ""
@@ -32,8 +37,7 @@ def abort(repo: Repo) -> bool:
     with store.occupied():
         attempt = store.load()
         if attempt.latest:
-            again = f"{attempt.attest_command(repo)} --commit"
-            store.save(attempt.with_outcome(Unreviewed("", "the review was aborted", again)))
+            store.save(attempt.with_outcome(Unreviewed("", "the review was aborted", attempt.attest_again(repo))))
     return True
 
 
@@ -44,14 +48,21 @@ def _reason(text: str, command: str) -> str:
     return one_line(text)
 
 
-def reset(repo: Repo, reason: str) -> int:
+def reset(repo: Repo, reason: str, asked: BranchRequest | None = None) -> int:
     """Drop the intent, the waivers and the verdicts, and return how many verdicts that was."""
     reason = _reason(reason, "git agent-verdict reset 'why the review starts over'")
-    store = AttemptStore(repo)
+    store = AttemptStore(repo, for_branch=bool(asked))
     with store.occupied():
-        attempt = store.load(repo.resolve("HEAD") or UNBORN)
-        store.save(Attempt(attempt.head, resets=[*attempt.resets, reason]))
+        attempt = _branch_attempt(store, asked)[1] if asked else store.load(repo.resolve("HEAD") or UNBORN)
+        paths = attempt.paths if asked else []
+        store.save(Attempt(attempt.head, paths=paths, resets=[*attempt.resets, reason], branch=attempt.branch))
     return len({gate for each in attempt.rounds for gate in each.results} | attempt.waivers.keys())
+
+
+def _branch_attempt(store: AttemptStore, asked: BranchRequest) -> tuple[Proposal, Attempt]:
+    branch = read_branch(store.repo, asked)
+    proposal = propose_branch(store.repo, branch)
+    return proposal, continued(store.load(), branch, proposal.paths)
 
 
 def waive(repo: Repo, gate: str, reason: str, *, amend: bool = False) -> None:
@@ -64,19 +75,40 @@ def waive(repo: Repo, gate: str, reason: str, *, amend: bool = False) -> None:
             source = staged(repo).amending()
             attempt = Attempt(attempt.head, amend=True, resets=attempt.resets, waivers=attempt.waivers)
         proposal = propose(repo, source)
-        scopes = {scope.gate.name.lower(): scope for scope in proposal.policy.scopes(proposal.change)}
-        scope = scopes.get(gate.lower())
-        if scope is None:
-            applying = ", ".join(each.gate.name for each in scopes.values()) or "none"
-            raise VerdictError(
-                f"no gate '{gate}' applies to the staged change (those that do: {applying})", "git agent-verdict status"
-            )
-        name = scope.gate.name
-        seen = [result for result in attempt.results_of(name) if result.is_for(scope)]
-        overruled = seen[-1] if seen else GateResult.of(scope, WAIVED, [])
-        waiver = replace(overruled, reviewer=WAIVED, waiver=reason, reused=True)
-        rounds = attempt.rounds
-        if rounds and rounds[-1].tree == source.tree:
-            carried = {gate: replace(result, reused=True) for gate, result in rounds[-1].results.items()}
-            rounds = [*rounds, replace(rounds[-1], results=carried | {name: waiver}, unreviewed=[])]
-        store.save(replace(attempt, waivers=attempt.waivers | {name: waiver}, rounds=rounds, audit=None))
+        scope = _named(gate, proposal.policy.scopes(proposal.change), "the staged change", "git agent-verdict status")
+        store.save(_with_waiver(attempt, scope, reason))
+
+
+def waive_branch(repo: Repo, gate: str, reason: str, asked: BranchRequest) -> None:
+    """Overrule a gate for exactly the branch's change. With no message to hold it, the waiver is filed at once."""
+    reason = _reason(reason, f"git agent-verdict waive {gate} {asked.flags()} --reason 'why'")
+    store = AttemptStore(repo, for_branch=True)
+    with store.occupied():
+        proposal, attempt = _branch_attempt(store, asked)
+        fork, scopes = proposal.source.commit.parents[0], proposal.policy.scopes(proposal.change)
+        scope = _named(gate, scopes, "the branch", f"git agent-verdict status {asked.flags()}")
+        attempt = _with_waiver(attempt, scope, reason)
+        Filed([scope], fork, signing_key(repo), len(attempt.resets)).file_waiver(
+            attempt, attempt.waivers[scope.gate.name]
+        )
+        # The other gates' passes are not filed while one blocks, so the branch is attested once more.
+        store.save(replace(attempt, rounds=[replace(each, to_file=each.gates) for each in attempt.rounds]))
+
+
+def _named(gate: str, scopes: list[Scope], what: str, next_step: str) -> Scope:
+    if scope := next((scope for scope in scopes if scope.gate.name.lower() == gate.lower()), None):
+        return scope
+    applying = ", ".join(scope.gate.name for scope in scopes) or "none"
+    raise VerdictError(f"no gate '{gate}' applies to {what} (those that do: {applying})", next_step)
+
+
+def _with_waiver(attempt: Attempt, scope: Scope, reason: str) -> Attempt:
+    name = scope.gate.name
+    seen = [result for result in attempt.results_of(name) if result.is_for(scope)]
+    overruled = seen[-1] if seen else GateResult.of(scope, WAIVED, [])
+    waiver = replace(overruled, reviewer=WAIVED, waiver=reason, reused=True)
+    rounds = attempt.rounds
+    if rounds and rounds[-1].tree == scope.change.tree:
+        carried = {gate: replace(result, reused=True) for gate, result in rounds[-1].results.items()}
+        rounds = [*rounds, replace(rounds[-1], results=carried | {name: waiver}, unreviewed=[])]
+    return replace(attempt, waivers=attempt.waivers | {name: waiver}, rounds=rounds, audit=None)

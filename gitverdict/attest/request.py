@@ -50,7 +50,7 @@ def _is_other_work(earlier: list[str], paths: list[str]) -> bool:
     return bool(earlier and paths) and set(earlier).isdisjoint(paths)
 
 
-def _valid_intent(intent: str) -> str:
+def valid_intent(intent: str) -> str:
     intent = intent.strip()
     if not intent or len(intent) > MAX_INTENT_CHARACTERS or len(intent.splitlines()) > 1:
         raise BadIntent(
@@ -64,7 +64,7 @@ def requested_message(request: AttestRequest, attempt: Attempt, starting: Messag
     """The request laid over the attempt's message, or over the one that git would use."""
     message = attempt.message if attempt.message.subject else starting
     if request.intent is not None:
-        intent = _valid_intent(request.intent)
+        intent = valid_intent(request.intent)
         if keeps_intent and attempt.accepted_intent not in ("", intent):
             raise BadIntent(
                 f"this change already has the intent: {attempt.accepted_intent}",

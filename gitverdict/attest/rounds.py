@@ -2,29 +2,37 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from gitverdict.attest.attempt import Attempt
+from gitverdict.attest.branch_source import commits_of
 from gitverdict.attest.store import AttemptStore
 from gitverdict.gates.interface import IntentJudged, Review
 from gitverdict.gates.sequence import run_gates
 from gitverdict.policy.policy import Scope
 from gitverdict.proof.records import PaidReviews
 
+if TYPE_CHECKING:
+    from gitverdict.attest.filed import Filed
+    from gitverdict.proof.signatures import SigningKey
 
-def run_round(store: AttemptStore, attempt: Attempt, scopes: list[Scope]) -> Iterator[Attempt]:
+
+def run_round(
+    store: AttemptStore, attempt: Attempt, scopes: list[Scope], key: "SigningKey | None"
+) -> Iterator[Attempt]:
     """The attempt as it stands after each outcome."""
-    current = attempt.audit or attempt.rounds[-1]
-    review = Review(current.seconds, logs=store.folder, is_audit=True)
-    if not attempt.audit:
-        review = Review(
-            current.seconds,
-            attempt.message.subject,
-            judges_intent=attempt.message.subject != attempt.accepted_intent,
-            stops_when_blocked=True,
-            logs=store.folder,
-            paid=PaidReviews(store.repo, len(attempt.all_resets)),
-            last_round={name: result for each in attempt.rounds[:-1] for name, result in each.results.items()},
-        )
+    current, filed = attempt.audit or attempt.rounds[-1], None
+    if current.to_file:
+        from gitverdict.attest.filed import Filed
+
+        to_file = [scope for scope in scopes if scope.gate.name in current.to_file]
+        filed = Filed(to_file, current.parents[0], key, len(attempt.all_resets))
+    is_audit = bool(attempt.audit)
+    review = (
+        Review(current.seconds, logs=store.folder, is_audit=True)
+        if is_audit
+        else _review(store, attempt, scopes, filed)
+    )
     for outcome in run_gates(review, scopes, list(current.results.values())):
         if isinstance(outcome, IntentJudged):
             usage = {name: attempt.intent_usage.get(name, 0) + count for name, count in outcome.usage.items()}
@@ -33,3 +41,33 @@ def run_round(store: AttemptStore, attempt: Attempt, scopes: list[Scope]) -> Ite
         else:
             attempt = attempt.with_outcome(outcome)
         yield attempt
+    if filed:
+        *earlier, ended = attempt.rounds
+        passed = [result for result in ended.results.values() if not result.blocks]
+        # A verdict keeps its files, so none is filed for a change that the checks, which look for secrets, stopped.
+        if len(passed) == len(ended.gates) or any(result.kind == "model" and not result.reused for result in passed):
+            filed.file(attempt, passed)
+        yield replace(attempt, rounds=[*earlier, replace(ended, to_file=[])])
+
+
+def _review(store: AttemptStore, attempt: Attempt, scopes: list[Scope], filed: "Filed | None") -> Review:
+    current, branch = attempt.rounds[-1], attempt.branch
+    last_round = {name: result for each in attempt.rounds[:-1] for name, result in each.results.items()}
+    for scope in scopes:
+        name = scope.gate.name
+        if filed and scope.gate.kind == "model" and name in current.to_file and name not in current.results:
+            before = filed.round_before(name, last_round.pop(name, None))
+            last_round |= {name: before} if before else {}
+    return Review(
+        current.seconds,
+        attempt.message.subject,
+        judges_intent=attempt.message.subject not in ("", attempt.accepted_intent),
+        may_drop_intent=bool(branch) and not attempt.has_own_intent,
+        stops_when_blocked=True,
+        logs=store.folder,
+        paid=PaidReviews(store.repo, len(attempt.all_resets)),
+        signed=[name for name in current.gates if filed and filed.signs(name)],
+        last_round=last_round,
+        commits=commits_of(store.repo, branch) if branch else (),
+        commands_result=branch.request.commands_result if branch else None,
+    )

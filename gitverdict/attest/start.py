@@ -1,8 +1,9 @@
 """`attest` and `audit`: from the index to a round that is under way."""
 
+import time
 from contextlib import closing
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitverdict.attest.attempt import Attempt, RefusedRequest, Round
 from gitverdict.attest.partial import limited_to, named_paths
@@ -21,12 +22,15 @@ from gitverdict.gates.sequence import check_ready
 from gitverdict.git.diffs import changed_files
 from gitverdict.git.index import prepared_message
 from gitverdict.git.repo import Repo
-from gitverdict.policy.policy import Scope
+from gitverdict.policy.policy import Policy, Scope
 from gitverdict.proof.message import GateLines, split_message
 from gitverdict.proof.refusal import attest_command
 from gitverdict.proof.results import GateResult
 from gitverdict.proof.verdicts import WAIVED, verdicts_of
 from gitverdict.secrets import refuse_secrets
+
+if TYPE_CHECKING:
+    from gitverdict.proof.signatures import SigningKey
 
 CONFIRM_AUDIT = "--confirm-reviewing-the-whole-repo-not-a-commit"
 # Checks of this many files end sooner than a second Python starts, so a caller who waits anyway runs them itself.
@@ -56,20 +60,46 @@ def attest(repo: Repo, request: AttestRequest) -> Started:
             stored = store.load(proposal.source.head_id)
             request = with_remembered(request, stored.refused, proposal)
             try:
-                proposal, attempt, due = _next_round(part, proposal, stored, request, only)
+                key = _key_for(repo, proposal.policy)
+                proposal, attempt, scopes = _next_round(part, proposal, stored, request, only, key)
             except VerdictError as error:
                 intent = None if isinstance(error, BadIntent) else request.intent
                 store.save(replace(stored, refused=RefusedRequest(intent, request.body, request.amend, proposal.paths)))
                 raise
-        is_quick = len(proposal.paths) <= _FEW_FILES and all(scope.gate.kind == "check" for scope in due)
-        if due and not (is_quick and (request.wait or request.commit)):
-            worker.hand_over(attempt)
-            return Started(proposal, attempt)
-        *_, attempt = attempt, *run_round(store, attempt, due)
-        status = round_status(store, attempt)
-        if not (request.commit and status.may_commit):  # the commit ends the attempt, or saves it if it fails
-            store.save(attempt)
-        return Started(proposal, attempt, status)
+        waits = request.wait or request.commit
+        return begin(store, worker, Started(proposal, attempt), scopes, key, waits=waits, commits=request.commit)
+
+
+def begin(
+    store: AttemptStore,
+    worker: Worker,
+    ready: Started,
+    scopes: list[Scope],
+    key: "SigningKey | None",
+    *,
+    waits: bool,
+    commits: bool = False,
+) -> Started:
+    """Run the attempt's last round, here or in the worker."""
+    proposal, attempt, _ = ready
+    due = [scope for scope in scopes if scope.gate.name not in attempt.rounds[-1].results]
+    is_quick = len(proposal.paths) <= _FEW_FILES and all(scope.gate.kind == "check" for scope in due)
+    if due and not (is_quick and waits):
+        worker.hand_over(attempt, key)
+        return ready
+    *_, attempt = attempt, *run_round(store, attempt, scopes, key)
+    status = round_status(store, attempt)
+    if not (commits and status.may_commit):  # the commit ends the attempt, or saves it if it fails
+        store.save(attempt)
+    return Started(proposal, attempt, status)
+
+
+def _key_for(repo: Repo, policy: Policy) -> "SigningKey | None":
+    if not any(gate.signer for gate in policy.gates):
+        return None
+    from gitverdict.proof.signatures import signing_key
+
+    return signing_key(repo)
 
 
 def audit(repo: Repo, seconds: float, *, confirmed: bool) -> Started:
@@ -84,16 +114,21 @@ def audit(repo: Repo, seconds: float, *, confirmed: bool) -> Started:
                 f"git agent-verdict audit {CONFIRM_AUDIT} --wait",
             )
         check_ready(scopes, "")
-        current = Round(proposal.source.tree, [], [scope.gate.name for scope in scopes], seconds)
+        current = Round(proposal.source.tree, [], [scope.gate.name for scope in scopes], seconds, started=time.time())
         attempt = replace(store.load(proposal.source.head_id), audit=current)
         worker.hand_over(attempt)
         return Started(proposal, attempt)
 
 
 def _next_round(
-    repo: Repo, proposal: Proposal, attempt: Attempt, request: AttestRequest, only: list[str] | None
+    repo: Repo,
+    proposal: Proposal,
+    attempt: Attempt,
+    request: AttestRequest,
+    only: list[str] | None,
+    key: "SigningKey | None",
 ) -> tuple[Proposal, Attempt, list[Scope]]:
-    """The change as it now stands, the attempt with a round added, and the gates that have yet to run."""
+    """The change as it now stands, the attempt with a round added, and the gates that apply."""
     again = attest_command(repo, request.amend, only) + request.flags()
     scopes = ready_scopes(repo, proposal, request, again)
     attempt, head = _continued(attempt, proposal, prepared_message(repo)), proposal.source.head
@@ -103,7 +138,16 @@ def _next_round(
     if run_pre_commit(repo, again):
         proposal = propose(repo, staged(repo).amending(request.amend), proposal)
         scopes = ready_scopes(repo, proposal, request, again)
-    kept = _kept_results(attempt, scopes, lines)
+    parents = proposal.source.commit.parents
+    signed = [scope for scope in scopes if scope.gate.signer and parents]
+    # Anyone can write a trailer, so a signer takes none on trust.
+    kept = _kept_results(attempt, scopes, lines, distrusted=signed if key else [])
+    unsigned = {}
+    if signed:
+        from gitverdict.attest.filed import Filed
+
+        filed = Filed(signed, parents[0], key, len(attempt.all_resets))
+        kept, unsigned = filed.results(kinds=("model", "run")) | kept, filed.unsigned()
     due = [scope for scope in scopes if scope.gate.name not in kept]
     if refusal := attempt.cap_refusal([scope.gate.name for scope in due]):
         raise refusal
@@ -112,8 +156,9 @@ def _next_round(
     tree = repo.text("write-tree") if request.tasks else proposal.source.tree
     if only is not None and head:  # a hook or a tick may have staged more
         only = [file.path for file in changed_files(repo, head.tree, tree)]
-    current = Round(tree, proposal.source.commit.parents, [scope.gate.name for scope in scopes], request.seconds, kept)
-    return proposal, replace(attempt, message=message, rounds=[*attempt.rounds, current], only=only), due
+    gates, to_file = ([scope.gate.name for scope in each] for each in (scopes, signed if key else []))
+    current = Round(tree, parents, gates, request.seconds, kept, [], time.time(), to_file, unsigned)
+    return proposal, replace(attempt, message=message, rounds=[*attempt.rounds, current], only=only), scopes
 
 
 def _continued(attempt: Attempt, proposal: Proposal, prepared: str) -> Attempt:
@@ -126,12 +171,14 @@ def _continued(attempt: Attempt, proposal: Proposal, prepared: str) -> Attempt:
     return replace(attempt, amend=amend, paths=paths, prepared=prepared, audit=None, refused=None)
 
 
-def _kept_results(attempt: Attempt, scopes: list[Scope], lines: GateLines) -> dict[str, GateResult]:
+def _kept_results(
+    attempt: Attempt, scopes: list[Scope], lines: GateLines, distrusted: list[Scope]
+) -> dict[str, GateResult]:
     """Waivers for this very change, and models' verdicts that the message already carries for it."""
     kept = {}
     for scope in scopes:
         name = scope.gate.name
-        for verdict in verdicts_of(name, lines.verdicts):
+        for verdict in [] if scope in distrusted else verdicts_of(name, lines.verdicts):
             if verdict.resets != len(attempt.all_resets) or not verdict.is_for(scope):
                 continue
             is_waiver = verdict.reviewer == WAIVED

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from gitverdict.attest.attempt import Attempt
+from gitverdict.attest.branch_source import Branch
 from gitverdict.attest.partial import pending
 from gitverdict.attest.proposal import NoPolicy, Proposal, require_policy
 from gitverdict.attest.store import AttemptStore
@@ -13,6 +14,7 @@ from gitverdict.change.source import Source
 from gitverdict.checks.findings import SEVERITIES, Finding
 from gitverdict.errors import VerdictError
 from gitverdict.git.diffs import changed_files
+from gitverdict.git.remotes import default_remote
 from gitverdict.git.repo import Repo
 from gitverdict.policy.idle_paths import idle_paths
 from gitverdict.policy.policy import Policy, Scope
@@ -37,6 +39,8 @@ class Status:
     is_audit: bool = False
     outdated: bool = False  # the index no longer holds what was reviewed
     warnings: list[VerdictError] = field(default_factory=list)
+    branch: Branch | None = None
+    unsigned: dict[str, str] = field(default_factory=dict)  # the signer that a gate still waits for
 
     @property
     def results(self) -> list[GateResult]:
@@ -81,14 +85,19 @@ class Status:
             "audit": self.is_audit,
             "outdated": self.outdated,
             "warnings": [each.to_json() for each in self.warnings],
+            "branch": self.branch and self.branch.to_json(),
+            "unsigned": [{"gate": gate, "signer": signer} for gate, signer in self.unsigned.items()],
             "next": self.next_step,
         }
 
 
 def await_review(repo: Repo) -> Status:
     """Block until no review runs, then tell how the last one ended."""
-    store = AttemptStore(repo)
+    store = AttemptStore.of_last_round(repo)
     wait_until_free(store.lock)
+    if store.for_branch and (attempt := store.load()).latest:
+        return round_status(store, attempt)
+    store = AttemptStore(repo)
     source, attempt = pending(store)
     if attempt.latest is None:
         raise VerdictError(
@@ -129,12 +138,15 @@ def holds_reviewed_change(repo: Repo, source: Source, attempt: Attempt) -> bool:
 
 
 def _attest_command(repo: Repo, attempt: Attempt) -> str:
+    if attempt.branch:
+        return attempt.attest_again(repo)
     has_intent = attempt.message.subject or attempt.amend or (attempt.refused and attempt.refused.intent)
     return attempt.attest_command(repo) + ("" if has_intent else ' --intent "what it does"') + " --commit"
 
 
 def _status(attempt: Attempt, state: str, next_step: str, gates: dict[str, GateResult | None]) -> Status:
-    return Status(state, next_step, gates, [], attempt.message.subject, len(attempt.rounds), len(attempt.all_resets))
+    counts = len(attempt.rounds), len(attempt.all_resets)
+    return Status(state, next_step, gates, [], attempt.message.subject, *counts, branch=attempt.branch)
 
 
 def _unreviewed_status(repo: Repo, attempt: Attempt, proposal: Proposal) -> Status:
@@ -145,7 +157,7 @@ def _unreviewed_status(repo: Repo, attempt: Attempt, proposal: Proposal) -> Stat
         return next((each for each in results if each.is_for(scope)), None)
 
     gates = {scope.gate.name: known(scope) for scope in proposal.policy.scopes(proposal.change)}
-    state, next_step = NOT_REVIEWED, _attest_command(repo, attempt)
+    state, next_step = NOT_REVIEWED, "git commit" if proposal.policy.by_branch else _attest_command(repo, attempt)
     if not gates:
         has_change = proposal.change.files or proposal.source.is_merging
         state, next_step = ("exempt", "git commit") if has_change else ("empty", "git add FILES")
@@ -155,22 +167,29 @@ def _unreviewed_status(repo: Repo, attempt: Attempt, proposal: Proposal) -> Stat
 def round_status(store: AttemptStore, attempt: Attempt, *, running: bool = False) -> Status:
     """Of the attempt's latest round."""
     last, again = attempt.audit or attempt.rounds[-1], _attest_command(store.repo, attempt)
-    now = _status(attempt, PASSED, "git agent-verdict commit", {name: last.results.get(name) for name in last.gates})
+    onward = after_branch_passed(store.repo, attempt.branch) if attempt.branch else "git agent-verdict commit"
+    now = _status(attempt, PASSED, onward, {name: last.results.get(name) for name in last.gates})
+    keep_edits = "commit" if attempt.branch else "git add the files"
     state, next_step, unreviewed = now.state, now.next_step, last.unreviewed
     if running:
         state, next_step = RUNNING, "git agent-verdict await"
     elif blocking := [result.gate for result in now.results if result.blocks]:
         capped = attempt.cap_refusal(blocking)
-        state, next_step = BLOCKED, capped.next_step if capped else f"fix each MAJOR, git add the files, then: {again}"
-    elif None in now.gates.values():
+        state, next_step = BLOCKED, capped.next_step if capped else f"fix each MAJOR, {keep_edits}, then: {again}"
+    elif None in now.gates.values() or last.to_file:
         if not unreviewed and not any(result.reviewer == WAIVED for result in now.results):
             died = f"the review ended without a result; its log is {shlex.quote(store.log)}"
             unreviewed = [Unreviewed("", died, again)]
         state, next_step = NOT_REVIEWED, unreviewed[0].next_step if unreviewed else again
     elif now.has_open_moderate:
-        next_step = (
-            f"commit as it is with `git agent-verdict commit`, or fix each MODERATE, git add the files, then: {again}"
-        )
+        as_it_is = "go on" if attempt.branch else "commit"
+        next_step = f"{as_it_is} as it is with `{onward}`, or fix each MODERATE, {keep_edits}, then: {again}"
     if attempt.audit and state in (PASSED, BLOCKED):
         next_step = "fix what matters, in commits of their own: git agent-verdict attest"
-    return replace(now, state=state, next_step=next_step, unreviewed=unreviewed, is_audit=bool(attempt.audit))
+    now = replace(now, state=state, next_step=next_step, unreviewed=unreviewed, unsigned=last.unsigned)
+    return replace(now, is_audit=bool(attempt.audit))
+
+
+def after_branch_passed(repo: Repo, branch: Branch) -> str:
+    """A verdict counts for others once the remote has it."""
+    return "git verdict sync" if default_remote(repo) else f"git agent-verdict verify {branch.revisions}"

@@ -184,7 +184,12 @@ def read_change(repo: Repo, commit: Commit) -> Change:
 
 
 def change_between(repo: Repo, old_tree: str, new_tree: str) -> Change:
-    return _Batch(repo, [Commit("", new_tree, [old_tree])], [Commit(old_tree, old_tree, [])]).changes[0]
+    return changes_between(repo, [(old_tree, new_tree)])[0]
+
+
+def changes_between(repo: Repo, trees: list[Pair]) -> list[Change]:
+    commits = [Commit("", new, [old]) for old, new in trees]
+    return _Batch(repo, commits, [Commit(old, old, []) for old, _ in trees]).changes if trees else []
 
 
 def read_as_plain_merge(repo: Repo, commit: Commit) -> Change:

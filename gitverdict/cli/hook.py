@@ -69,11 +69,20 @@ def _check(repo: Repo, message_file: str, line: "tuple[str, Entries] | None" = N
         from gitverdict.policy.hook_lines import policy_of_line
 
         policy = policy_of_line(repo, policy, *line)
-    if policy:
-        with open(message_file, "rb") as file:
-            warning = check_message(repo, source, policy, os.fsdecode(file.read()))
-        if warning:
-            tell(warning, "warn")
+    if not policy:
+        return 0
+    with open(message_file, "rb") as file:
+        message = os.fsdecode(file.read())
+    if policy.by_branch:
+        if sys.flags.no_site:  # the installed hook starts without the libraries that the checks need
+            import site
+
+            site.main()
+        from gitverdict.cli.gate.inline import run_inline
+
+        run_inline(repo, source, policy, message_file, message)
+    elif warning := check_message(repo, source, policy, message):
+        tell(warning, "warn")
     return 0
 
 

@@ -11,6 +11,7 @@ from gitverdict.checks.findings import Finding
 from gitverdict.checks.rules import RULES
 from gitverdict.gates.forbidden import forbidden_changes
 from gitverdict.gates.interface import Outcome, Review, settled
+from gitverdict.gates.past_secrets import with_past_secrets
 from gitverdict.git.calls import GitError
 from gitverdict.git.diffs import is_regular
 from gitverdict.git.repo import Repo
@@ -37,7 +38,7 @@ def check_ready(scopes: Sequence[Scope], intent: str) -> None:
 
 
 def judge(review: Review, scopes: Sequence[Scope], earlier: Sequence[GateResult]) -> Iterator[Outcome]:
-    return (settled(scope, run_check_gate) for scope in scopes)
+    return (settled(scope, lambda scope: with_past_secrets(scope, review.commits, run_check_gate)) for scope in scopes)
 
 
 def run_check_gate(scope: Scope) -> GateResult:

@@ -11,7 +11,7 @@ from gitverdict.checks.findings import Finding
 from gitverdict.errors import VerdictError
 from gitverdict.gates.interface import Outcome, Review, settled
 from gitverdict.gates.links import check_links, snapshot_first
-from gitverdict.git.calls import outside_environment
+from gitverdict.git.calls import judges_environment
 from gitverdict.git.index import check_out
 from gitverdict.git.repo import Repo
 from gitverdict.policy.gate import Gate
@@ -54,7 +54,9 @@ def judge(review: Review, scopes: Sequence[Scope], earlier: Sequence[GateResult]
 
 def _result(review: Review, scope: Scope) -> GateResult:
     repo, key = scope.change.repo, [scope.gate.criteria, scope.change.tree]
-    if review.paid and review.paid.recall(key):
+    if review.commands_result is not None:
+        return _as_reported(scope, review.commands_result)
+    if review.paid and scope.gate.name not in review.signed and review.paid.recall(key):
         return GateResult.of(scope, LOCAL, [], reused=True)
     check_links(repo, scope)
     result = _run_commands(repo, scope, review.seconds, review.logs)
@@ -62,6 +64,14 @@ def _result(review: Review, scope: Scope) -> GateResult:
     if review.paid and not result.findings:
         review.paid.keep(key, result)
     return result
+
+
+def _as_reported(scope: Scope, word: str) -> GateResult:
+    if word not in ("success", "failure"):
+        raise VerdictError(f"the job that runs the commands ended as '{word}'", "run that job again")
+    problem, fix = "the job that runs the command gates failed", "read that job's log, and make the commands pass"
+    findings = [Finding("major", "", 0, "", problem, "command-failed", fix)]
+    return GateResult.of(scope, LOCAL, findings if word == "failure" else [])
 
 
 def _run_commands(repo: Repo, scope: Scope, seconds: float, logs: str | None) -> GateResult:
@@ -104,7 +114,7 @@ def _first_failure(repo: Repo, scope: Scope, tree: str, seconds: float, log: str
         check_out(repo, tree, snapshot)
         for folder in gate.values("link"):
             _borrow(repo, gate, folder, snapshot)
-        env = outside_environment() | {"PWD": snapshot} | snapshot_first(repo, gate.values("link"), tree, snapshot)
+        env = judges_environment() | {"PWD": snapshot} | snapshot_first(repo, gate.values("link"), tree, snapshot)
         log = log or os.path.join(scratch, "log")
         for command in gate.values("run"):
             if code := _run(command, snapshot, env, seconds, log):

@@ -1,10 +1,11 @@
 """What every kind of gate is given, and what it gives back."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
+from gitverdict.change.change import Change
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
 from gitverdict.policy.gate import Gate
@@ -31,11 +32,15 @@ class Review(NamedTuple):
     seconds: float  # for each command and each call to a reviewer
     intent: str = ""
     judges_intent: bool = False  # before the first model gate is paid for
+    may_drop_intent: bool = False  # nobody wrote it as one, so if it is not neutral the review goes on without it
     stops_when_blocked: bool = False
     is_audit: bool = False
     logs: str | None = None
     paid: PaidReviews | None = None
+    signed: Collection[str] = ()  # gates whose pass will be signed, and so never comes from `paid`
     last_round: Mapping[str, GateResult] = {}
+    commits: Sequence[Change] = ()  # of a branch
+    commands_result: str | None = None  # another job's word on the command gates, which then never run here
 
     def stops_at(self, *outcomes: Outcome) -> bool:
         failed = (isinstance(each, Unreviewed) or (isinstance(each, GateResult) and each.blocks) for each in outcomes)

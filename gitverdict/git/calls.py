@@ -36,10 +36,22 @@ _MEANING_VARIABLES = (
     "GIT_NOGLOB_PATHSPECS",
 )
 
+# No program that we start inherits it, not even git: a hook or a filter would.
+SIGNING_KEY_VARIABLE = "GITVERDICT_SIGNING_KEY"
+
+# Git needs it to fetch and push in a forge's job.
+FORGE_TOKEN_VARIABLE = "GITVERDICT_FORGE_TOKEN"
+
 
 def outside_environment() -> dict[str, str]:
     """The environment for a program that must not reach this repository through git's variables."""
-    return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+    hidden = _REPOSITORY_VARIABLES | {SIGNING_KEY_VARIABLE}
+    return {name: value for name, value in os.environ.items() if name not in hidden}
+
+
+def judges_environment() -> dict[str, str]:
+    """For a gate's command or a reviewer, which a change can steer."""
+    return {name: value for name, value in outside_environment().items() if name != FORGE_TOKEN_VARIABLE}
 
 
 class GitError(VerdictError):
@@ -71,7 +83,7 @@ class Git:
         self.root = root
         # A replace ref would show us other content than a clone receives.
         self.env = {**(os.environ if env is None else env), "GIT_NO_REPLACE_OBJECTS": "1"}
-        for name in _MEANING_VARIABLES:
+        for name in (*_MEANING_VARIABLES, SIGNING_KEY_VARIABLE):
             self.env.pop(name, None)
 
     def start(

@@ -94,6 +94,16 @@ def split_range(repo: Repo, text: str) -> tuple[str | None, str]:
     return (read_commits(repo, commit.parents[:1])[0].id if commit.parents else None), commit.id
 
 
+def parents_first(repo: Repo, ids: set[str]) -> list[Commit]:
+    """Less those whose parents a shallow clone lacks."""
+    from graphlib import TopologicalSorter
+
+    commits = {commit.id: commit for commit in read_commits(repo, sorted(ids))}
+    held = repo.objects.look_up((each for commit in commits.values() for each in commit.parents), contents=False)
+    order = TopologicalSorter({each: commit.parents for each, commit in commits.items()}).static_order()
+    return [commits[each] for each in order if each in commits and held.keys() >= set(commits[each].parents)]
+
+
 def commits_between(
     repo: Repo, base: str | None, tip: str, limit: int | None = None, *, stop_at_clone_depth: bool = False
 ) -> list[Commit]:

@@ -20,10 +20,10 @@ _DIFF_TREE = (
     *("-c", "diff.suppressBlankEmpty=false", "diff-tree", "--stdin", "-r"),
     *("--no-renames", "--no-abbrev", "--ignore-submodules=none"),
 )
-# Part of the token format: a change to these options would void stored trailers.
+# Part of the stored formats: a change to these options, or to those that their two users add, would void verdicts.
 _PATCH = (
-    *("--patch", "--text", "--full-index", "--diff-filter=M", "--no-ext-diff", "--no-textconv", "--no-color"),
-    *("--diff-algorithm=myers", "--no-indent-heuristic", "--unified=3", "--inter-hunk-context=0"),
+    *("--patch", "--text", "--full-index", "--no-ext-diff", "--no-textconv", "--no-color"),
+    *("--diff-algorithm=myers", "--no-indent-heuristic", "--inter-hunk-context=0"),
 )
 # With no index to load, a diff in a large repository starts at once.
 _ENV = {"GIT_INDEX_FILE": "/dev/no-index", "GIT_FLUSH": "0"}
@@ -41,6 +41,10 @@ class PathDiff:
         self.old_id = old_id
         self.new_id = new_id
         self.stages: dict[str, tuple[str, str]] = {}
+
+    @property
+    def facts(self) -> tuple[str, str, str, str, str]:
+        return self.path, self.old_mode, self.new_mode, self.old_id, self.new_id
 
 
 def is_regular(mode: str) -> bool:
@@ -80,8 +84,17 @@ def changed_files(repo: Repo, old_tree: str, new_tree: str, pathspecs: tuple[str
     return parse_listings([pair], outputs(start_listing(repo, [pair], pathspecs))[0])[pair]
 
 
+def changed_files_of(repo: Repo, pairs: list[Pair]) -> dict[Pair, list[PathDiff]]:
+    return parse_listings(pairs, outputs(start_listing(repo, pairs))[0]) if pairs else {}
+
+
 def start_patches(repo: Repo, pairs: list[Pair]) -> GitCall:
-    return _start(repo, pairs, *_PATCH)
+    return _start(repo, pairs, *_PATCH, "--unified=3", "--diff-filter=M")
+
+
+def bare_hunks(repo: Repo, pairs: list[Pair]) -> dict[Pair, list[tuple[int, list[bytes]]]]:
+    """With no context, and of added and deleted files too."""
+    return parse_patches(outputs(_start(repo, pairs, *_PATCH, "--unified=0"))[0])
 
 
 def parse_patches(output: bytes) -> dict[Pair, list[tuple[int, list[bytes]]]]:

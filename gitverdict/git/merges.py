@@ -3,6 +3,8 @@
 import os
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from gitverdict.git.calls import GitError
@@ -25,6 +27,7 @@ _CONFIG = """\
 class AutomaticMerge(NamedTuple):
     tree: str
     conflicts: dict[str, dict[str, tuple[str, str]]]  # path -> stage -> mode and id
+    is_clean: bool  # some conflicts have no path
 
 
 def automatic_merges(repo: Repo, pairs: list[Pair]) -> dict[Pair, AutomaticMerge]:
@@ -46,7 +49,16 @@ def automatic_merges(repo: Repo, pairs: list[Pair]) -> dict[Pair, AutomaticMerge
 
 
 def _merge_apart(repo: Repo, pairs: list[Pair], shallow: bool) -> dict[Pair, AutomaticMerge]:
-    """Merge in an empty repository that shares only the objects: no setting, attribute or driver applies."""
+    with repository_apart(repo) as apart:
+        if shallow:
+            shutil.copy(repo.git_path("shallow"), apart.root)
+        # In a shallow clone, related histories can look unrelated.
+        return merge_pairs(apart, pairs, *([] if shallow else ["--allow-unrelated-histories"]))
+
+
+@contextmanager
+def repository_apart(repo: Repo) -> Iterator[Repo]:
+    """An empty repository that shares only the objects: no setting, attribute or driver applies in it."""
     with tempfile.TemporaryDirectory(prefix="git-merge-") as folder:
         os.mkdir(os.path.join(folder, "refs"))
         shared = repo.settings.get("core.sharedRepository") or "false"
@@ -54,23 +66,21 @@ def _merge_apart(repo: Repo, pairs: list[Pair], shallow: bool) -> dict[Pair, Aut
         for name, content in (("HEAD", "ref: refs/heads/none\n"), ("config", config)):
             with open(os.path.join(folder, name), "w") as file:
                 file.write(content)
-        if shallow:
-            shutil.copy(repo.git_path("shallow"), folder)
         objects = repo.writable_objects()
         kept = ("PATH", "GIT_EXEC_PATH", "GIT_ALTERNATE_OBJECT_DIRECTORIES")
         env = {name: repo.env[name] for name in kept if name in repo.env}
         env |= {"GIT_DIR": folder, "GIT_OBJECT_DIRECTORY": objects}
         env |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
-        # In a shallow clone, related histories can look unrelated.
-        unrelated = [] if shallow else ["--allow-unrelated-histories"]
-        request = "".join(f"{ours} {theirs}\n" for ours, theirs in pairs).encode()
-        fields = iter(
-            Repo(folder, env).fields("merge-tree", "--stdin", "-z", "--no-messages", *unrelated, stdin=request)
-        )
+        yield Repo(folder, env)
+
+
+def merge_pairs(apart: Repo, pairs: list[Pair], *options: str) -> dict[Pair, AutomaticMerge]:
+    request = "".join(f"{ours} {theirs}\n" for ours, theirs in pairs).encode()
+    fields = iter(apart.fields("merge-tree", "--stdin", "-z", "--no-messages", *options, stdin=request))
     merges = {}
     for pair in pairs:
-        _clean, tree = next(fields), next(fields)
-        merges[pair] = merge = AutomaticMerge(tree, {})
+        clean, tree = next(fields), next(fields)
+        merges[pair] = merge = AutomaticMerge(tree, {}, clean == "1")
         for entry in iter(fields.__next__, ""):
             facts, _, path = entry.partition("\t")
             mode, object_id, stage = facts.split()

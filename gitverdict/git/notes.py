@@ -4,12 +4,13 @@ The files have names of our own, not object ids, so `git notes prune` and rebase
 """
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from gitverdict.git.commits import is_ancestor
+from gitverdict.git.diffs import ABSENT, changed_files, is_regular
 from gitverdict.git.refs import swap_ref
 from gitverdict.git.repo import Repo
-from gitverdict.git.trees import list_files, with_files
+from gitverdict.git.trees import REGULAR, Entry, list_files, with_entries, write_tree, written
 from gitverdict.system.folders import own_file
 from gitverdict.system.locks import locked
 
@@ -37,9 +38,22 @@ class Notes:
         contents = self._repo.objects.read_many(entry.id for entry in files.values())
         return {path: _lines(contents[entry.id]) for path, entry in files.items()}
 
-    def append(self, lines: Lines, subject: str) -> None:
-        """Add lines to files in one commit. A line that its file already holds is not added again."""
-        self._advance(lambda tip: self._commit(tip, lines, subject))
+    def append(self, lines: Lines, subject: str, keep: Collection[str] = ()) -> None:
+        """Add lines to files in one commit. A line that its file already holds is not added again.
+
+        The blobs in `keep` stay reachable from the notes, through a second parent: in the tree, a merge would take
+        them for files of lines.
+        """
+
+        def appended(tip: str | None) -> str | None:
+            tree = self._tree_with(tip, lines, {})
+            if tip and tree == self._id_of(f"{tip}^{{tree}}"):
+                return tip
+            blobs = {blob: Entry(REGULAR, blob) for blob in keep}
+            kept = self._commit(write_tree(self._repo, blobs), "Keep files") if keep else None
+            return self._commit(tree, subject, tip, kept)
+
+        self._advance(appended)
 
     def merge(self, other: str) -> None:
         """Take in another clone's notes commit, losing no line of either side."""
@@ -49,9 +63,11 @@ class Notes:
                 return other
             if is_ancestor(self._repo, other, tip):
                 return tip
-            ours = list_files(self._repo, tip)
-            differing = [path for path, entry in list_files(self._repo, other).items() if ours.get(path) != entry]
-            return self._commit(tip, self.read(differing, at=other), "Merge notes", other)
+            old, new_tree = self._repo.text("rev-parse", f"{tip}^{{tree}}", f"{other}^{{tree}}").split()
+            theirs = [file for file in changed_files(self._repo, old, new_tree) if is_regular(file.new_mode)]
+            new = {file.path: Entry(REGULAR, file.new_id) for file in theirs if file.old_mode == ABSENT}
+            lines = self.read((file.path for file in theirs if file.path not in new), at=other)
+            return self._commit(self._tree_with(tip, lines, new), "Merge notes", tip, other)
 
         self._advance(merged)
 
@@ -68,15 +84,14 @@ class Notes:
                 if new is None or new == tip or swap_ref(self._repo, self.ref, new, tip):
                     return
 
-    def _commit(self, tip: str | None, lines: Lines, subject: str, merging: str | None = None) -> str | None:
+    def _tree_with(self, tip: str | None, lines: Lines, whole: dict[str, Entry]) -> str:
         held = self.read(lines, at=tip) if tip else {}
         files = {
             path: b"".join(line + b"\n" for line in dict.fromkeys([*held.get(path, []), *added]))
             for path, added in lines.items()
         }
         old_tree = self._id_of(f"{tip}^{{tree}}") if tip else None
-        tree = with_files(self._repo, old_tree, files)
-        if tree == old_tree and not merging:
-            return tip
-        parents = [f"-p{parent}" for parent in (tip, merging) if parent]
-        return self._repo.text("commit-tree", *parents, "-m", subject, tree)
+        return with_entries(self._repo, old_tree, whole | written(self._repo, files))
+
+    def _commit(self, tree: str, subject: str, *parents: str | None) -> str:
+        return self._repo.text("commit-tree", *(f"-p{parent}" for parent in parents if parent), "-m", subject, tree)

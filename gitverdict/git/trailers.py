@@ -2,7 +2,7 @@
 
 from gitverdict.git.config import GitConfig
 
-_SCISSORS = " ------------------------ >8 ------------------------"
+SCISSORS = " ------------------------ >8 ------------------------"
 
 
 def comment_string(settings: GitConfig) -> str:
@@ -15,7 +15,7 @@ def kept_lines(message: str, comment: str = "#") -> list[str]:
     lines = []
     for line in message.split("\n"):
         line = line.rstrip(" \t\r")
-        if line == comment + _SCISSORS:
+        if line == comment + SCISSORS:
             break
         if not line.startswith(comment):
             lines.append(line)

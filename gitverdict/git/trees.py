@@ -32,8 +32,10 @@ def list_files(repo: Repo, tree: str, folder: str = "") -> dict[str, Entry]:
 
 def read_tree(repo: Repo, tree: str) -> dict[str, Entry]:
     """The direct entries of the tree with this id."""
-    content = repo.objects.read(tree)
-    id_size = len(tree) // 2
+    return parse_tree(repo.objects.read(tree), len(tree) // 2)
+
+
+def parse_tree(content: bytes, id_size: int) -> dict[str, Entry]:
     entries, position = {}, 0
     while position < len(content):
         end = content.index(b"\0", position)
@@ -41,6 +43,13 @@ def read_tree(repo: Repo, tree: str) -> dict[str, Entry]:
         position = end + 1 + id_size
         entries[name] = Entry(mode, content[end + 1 : position].hex())
     return entries
+
+
+def folder_in(content: bytes, name: str, id_size: int) -> str | None:
+    """The id of one folder of a tree, without the cost of parsing the others."""
+    entry = f"{FOLDER} {name}\0".encode()
+    start = content.find(entry) + len(entry)
+    return content[start : start + id_size].hex() if start >= len(entry) else None
 
 
 def write_tree(repo: Repo, entries: Mapping[str, Entry]) -> str:
@@ -51,15 +60,25 @@ def write_tree(repo: Repo, entries: Mapping[str, Entry]) -> str:
 
 def with_files(repo: Repo, tree: str | None, files: Mapping[str, bytes]) -> str:
     """The id of a tree like `tree` (None: empty) in which each path is a regular file with this content."""
+    return with_entries(repo, tree, written(repo, files))
+
+
+def written(repo: Repo, files: Mapping[str, bytes]) -> dict[str, Entry]:
+    blobs = {content: Entry(REGULAR, repo.objects.write("blob", content)) for content in set(files.values())}
+    return {path: blobs[content] for path, content in files.items()}
+
+
+def with_entries(repo: Repo, tree: str | None, added: Mapping[str, Entry]) -> str:
+    """Where a file and a folder would share a name, the folder stays."""
     entries = read_tree(repo, tree) if tree else {}
-    below: dict[str, dict[str, bytes]] = {}
-    for path, content in files.items():
+    folders = {name: entry.id for name, entry in entries.items() if entry.mode == FOLDER}
+    below: dict[str, dict[str, Entry]] = {}
+    for path, entry in added.items():
         name, _, rest = path.partition("/")
         if rest:
-            below.setdefault(name, {})[rest] = content
-        else:
-            entries[name] = Entry(REGULAR, repo.objects.write("blob", content))
+            below.setdefault(name, {})[rest] = entry
+        elif name not in folders:
+            entries[name] = entry
     for name, inner in below.items():
-        old = entries.get(name)
-        entries[name] = Entry(FOLDER, with_files(repo, old.id if old and old.mode == FOLDER else None, inner))
+        entries[name] = Entry(FOLDER, with_entries(repo, folders.get(name), inner))
     return write_tree(repo, entries)

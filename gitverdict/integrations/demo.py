@@ -117,3 +117,24 @@ def _walk(tour: _Tour) -> None:
     tour.place = clone
     tour.quietly("git pull")
     tour.run("git agent-verdict verify HEAD~2..HEAD", 1)
+
+    tour.chapter("7. For pull requests, the branch is the unit: commit as usual, and have it reviewed once.")
+    tour.place = shop
+    tour.quietly("git reset --hard HEAD~1")
+    tour.quietly("git verdict init --branches")
+    tour.quietly("git commit --all --no-verify -m 'Review branches'")
+    tour.quietly("git switch --create tax")
+    tour.write({"tax.py": "RATE = 0.2\n"})
+    tour.run("git commit --quiet -m 'Add a tax rate'")
+    tour.write({"tax.py": "RATE = 0.19\n"})
+    tour.run("git commit --quiet -m 'Correct the rate'")
+    tour.run("git agent-verdict attest --branch --wait")
+
+    tour.chapter("8. A forge squashes it and deletes the branch. The verdict still holds, in any clone.")
+    tour.quietly("git switch main")
+    tour.quietly("git merge --squash tax")
+    tour.run("git commit --quiet --no-verify -m 'Add tax (#1)'")
+    tour.quietly("git branch --delete --force tax")
+    tour.place = clone
+    tour.quietly("git fetch")
+    tour.run("git agent-verdict verify origin/main --fetch")

@@ -14,16 +14,21 @@ from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.refs import missing_fetch_refspecs
 from gitverdict.errors import VerdictError
 from gitverdict.gates.sequence import kind_of
+from gitverdict.git.remotes import default_remote
 from gitverdict.git.repo import Repo
 from gitverdict.git.trees import REGULAR, list_files
 from gitverdict.integrations.forges.triggers import triggered_workflows
 from gitverdict.integrations.hooks.folders import earlier_folder, hooks_folder, hooks_in
 from gitverdict.integrations.hooks.health import hook_problem
+from gitverdict.integrations.hooks.managed import find_manager
 from gitverdict.integrations.hooks.scripts import author_of, finds_an_installation, is_forwarder, is_shim, kept_path
 from gitverdict.local.engine.health import problems as engine_problems
 from gitverdict.policy.idle_paths import idle_paths
+from gitverdict.policy.judging import sound_policy
 from gitverdict.policy.policy import SHARED_HOOKS
-from gitverdict.proof.records import read_records
+from gitverdict.proof.records import REVIEW_NOTES, read_records
+from gitverdict.proof.signatures import signing_key
+from gitverdict.proof.verdict_index import VerdictIndex
 from gitverdict.settings.project import POLICY_FILE, has_policy
 from gitverdict.system.processes import run_with_deadline
 
@@ -46,6 +51,7 @@ def examine(repo: Repo) -> list[Checked]:
     else:
         checks |= {"server hook": _server_hook}
     checks["review records"] = lambda repo: read_records(repo).unreadable.values()
+    checks["branch verdicts"] = _verdicts
     checks |= {"decisions": _decisions, "local models": lambda _: engine_problems()}
     report = []
     for name, check in checks.items():
@@ -53,7 +59,7 @@ def examine(repo: Repo) -> list[Checked]:
         warnings = []
         try:
             problems.extend(check(repo))
-            warnings = triggered_workflows(repo) if name == "policy" else []
+            warnings = [*triggered_workflows(repo), *_unsent_verdicts(repo)] if name == "policy" else []
         except VerdictError as error:
             problems.append(error)
         report.append(Checked(name, list({str(each): each for each in problems}.values()), warnings))
@@ -149,6 +155,20 @@ def _server_hook(repo: Repo) -> Problems:
             f"pushes are not verified: the default branch, {default}, has no {POLICY_FILE}",
             "push the policy to it, or name the right branch: git symbolic-ref HEAD refs/heads/BRANCH",
         )
+
+
+def _verdicts(repo: Repo) -> Problems:
+    signing_key(repo)
+    for path, problem in VerdictIndex(repo).problems():
+        yield VerdictError(f"the verdict {path} {problem}", f"git log {REVIEW_NOTES} -- {shlex.quote(path)}")
+
+
+def _unsent_verdicts(repo: Repo) -> Problems:
+    if not (sound_policy(repo, repo.resolve("HEAD")).by_branch and default_remote(repo)):
+        return
+    manager = find_manager(repo)
+    if not (is_shim(hooks_folder(repo) / "pre-push") or (manager and manager.runs_gate("pre-push"))):
+        yield VerdictError("git push does not send this clone's verdicts", "git verdict init --branches")
 
 
 def _decisions(repo: Repo) -> Problems:

@@ -70,22 +70,39 @@ def _said(output: bytes, remote: str) -> str:
     return _without_passwords(os.fsdecode(output).replace(rest, "")).strip()
 
 
+def _default_remote(repo: Repo) -> str:
+    if remote := default_remote(repo):
+        return remote
+    raise VerdictError(
+        f"{repo.root} has no remote to sync with", "git verdict sync REMOTE, or git remote add origin URL"
+    )
+
+
+def _own_prefixes(repo: Repo) -> set[str]:
+    with suppress(PolicyError):
+        return {DEFAULT_TAG_PREFIX, tag_prefix(repo)}
+    return {DEFAULT_TAG_PREFIX}
+
+
+def fetch(repo: Repo, *, merging: bool = False) -> None:
+    """Only read from the default remote. `merging` also takes its paid reviews into ours."""
+    remote = _default_remote(repo)
+    with locked(own_file(repo.common_dir, "sync.lock")):
+        _fetch_all(repo, remote, _own_prefixes(repo))
+        if merging and (theirs := repo.resolve(fetched_notes(REVIEW_NOTES, side_name(remote)))):
+            Notes(repo, REVIEW_NOTES).merge(theirs)
+
+
 def sync(repo: Repo, remote: str | None = None) -> Synced:
     """Fetch, merge and push until both sides hold everything. A tag that differs is reported and left on both."""
-    remote = remote or default_remote(repo)
-    if not remote:
-        raise VerdictError(
-            f"{repo.root} has no remote to sync with", "git verdict sync REMOTE, or git remote add origin URL"
-        )
+    remote = remote or _default_remote(repo)
     shown = _without_passwords(remote)
     result = Synced(remote=shown, received=[], sent=[], notes_received=[], notes_sent=[], conflicts=[])
     if repo.env.get(_PUSHING) == repo.common_dir:
         return result
     with locked(own_file(repo.common_dir, "sync.lock")):
         refusal, seen, unchanged = "", None, 0
-        prefixes = {DEFAULT_TAG_PREFIX}
-        with suppress(PolicyError):
-            prefixes.add(tag_prefix(repo))
+        prefixes = _own_prefixes(repo)
         for attempt in range(_ATTEMPTS):
             ledger = _fetch_all(repo, remote, prefixes)
             theirs = _read_tags(repo, {prefix: fetched_tags(remote, prefix) for prefix in prefixes})

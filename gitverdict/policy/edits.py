@@ -17,7 +17,19 @@ def apply_edit(fork: Policy, branch: Policy, base: Policy) -> Policy:
     sides = [{gate.name.lower(): gate for gate in policy.gates} for policy in (fork, branch, base)]
     gates = [gate for name in sides[2] | sides[1] for gate in _merge_gate(*(side.get(name) for side in sides))]
     plans_folder = _merged(fork.plans_folder, base.plans_folder, branch.plans_folder)
-    return Policy(gates, plans_folder, unmatched=branch.unmatched | base.unmatched)
+    signers = {
+        name: _merge_keys(*(policy.signers.get(name, frozenset()) for policy in (fork, branch, base)))
+        for name in base.signers | branch.signers
+    }
+    by_branch = _merged(fork.by_branch, base.by_branch, branch.by_branch)
+    return Policy(
+        gates, plans_folder, unmatched=branch.unmatched | base.unmatched, by_branch=by_branch, signers=signers
+    )
+
+
+def _merge_keys(fork: frozenset[str], branch: frozenset[str], base: frozenset[str]) -> frozenset[str]:
+    """A key that either side withdrew is gone."""
+    return (branch | base) - (fork - (branch & base))
 
 
 def _merged(fork: Value, winner: Value, other: Value) -> Value:

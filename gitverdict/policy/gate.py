@@ -17,10 +17,10 @@ _KINDS = {
     "run": (("run",), ("link",)),
     "model": (("standard", "doc", "rule"), ("model", "prompt")),
 }
-_COMMON_KEYS = ("path", "advisory")
+_COMMON_KEYS = ("path", "advisory", "signer")
 _KEYS = [*(key for keys in _KINDS.values() for group in keys for key in group), *_COMMON_KEYS]
-_NAME_LISTS = ("check", "off", "lower", "standard")
-_SINGLE_KEYS = ("model", "prompt")
+_NAME_LISTS = ("check", "off", "lower", "standard", "signer")
+_SINGLE_KEYS = ("model", "prompt", "signer")
 
 
 def is_plain_name(name: str) -> bool:
@@ -49,6 +49,7 @@ class Gate:
         self.kind = self._find_kind()
         self.paths = self.values("path")
         self.advisory = "advisory" in self.definition
+        self.signer = self.value("signer")
         self.files = [path for path in (*self.values("doc"), *self.values("prompt")) if not is_outside(path)]
         self._check_names("check", ["all", *CHECK_GROUPS])
         if "standard" in self.definition:
@@ -59,6 +60,10 @@ class Gate:
     def with_blobs(self, blobs: dict[str, str]) -> Gate:
         entries: list[tuple[str, str | None]] = [(key, value) for key in self.definition for value in self.values(key)]
         return Gate(self.name, entries, blobs) if blobs else self
+
+    def for_secrets_alone(self) -> Gate:
+        others = [(key, value) for key in self.definition if key != "check" for value in self.values(key)]
+        return Gate(self.name, [("check", "secrets"), *others])
 
     def error(self, problem: str) -> PolicyError:
         return PolicyError(f'gate "{self.name}" {problem}')
@@ -95,6 +100,8 @@ class Gate:
         values = (value or "").lower().replace(",", " ").split() if key in _NAME_LISTS else [value or ""]
         if not "".join(values).strip():
             raise self.error(f"has no value for '{key}'")
+        if key == "signer" and len({*values, *self.values(key)}) > 1:
+            raise self.error("names more than one signer; give one signer several keys instead")
         if key == "link" or (key in ("doc", "prompt") and not is_outside(values[0])):
             values = [inside_path(key, values[0])]
         if key == "path" and values[0].startswith(":(") and "attr:" in values[0].partition(")")[0]:

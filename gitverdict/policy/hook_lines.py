@@ -232,4 +232,4 @@ def policy_of_line(repo: Repo, committed: Policy | None, name: str, entries: Ent
             f"the commit-msg hook declares the gate '{name}', which {POLICY_FILE} lacks",
             "delete that line of the hook, or move it into the policy: git verdict init --from-hook",
         )
-    return Policy(gates, committed.plans_folder, hook_files=committed.files, unmatched=committed.unmatched)
+    return committed.changed(gates, committed.unmatched, hook_files=committed.files)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection
 
     from gitverdict.change.change import Change
+    from gitverdict.policy.signers import Signers
 
 SHARED_HOOKS = ".githooks"
 
@@ -32,7 +33,11 @@ class Policy:
         *,
         hook_files: Collection[str] = (),
         unmatched: Collection[str] = (),
+        by_branch: bool = False,
+        signers: Signers | None = None,
     ) -> None:
+        self.by_branch = by_branch
+        self.signers = signers or {}
         self.gates = gates
         self.plans_folder = plans_folder
         self.width = width  # of the lines that we add to a message
@@ -47,8 +52,23 @@ class Policy:
     def from_hook_lines(self) -> bool:
         return bool(self.hook_files)
 
-    def changed(self, gates: list[Gate], unmatched: Collection[str]) -> Policy:
-        return Policy(gates, self.plans_folder, self.width, hook_files=self.hook_files, unmatched=unmatched)
+    @property
+    def takes_detached_verdicts(self) -> bool:
+        return self.by_branch or any(gate.signer for gate in self.gates)
+
+    def keys_for(self, gate: Gate) -> frozenset[str]:
+        return self.signers.get(gate.signer or "", frozenset())
+
+    def changed(self, gates: list[Gate], unmatched: Collection[str], hook_files: Collection[str] = ()) -> Policy:
+        return Policy(
+            gates,
+            self.plans_folder,
+            self.width,
+            hook_files=hook_files or self.hook_files,
+            unmatched=unmatched,
+            by_branch=self.by_branch,
+            signers=self.signers,
+        )
 
     def after(self, change: Change) -> Policy:
         """A change that empties a literal path leaves that slip to the commits after it, and one may fill it."""
@@ -97,6 +117,11 @@ class Policy:
             self.check_paths(change.files)
         change.match_ahead(gate.paths for gate in self.gates)
         return [Scope(self, gate, change, files) for gate in self.gates if (files := self.covered(gate, change))]
+
+    def secrets_scopes(self, change: Change) -> list[Scope]:
+        """For a commit inside a branch, of which nothing else is asked."""
+        guards = (gate.for_secrets_alone() for gate in self.gates if "secrets" in gate.checks)
+        return [Scope(self, gate, change, files) for gate in guards if (files := self.covered(gate, change))]
 
 
 class Scope:

@@ -9,13 +9,14 @@ from gitverdict.git.objects import MissingObject
 from gitverdict.git.repo import Repo
 from gitverdict.policy.gate import Gate
 from gitverdict.policy.policy import Policy
+from gitverdict.policy.signers import read_signers
 from gitverdict.settings.project import POLICY_FILE, PolicyError, parse_entries, plans_folder_in, tag_prefix_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitverdict.settings.project import Entries
 
-VERSION = "1"
+_VERSIONS = ("1", "2")
 
 _MAX_GATES = 200
 
@@ -41,25 +42,39 @@ def _width(entries: Entries) -> int | None:
     return int(width)
 
 
+def _is_by_branch(entries: Entries) -> bool:
+    unit = (dict(entries).get("policy.unit", "commit") or "").lower()
+    if unit not in ("commit", "branch"):
+        raise PolicyError(f"unit = {unit} is neither commit nor branch")
+    return unit == "branch"
+
+
 def parse_policy(repo: Repo, content: bytes) -> Policy:
     entries = parse_entries(repo, content)
-    version = dict(entries).get("policy.version", VERSION)
-    if version != VERSION:
-        raise PolicyError(f"it has version {version}, and this gitverdict reads version {VERSION}; upgrade gitverdict")
+    version = dict(entries).get("policy.version", "1")
+    if version not in _VERSIONS:
+        raise PolicyError(f"it has version {version}, and this gitverdict reads versions 1 and 2; upgrade gitverdict")
     sections: dict[str, Entries] = {}
+    signer_sections: dict[str, Entries] = {}
     for full_key, value in entries:
         section, _, rest = full_key.partition(".")
         name, dot, key = rest.rpartition(".")
-        if section == "gate" and dot:
-            sections.setdefault(name, []).append((key, value))
-        elif full_key not in ("plans.dir", "decisions.tagprefix", "policy.version", "policy.width"):
+        if version == "1" and ("signer" in (section, key) or full_key == "policy.unit"):
+            raise PolicyError(f"'{full_key}' needs version = 2 under [policy]")
+        if section in ("gate", "signer") and dot:
+            (sections if section == "gate" else signer_sections).setdefault(name, []).append((key, value))
+        elif full_key not in ("plans.dir", "decisions.tagprefix", "policy.version", "policy.width", "policy.unit"):
             raise PolicyError(f"unknown key '{full_key}'; gates go under [gate \"name\"]")
     _check_what_git_drops(os.fsdecode(content).removeprefix("\ufeff"), sections)
     if not entries:
         raise PolicyError("it declares nothing; give it a gate, or delete it to switch review off")
     tag_prefix_in(entries)
     gates = checked_gates([Gate(name, keys) for name, keys in sections.items()])
-    return Policy(gates, plans_folder_in(entries), _width(entries))
+    signers = read_signers(signer_sections)
+    for gate in gates:
+        if gate.signer and gate.signer not in signers:
+            raise gate.error(f'names the signer "{gate.signer}", who has no key under [signer "{gate.signer}"]')
+    return Policy(gates, plans_folder_in(entries), _width(entries), by_branch=_is_by_branch(entries), signers=signers)
 
 
 def _check_what_git_drops(text: str, sections: dict[str, Entries]) -> None:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gitverdict.change.trailers import holds_verdict, is_verdict, unfolded
-from gitverdict.git.trailers import read_trailers
+from gitverdict.change.trailers import holds_verdict, is_verdict, unfolded, without_verdicts
+from gitverdict.git.trailers import SCISSORS, read_trailers
 from gitverdict.proof.results import GateResult
 from gitverdict.proof.verdicts import Verdict, read_verdicts
 
@@ -55,22 +55,43 @@ def _is_trailer_block(paragraph: str) -> bool:
     return holds_verdict(paragraph) or 0 < len(trailers) == len(others)
 
 
+def _folded(line: str, width: int | None) -> str:
+    """As git folds a trailer."""
+    if not width:
+        return line
+    import textwrap
+
+    return textwrap.fill(line, width, subsequent_indent=" ", break_long_words=False, break_on_hyphens=False)
+
+
+def _waivers(results: list[GateResult], width: int | None) -> list[str]:
+    return [_folded(f"{_WAIVER}{result.gate}: {result.waiver}", width) for result in results if result.waiver]
+
+
+def split_editor_text(text: str, comment: str, *, is_edited: bool) -> tuple[str, str]:
+    """What was written, and the comments and the diff that git put below it."""
+    lines = text.split("\n")
+    end = next((number for number, line in enumerate(lines) if line.rstrip() == comment + SCISSORS), len(lines))
+    while end and (not lines[end - 1].strip() or (is_edited and lines[end - 1].startswith(comment))):
+        end -= 1
+    return "\n".join(lines[:end]), "\n".join(lines[end:])
+
+
+def with_verdicts(text: str, kept: list[Verdict], results: list[GateResult], width: int | None) -> str:
+    """A person's own message, with these verdicts in place of any that it holds. Nothing else in it moves."""
+    first, *rest = without_verdicts(text.replace("\r\n", "\n")).strip("\n").split("\n\n")
+    others = [rest.pop()] if rest and _is_trailer_block(rest[-1]) else []
+    verdicts = [_folded(str(verdict), width) for verdict in (*kept, *(result.verdict(0) for result in results))]
+    return "\n\n".join(filter(None, [first, *rest, *_waivers(results, width), "\n".join(others + verdicts)])) + "\n"
+
+
 def compose(message: Message, resets: list[str], results: list[GateResult], width: int | None = None) -> str:
-    """With `width`, the lines that we add are folded as git folds a trailer."""
-
-    def folded(line: str) -> str:
-        if not width:
-            return line
-        import textwrap
-
-        return textwrap.fill(line, width, subsequent_indent=" ", break_long_words=False, break_on_hyphens=False)
-
-    trailers = [*message.trailers, *(folded(str(result.verdict(len(resets)))) for result in results)]
+    trailers = [*message.trailers, *(_folded(str(result.verdict(len(resets))), width) for result in results)]
     paragraphs = [
         message.subject,
         message.body,
-        *(folded(_RESET + reason) for reason in resets),
-        *(folded(f"{_WAIVER}{result.gate}: {result.waiver}") for result in results if result.waiver),
+        *(_folded(_RESET + reason, width) for reason in resets),
+        *_waivers(results, width),
         "\n".join(trailers),
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"

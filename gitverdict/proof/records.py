@@ -7,9 +7,11 @@ from functools import cache
 from typing import Any, Literal, TypeVar, cast
 
 from gitverdict.change.hashing import hash_fields
+from gitverdict.decisions.refs import fetched_notes
 from gitverdict.errors import VerdictError
 from gitverdict.git.notes import Notes
 from gitverdict.git.repo import Repo
+from gitverdict.proof.detached import NewerFormat
 from gitverdict.proof.results import GateResult
 
 REVIEW_NOTES = "refs/notes/agent-verdict"
@@ -56,16 +58,18 @@ def _decode(kind: type[Stored], line: bytes) -> Stored:
     return cast(Stored, _adapter(cast(Hashable, kind)).validate_python(data))
 
 
-class NewerFormat(ValueError):
-    pass
-
-
 def _encode(stored: Record | _Paid) -> bytes:
     return json.dumps(asdict(stored)).encode()
 
 
 def _path(folder: str, key: str) -> str:
     return f"{folder}/{key[:2]}/{key[2:32]}.json"
+
+
+def review_trees(repo: Repo) -> list[str]:
+    """Of our notes and of those that were fetched, which count before they are merged into ours."""
+    trees = repo.text("for-each-ref", "--format=%(tree)", REVIEW_NOTES, fetched_notes(REVIEW_NOTES))
+    return list(dict.fromkeys(trees.split()))
 
 
 def store_records(repo: Repo, records: list[Record]) -> None:
@@ -77,10 +81,11 @@ def store_records(repo: Repo, records: list[Record]) -> None:
 def read_records(repo: Repo, tokens: Iterable[str] | None = None) -> Records:
     """The records of these tokens, or all. Of two reviews with one token, the earlier is given."""
     notes = Notes(repo, REVIEW_NOTES)
-    if tokens is None:
-        files = notes.read_folder("records")
-    else:
-        files = notes.read(_path("records", token) for token in tokens if len(token) == 32 and token.isalnum())
+    paths = [_path("records", token) for token in tokens or () if len(token) == 32 and token.isalnum()]
+    files: dict[str, list[bytes]] = {}
+    for tree in review_trees(repo):
+        for path, lines in (notes.read_folder("records", tree) if tokens is None else notes.read(paths, tree)).items():
+            files.setdefault(path, []).extend(lines)
     records = Records({}, {})
     for path, lines in files.items():
         token = path.removeprefix("records/").removesuffix(".json").replace("/", "")

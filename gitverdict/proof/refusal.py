@@ -23,17 +23,24 @@ def attest_command(repo: Repo, amend: bool, only: list[str] | None) -> str:
     return f"git agent-verdict attest{' --amend' * amend}{limit}"
 
 
-def unreviewed_commit(repo: Repo, pending: Source, message: str, failed: list[str]) -> Refusal:
+def keep_message(repo: Repo, message: str) -> tuple[str, str, list[str]]:
+    """Where it is kept, as what, and the lines that say so."""
     typed = "\n".join(kept_lines(message, comment_string(repo.settings))).strip() or message.strip()
-    lines = ["this commit has not passed review:", *(f"  {line}" for line in failed)]
+    notes = []
     if any(find_secrets(said := without_verdicts(typed))):
         typed = redact(said)
-        lines.append("Your message held a secret, which is masked here.")
+        notes.append("Your message held a secret, which is masked here.")
     saved = os.path.join(repo.git_dir, "gitverdict", "refused-message")
     os.makedirs(os.path.dirname(saved), exist_ok=True)
     with open(saved, "wb") as file:
         file.write(os.fsencode(typed + "\n"))
-    lines.append(f"Your message is kept in {saved}.")
+    return saved, typed, [*notes, f"Your message is kept in {saved}."]
+
+
+def unreviewed_commit(repo: Repo, pending: Source, message: str, failed: list[str]) -> Refusal:
+    lines = ["this commit has not passed review:", *(f"  {line}" for line in failed)]
+    saved, typed, notes = keep_message(repo, message)
+    lines += notes
     is_plain = "\n" not in typed and printable(typed) == typed
     source = f"--intent {shlex.quote(typed or 'what it does')}" if is_plain else f"--file {shlex.quote(saved)}"
     amend = _looks_like_amend(pending, message)

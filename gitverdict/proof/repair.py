@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from gitverdict.change.change import read_changes
 from gitverdict.git.commits import Commit, commits_between, is_ancestor, merge_base
+from gitverdict.git.remotes import default_remote
 from gitverdict.git.repo import Repo
 from gitverdict.policy.judging import sound_policy
+from gitverdict.proof.statuses import Judged
 from gitverdict.proof.verdicts import FAILURES
-from gitverdict.proof.verify import Judged
 
 _ATTEST = "git agent-verdict attest --amend --commit"
 _FLAGS = {"policy": "--allow-policy-changes", "waived": "--allow-waivers"}
@@ -35,7 +36,11 @@ class Branch:
 
     @property
     def is_long_lived(self) -> bool:
-        return bool(_LONG_LIVED.fullmatch(self.name) or _MAINLINE.fullmatch(self.name))
+        return is_long_lived(self.name)
+
+
+def is_long_lived(name: str) -> bool:
+    return bool(_LONG_LIVED.fullmatch(name) or _MAINLINE.fullmatch(name))
 
 
 def needs_maintainer(judged: list[Judged]) -> bool:
@@ -66,13 +71,56 @@ def find_branch(repo: Repo, base: str, tip: str, typed: str) -> Branch:
     return Branch(name, tip, switch, held_by(list(refs.values())), held_by(mainline))
 
 
-def advise(repo: Repo, base: str, judged: list[Judged], branch: Branch) -> Advice:
+def with_fetch_advice(repo: Repo, base: str, judged: list[Judged], advice: Advice, again: str) -> Advice:
+    """For a `verify` that did not fetch. `again` is the same command with that flag."""
+    policies = (sound_policy(repo, commit) for commit in (base, judged[-1].commit.id))
+    if needs_maintainer(judged) or not any(policy.takes_detached_verdicts for policy in policies):
+        return advice
+    from gitverdict.proof.verdict_index import VerdictIndex
+
+    if VerdictIndex(repo).is_empty and default_remote(repo):
+        return Advice(
+            again, f"This clone has no verdict of any branch. If the remote has none either: {advice.command}"
+        )
+    return advice._replace(note=f"{advice.note} For a verdict that was earned elsewhere, add --fetch.".lstrip())
+
+
+def _branch_advice(repo: Repo, base: str, judged: list[Judged], branch: Branch, then: str) -> Advice | None:
+    """Under `unit = branch` nothing is rewritten, not even published history, unless it holds a secret."""
+    failed = [each for each in judged if each.status in FAILURES]
+    first = failed[0].commit
+    if any(each.changes_policy for each in failed) or not first.parents:
+        return None
+    onto, tip = base, judged[-1].commit.id
+    if first.id in branch.settled or any(each.changes_policy for each in judged):
+        # Only the first line of failing commits, on the commit that it was made on.
+        onto, tip = first.parents[0], first.id
+        for each in failed:
+            tip = each.commit.id if each.commit.parents[:1] == [tip] else tip
+    if not (policy := sound_policy(repo, onto)).by_branch:
+        return None
+    if blocked := next((each for each in failed if each.holds_secret), None):
+        short = blocked.commit.id[:12]
+        if blocked.commit.id in branch.settled:
+            return Advice(f"git agent-verdict review {short}", "That commit is published. Revoke any secret in it.")
+        return Advice(f"git rebase -i {short}^", "Take out what was found, then attest the branch again.")
+    lacking = {gate for each in failed for gate in _failed_gates(each)}
+    signers = sorted({gate.signer for gate in policy.gates if gate.signer and gate.name in lacking})
+    note = f"Only a verdict that '{', '.join(signers)}' signs will count, so this is for whoever holds that key."
+    return Advice(
+        f"git agent-verdict attest --branch --onto {onto[:12]} --tip {tip[:12]} {then}", note if signers else ""
+    )
+
+
+def advise(repo: Repo, base: str, judged: list[Judged], branch: Branch, *, is_pushing: bool = False) -> Advice:
     """`judged` is the whole range, parents first."""
     if needs_maintainer(judged):
         needed = " ".join(sorted({_FLAGS[each.status] for each in judged if not each.passes}))
         return Advice(
             f"a maintainer reads those commits, then verifies with {needed}, or signs each with an 'Override:' trailer"
         )
+    if advice := _branch_advice(repo, base, judged, branch, "--push" if is_pushing else "--wait"):
+        return advice
     failed = [each for each in judged if each.status in FAILURES]
     span = f"{base[:12]}..{judged[-1].commit.id[:12]}"
     review = f"git agent-verdict review {failed[0].commit.id[:12] if len(failed) == 1 else span}"

@@ -1,14 +1,12 @@
-"""Checking that each commit of a range carries a verdict for its own change. Nothing in the repository is run."""
+"""Checking that each commit of a range has a verdict for its change. Nothing in the repository is run."""
 
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
-from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import NamedTuple
 
 from gitverdict.change.change import Change, read_as_plain_merge, read_change, read_changes
 from gitverdict.change.subtrees import brought_in
-from gitverdict.checks.findings import Finding
 from gitverdict.errors import VerdictError
 from gitverdict.git.commits import (
     Commit,
@@ -20,47 +18,10 @@ from gitverdict.git.commits import (
     split_range,
 )
 from gitverdict.git.repo import Repo
-from gitverdict.git.trailers import read_trailers
 from gitverdict.policy.judging import earlier_policies, judging_policy
-from gitverdict.policy.policy import Policy, Scope
-from gitverdict.policy.reading import policy_at
-from gitverdict.proof.verdicts import FAILURES, Verdict, gate_status, read_verdicts
+from gitverdict.policy.policy import Policy
+from gitverdict.proof.statuses import Allowances, Judged, Terms, judge_change, with_override
 from gitverdict.settings.project import POLICY_FILE, PolicyError, has_policy
-
-if TYPE_CHECKING:
-    from gitverdict.proof.results import GateResult
-
-_WORST_FIRST = (*FAILURES, "waived", "verified")
-
-
-@dataclass(frozen=True)
-class Allowances:
-    policy_changes: bool = False
-    waivers: bool = False
-    maintainers: str | None = None  # a file of allowed signers
-    recheck: "Callable[[Scope], GateResult] | None" = None  # runs a check gate again
-
-
-@dataclass(frozen=True, slots=True)
-class Judged:
-    commit: Commit
-    status: str
-    gates: dict[str, str] = field(default_factory=dict)
-    detail: str = ""
-    passes: bool = False
-    changes_policy: bool = False
-    findings: list[Finding] = field(default_factory=list)  # what --recheck found
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "commit": self.commit.id,
-            "status": self.status,
-            "gates": self.gates,
-            "passes": self.passes,
-            "subject": self.commit.subject,
-            "detail": self.detail,
-            "findings": [vars(finding) for finding in self.findings],
-        }
 
 
 def resolve_range(repo: Repo, text: str | None) -> tuple[str, str]:
@@ -106,144 +67,93 @@ class _Lineage(NamedTuple):
     policy: Policy | PolicyError
 
 
-def judge_commits(repo: Repo, base: str | None, commits: list[Commit], allow: Allowances) -> Iterator[Judged]:
-    """Without `base`, describe history instead: each commit by the policy of its time, accepted or not."""
-    squashes = brought_in(repo, commits)
-    lineages: dict[str, _Lineage] = {}
+class _Lineages:
+    """The policy as it passes from commit to commit."""
 
-    @cache
-    def starting_at(accepted: str | None) -> _Lineage:
+    def __init__(self, repo: Repo, base: str | None, allow: Allowances) -> None:
+        self._repo = repo
+        self._base = base
+        self._allow = allow
+        self._known: dict[str, _Lineage] = {}
+        self._starting_at = cache(self._read)
+        self._earlier = cache(lambda accepted: earlier_policies(repo, accepted, base or accepted) if accepted else [])
+        self.takes_detached_verdicts = False  # under some policy so far
+
+    def _read(self, accepted: str | None) -> _Lineage:
         try:
-            return _Lineage(accepted, judging_policy(repo, accepted, base=base) or Policy([]))
+            policy = judging_policy(self._repo, accepted, base=self._base) or Policy([])
         except PolicyError as error:
             return _Lineage(accepted, error)
+        self.takes_detached_verdicts |= policy.takes_detached_verdicts
+        return _Lineage(accepted, policy)
 
-    @cache
-    def earlier(accepted: str | None) -> list[Policy]:
-        return earlier_policies(repo, accepted, base or accepted) if accepted else []
+    def _after(self, commit: str | None) -> _Lineage:
+        return self._known.get(commit or "") or self._starting_at(self._base or commit)
 
-    def judge(change: Change, lineage: _Lineage) -> Judged:
+    def terms_after(self, commit: str) -> Terms:
+        accepted, policy = self._after(commit)
+        return Terms(policy if isinstance(policy, Policy) else Policy([]), partial(self._earlier, accepted))
+
+    def judge_by_trailers(self, commits: list[Commit]) -> Iterator[tuple[Judged, Change]]:
+        squashes = brought_in(self._repo, commits)
+        for change in read_changes(self._repo, commits):
+            commit = change.commit
+            inherited = list(map(self._after, commit.parents)) or [self._after(None)]
+            if commit.id in squashes:
+                self._known[commit.id] = inherited[0]
+                yield Judged(commit, "exempt", detail="a subtree, which is reviewed in its merge", passes=True), change
+                continue
+            judged = self._judge(change, inherited[0])
+            if not judged.passes and len(commit.parents) == 2 and len(change.pairs) == 1:
+                # A subtree's merge also passes like any other, if the squashed commit passes by itself.
+                sides = (each for each in read_commits(self._repo, commit.parents[1:]) if each.id in self._known)
+                changes = [*(read_change(self._repo, each) for each in sides), read_as_plain_merge(self._repo, commit)]
+                plain = [self._judge(each, inherited[0]) for each in changes]
+                judged = plain[-1] if all(each.passes for each in plain) else judged
+            self._known[commit.id] = self._passed_on(judged, change, inherited)
+            yield judged, change
+
+    def _judge(self, change: Change, lineage: _Lineage) -> Judged:
         try:
-            judged = _judge(lineage.policy, change, allow, lambda: earlier(lineage.accepted))
+            judged = judge_change(lineage.policy, change, self._allow, partial(self._earlier, lineage.accepted))
         except PolicyError as error:
-            if base:
+            if self._base:
                 raise
             judged = Judged(change.commit, "unknown", detail=error.cause)
-        if not judged.passes and allow.maintainers and _is_override(repo, change.commit, allow.maintainers):
-            return replace(
-                judged, status="maintainer", passes=True, detail=f"Override: {_override_reason(change.commit)}"
-            )
-        return judged
+        return with_override(self._repo, judged, self._allow.maintainers)
 
-    for change in read_changes(repo, commits):
-        commit = change.commit
-        inherited = [lineages.get(each) or starting_at(base or each) for each in commit.parents] or [starting_at(base)]
-        accepted, policy = lineage = inherited[0]
-        if commit.id in squashes:
-            lineages[commit.id] = lineage
-            yield Judged(commit, "exempt", detail="a subtree, which is reviewed in its merge", passes=True)
-            continue
-        judged = judge(change, lineage)
-        if not judged.passes and len(commit.parents) == 2 and len(change.pairs) == 1:
-            # A subtree's merge also passes like any other, if the squashed commit passes by itself.
-            squash = [read_change(repo, each) for each in read_commits(repo, commit.parents[1:]) if each.id in lineages]
-            plain = [judge(each, lineage) for each in (*squash, read_as_plain_merge(repo, commit))]
-            judged = plain[-1] if all(each.passes for each in plain) else judged
-        if (judged.passes or not base) and (
-            judged.changes_policy or any(each.accepted != accepted for each in inherited)
-        ):
-            lineage = starting_at(commit.id)
-        elif isinstance(policy, Policy) and policy.literal_paths:
-            unmatched = set().union(*(each.policy.unmatched for each in inherited if isinstance(each.policy, Policy)))
+    def _passed_on(self, judged: Judged, change: Change, inherited: list[_Lineage]) -> _Lineage:
+        accepted, policy = inherited[0]
+        policies = [each.policy for each in inherited if isinstance(each.policy, Policy)]
+        # A merge that fails by its trailers may have a detached verdict, which must not cost a parent's new policy.
+        may_pass = not judged.changes_policy and any(each.takes_detached_verdicts for each in policies)
+        is_new = judged.changes_policy or any(each.accepted != accepted for each in inherited)
+        if is_new and (judged.passes or may_pass or not self._base):
+            return self._starting_at(change.commit.id)
+        if isinstance(policy, Policy) and policy.literal_paths:
+            unmatched = set().union(*(each.unmatched for each in policies))
             policy = policy if unmatched == policy.unmatched else policy.changed(policy.gates, unmatched)
-            lineage = _Lineage(accepted, policy.after(change))
-        lineages[commit.id] = lineage
-        yield judged
+            return _Lineage(accepted, policy.after(change))
+        return inherited[0]
 
 
-def _judge(
-    policy: Policy | PolicyError, change: Change, allow: Allowances, earlier: Callable[[], list[Policy]]
-) -> Judged:
-    # The commit that mends a broken policy must still be able to land.
-    guarding = policy if isinstance(policy, Policy) else Policy([])
-    if guarding.touched_files(change):
-        judged = _judge_policy_change(guarding, change, allow, is_gated=bool(guarding.gates) or guarding is not policy)
-        return replace(judged, changes_policy=True)
-    if isinstance(policy, PolicyError):
-        raise policy
-    verdicts = read_verdicts(change.commit.message)
-    gates: dict[str, str] = {}
-    findings: list[Finding] = []
-    for scope in policy.scopes(change):
-        status = gate_status(scope, verdicts)
-        if status == "stale":
-            status = _status_under_earlier_criteria(earlier(), scope, verdicts)
-        if status == "verified" and allow.recheck and scope.gate.kind == "check":
-            result = allow.recheck(scope)
-            findings += result.findings
-            status = "blocked" if result.blocks else status
-        # A gate that the base and the branch both edited can stand twice.
-        gates[scope.gate.name] = min(status, gates.get(scope.gate.name, status), key=_WORST_FIRST.index)
-    status = min(gates.values(), key=_WORST_FIRST.index, default="exempt")
-    passes = allow.waivers if status == "waived" else status not in FAILURES
-    return Judged(change.commit, status, gates, _explain(gates, findings), passes, findings=findings)
+def judge_commits(repo: Repo, base: str | None, commits: list[Commit], allow: Allowances) -> Iterator[Judged]:
+    """Without `base`, describe history instead: each commit by the policy of its time, accepted or not."""
+    lineages = _Lineages(repo, base, allow)
+    done: list[Judged] = []
+    # From the first that fails or may be in a run, a later commit can change the answer.
+    held: list[Judged] = []
+    changes: dict[str, Change] = {}
+    for judged, change in lineages.judge_by_trailers(commits):
+        if lineages.takes_detached_verdicts:
+            changes[judged.commit.id] = change
+        if held or changes or not judged.passes:
+            held.append(judged)
+        else:
+            done.append(judged)
+            yield judged
+    if changes and not all(judged.passes for judged in held):
+        from gitverdict.proof.covering import with_detached_verdicts
 
-
-def _explain(gates: dict[str, str], findings: list[Finding]) -> str:
-    if rechecked := sorted({finding.gate for finding in findings if finding.severity == "major"}):
-        return f"run again, gate '{', '.join(rechecked)}' finds a MAJOR"
-    reasons = FAILURES | {"waived": "was overruled by a waiver"}
-    return "; ".join(f"gate '{gate}' {reasons[status]}" for gate, status in gates.items() if status in reasons)
-
-
-def _judge_policy_change(policy: Policy, change: Change, allow: Allowances, *, is_gated: bool) -> Judged:
-    commit = change.commit
-    touched = ", ".join(policy.touched_files(change))
-    try:
-        newly_named = (policy_at(change.repo, commit.id) or Policy([])).files
-    except PolicyError as error:
-        return Judged(commit, "policy", detail=f"leaves the policy broken: {error.cause}")
-    if is_gated and not policy.is_all_policy(change, newly_named):
-        status = "stale" if read_verdicts(commit.message) else "missing"
-        return Judged(commit, status, detail=f"changes {touched} together with other files; commit them apart")
-    paths = [file.path for file in change.files + change.carried if file.path in policy.files | newly_named]
-    return Judged(commit, "policy", detail=f"changes {', '.join(paths)}", passes=allow.policy_changes)
-
-
-def _status_under_earlier_criteria(earlier: list[Policy], scope: Scope, verdicts: list[Verdict]) -> str:
-    forms = {
-        (gate.criteria, each.plans_folder): (each, gate)
-        for each in earlier
-        for gate in each.gates
-        if gate.name == scope.gate.name
-    }
-    for policy, gate in forms.values():
-        if gate.kind != scope.gate.kind or (gate.advisory and not scope.gate.advisory):
-            continue  # that gate could not have blocked what this one does
-        files = policy.covered(gate, scope.change)
-        # A gate that has since been widened never saw the paths that it gained.
-        if {file.path for file in files} >= {file.path for file in scope.files}:
-            status = gate_status(Scope(policy, gate, scope.change, files), verdicts)
-            if status != "stale":
-                return status
-    return "stale"
-
-
-def _override_reason(commit: Commit) -> str:
-    """From the last paragraph alone: a signature must not vouch for words that its message only quotes."""
-    return next((value for key, value in read_trailers(commit.message) if key.lower() == "override" and value), "")
-
-
-def _is_override(repo: Repo, commit: Commit, maintainers: str) -> bool:
-    if not _override_reason(commit):
-        return False
-    # Only the given file may vouch for a key, never this machine's keyring.
-    settings = {
-        "gpg.ssh.allowedSignersFile": os.path.abspath(maintainers),
-        "gpg.ssh.program": "ssh-keygen",
-        "gpg.minTrustLevel": "fully",
-        "gpg.openpgp.program": "false",
-        "gpg.x509.program": "false",
-    }
-    options = [word for key, value in settings.items() for word in ("-c", f"{key}={value}")]
-    return not repo.attempt(*options, "verify-commit", commit.id).code
+        held = with_detached_verdicts(repo, base, done + held, changes, lineages.terms_after, allow)[len(done) :]
+    yield from held

@@ -17,9 +17,11 @@ OPENAI_API = Choice(
 COMMAND = Text("agent-verdict.command", "The `command` backend's shell command")
 JOBS = Count("agent-verdict.jobs", "Model gates that run at once. 1 runs them in order, up to the first block", 4)
 PART_SIZE = Count("agent-verdict.partSize", "Characters of diff in one call to a model; never under 2,000", 120_000)
+SIGNING_KEY = Text("agent-verdict.signingKey", "The path of the SSH key that [signs verdicts](branches.md#signers)")
 
 MAINTAINERS = Text("agent-verdict.maintainers", "On a [server](enforcement.md): a file of SSH allowed signers")
 UNGUARDED = Repeated("agent-verdict.unguarded", "On a server: refs that are not verified")
+GUARDED = Repeated("agent-verdict.guarded", "On a server, under `unit = branch`: more branches that need verdicts")
 RECHECK = Flag("agent-verdict.recheck", "On a server: run the offline checks again on every push", False)
 
 PYTHON = Text("agent-verdict.python", "Set by `init`: the Python that a tracked hook starts")

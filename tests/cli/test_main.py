@@ -43,7 +43,7 @@ def test_text_that_the_terminal_cannot_encode_is_escaped(sandbox):
 def test_completion_offers_commands_options_and_values(sandbox):
     assert sandbox.verdict("--complete", "do").out.split() == ["doctor", "done"]
     assert sandbox.agent_verdict("--complete", "attest", "--am").out.split() == ["--amend"]
-    assert sandbox.verdict("--complete", "init", "--ci", "").out.split() == ["github", "gitlab"]
+    assert sandbox.verdict("--complete", "init", "--ci", "").out.split() == ["github", "gitlab", "gitea"]
 
 
 def test_gits_own_bash_completion_reaches_ours(sandbox):

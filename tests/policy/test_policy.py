@@ -80,7 +80,7 @@ def test_a_file_as_people_save_it_gives_the_same_criteria(sandbox, saved):
         ('[gate "a"\n', "bad config line"),
         ("", "declares nothing"),
         ("# saved with bare carriage returns\r" + OFFLINE.replace("\n", "\r"), "declares nothing"),
-        ("[policy]\nversion = 2\n", "upgrade"),
+        ("[policy]\nversion = 3\n", "upgrade"),
         (OFFLINE.encode("utf-16"), "UTF-8"),
     ],
 )

@@ -14,21 +14,14 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from gitverdict.git.commits import commits_between
+from gitverdict.proof.statuses import Allowances
 from gitverdict.proof.verdicts import read_verdicts
-from gitverdict.proof.verify import Allowances, verify
+from gitverdict.proof.verify import verify
 from tests.support.gate import OFFLINE, computed_trailers
 from tests.support.sandbox import Sandbox
+from tests.support.slots import FUNCTIONS, SLOTS, START, read_slots, slot_files
 
-FUNCTIONS = ("first", "second", "third")
-SLOTS = [(path, function) for path in ("a.py", "b.py") for function in FUNCTIONS]
 BRANCHES = ("main", "topic")
-PADDING = "    pad()\n" * 4
-
-
-def render(path, values, header):
-    """The functions look alike, so one edit has the same patch in each."""
-    functions = (f"def {name}():\n{PADDING}    value = {values[path, name]}\n{PADDING}" for name in FUNCTIONS)
-    return "# header\n" * header + "\n" * 4 + "".join(functions)
 
 
 class Histories(RuleBasedStateMachine):
@@ -39,7 +32,7 @@ class Histories(RuleBasedStateMachine):
         self.fresh = itertools.count(1)
         self.seen = {}  # token -> what the reviewer was shown
         self.states = {}
-        self.put(dict.fromkeys(SLOTS, 0) | {("a.py", "header"): 0, ("b.py", "header"): 0})
+        self.put(START)
         self.start = self.box.commit({".gitverdict": OFFLINE})
         self.box.git("branch", "topic")
 
@@ -47,16 +40,11 @@ class Histories(RuleBasedStateMachine):
         shutil.rmtree(self.folder)
 
     def put(self, state):
-        self.box.stage({path: render(path, state, state[path, "header"]) for path in ("a.py", "b.py")})
+        self.box.stage(slot_files(state))
 
     def state(self, commit):
         if commit not in self.states:
-            self.states[commit] = state = {}
-            for path in ("a.py", "b.py"):
-                text = self.box.git("show", f"{commit}:{path}")
-                values = [int(line.split()[-1]) for line in text.split("\n") if "value =" in line]
-                state |= {(path, name): value for name, value in zip(FUNCTIONS, values, strict=True)}
-                state[path, "header"] = text.count("# header")
+            self.states[commit] = read_slots(self.box, commit)
         return self.states[commit]
 
     def head(self):

@@ -16,7 +16,8 @@ from gitverdict.change.source import staged
 from gitverdict.gates.check import run_check_gate
 from gitverdict.gates.model.patches import whole_change
 from gitverdict.gates.model.shown_files import shown_files
-from gitverdict.proof.verify import Allowances, verify
+from gitverdict.proof.statuses import Allowances
+from gitverdict.proof.verify import verify
 from tests.support.gate import computed_trailers
 
 # Each gate's keys, and which paths it covers.

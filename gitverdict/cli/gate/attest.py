@@ -1,11 +1,13 @@
 """`attest`, `await` and `commit`."""
 
+from dataclasses import replace
 from typing import BinaryIO
 
 import click
 
 from gitverdict.attest.commit import commit as commit_passed
 from gitverdict.attest.request import AttestRequest
+from gitverdict.cli.gate.branch import asked_branch, branch_options, run_attest_branch
 from gitverdict.cli.gate.quick_attest import report_commit, report_status, run_attest, wait_for_review
 from gitverdict.cli.options import json_option, repo_option, timeout_option
 from gitverdict.errors import VerdictError
@@ -24,6 +26,14 @@ from gitverdict.text import decode
 @click.option("--task", "tasks", metavar="N.N", multiple=True, help="A task of that decision, ticked in this commit.")
 @click.option("--wait", is_flag=True, help="Wait for the result, as await does.")
 @click.option("--commit", "then_commit", is_flag=True, help="Wait, then commit unless a MAJOR or MODERATE is open.")
+@branch_options("Review the branch's commits as one change, and keep the verdict in the notes.")
+@click.option("--push", is_flag=True, help="With --branch: fetch the remote's verdicts, wait, and send it the result.")
+@click.option("--commands-only", is_flag=True, help="With --branch: run only the command gates, and keep no verdict.")
+@click.option(
+    "--commands-result",
+    metavar="WORD",
+    help="With --branch: run no command gate, and take another job's result for them: success or failure.",
+)
 @click.option(CONFIRM_STAGED, "confirmed", is_flag=True, hidden=True)
 @timeout_option
 @repo_option
@@ -38,18 +48,37 @@ def attest(
     tasks: tuple[str, ...],
     wait: bool,
     then_commit: bool,
+    branch: bool,
+    onto: str | None,
+    tip: str | None,
+    push: bool,
+    commands_only: bool,
+    commands_result: str | None,
     confirmed: bool,
     seconds: float,
     repo_path: str | None,
     as_json: bool,
 ) -> int:
-    """Start the review of the staged change.
+    """Start the review of the staged change, or of a branch.
 
     The repository's pre-commit hook runs first. The review runs detached and outlives this command. After a fix,
     run it again: the intent is remembered, and only the gates whose part of the change differs run again.
 
     To repair a branch: git rebase BASE --exec 'git agent-verdict attest --amend --commit'
     """
+    asked = asked_branch(branch, onto, tip)
+    if asked:
+        if body or message_file or amend or only or decision or tasks or then_commit:
+            raise click.UsageError(
+                "--branch makes no commit, so of a commit's options it takes only --intent and --wait"
+            )
+        if commands_only and (push or commands_result is not None):
+            raise click.UsageError("--commands-only goes with neither --push nor --commands-result")
+        asked = replace(asked, commands_only=commands_only, commands_result=commands_result)
+        request = AttestRequest(intent, seconds=seconds, wait=wait or commands_only)
+        return run_attest_branch(Repo.open(repo_path), asked, request, push, as_json)
+    if push or commands_only or commands_result is not None:
+        raise click.UsageError("--push, --commands-only and --commands-result go with --branch")
     if message_file:
         if intent is not None or body is not None:
             raise VerdictError("--file gives both the intent and the body", "leave out --intent and --body")

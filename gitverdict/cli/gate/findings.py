@@ -54,6 +54,8 @@ def show_status(status: Status, as_json: bool) -> None:
     if as_json:
         say_json(status.to_json())
         return
+    if branch := status.branch:
+        say(f"branch {branch.name}, for {branch.onto_name}: {branch.fork[:12]}..{branch.tip[:12]}", "dim")
     for gate, result in status.gates.items():
         state = status.gate_state(gate)
         facts = f"  reviewer={result.reviewer} {counts_text(result.counts)}" if result else ""
@@ -66,6 +68,8 @@ def show_status(status: Status, as_json: bool) -> None:
         if result:
             show_details(result)
     show_unreviewed(status.unreviewed)
+    for gate, signer in status.unsigned.items():
+        tell(f"gate '{gate}' counts only once '{signer}' has signed: whoever holds that key attests this too", "warn")
     for warning in status.warnings:
         warn(warning)
     tell(status.state.upper(), _STATE_STYLES.get(status.state, ""))

@@ -102,13 +102,16 @@ def _show_verdict(review: GateReview) -> None:
     facts = (
         f"reviewer={verdict.reviewer} {counts_text(verdict.counts)}{resets}" if verdict.token else "malformed trailer"
     )
-    say(f"  {verdict.gate}: {facts}")
+    signed = f", signed with {review.signed_with}" if review.signed_with else ""
+    say("  " + one_line(f"{verdict.gate}: {facts}") + (f" (detached{signed})" if review.detached else ""))
 
 
 def _show_reviewed(reviewed: Reviewed) -> None:
     _show_heading(reviewed)
     if reviewed.judged.detail:
         say(f"  {one_line(reviewed.judged.detail)}")
+    if run := reviewed.judged.run:
+        say(f"  reviewed together with the rest of {run[0][:12]}..{run[1][:12]}")
     for review in reviewed.reviews:
         _show_verdict(review)
         if review.problem:

@@ -16,7 +16,10 @@ from gitverdict.integrations.hooks.setup import Installed
 @click.option("--maintainers", metavar="FILE", help="With --server: SSH allowed signers who may override the gate.")
 @click.option("--from-hook", is_flag=True, help="Move gates declared as lines of the commit-msg hook into .gitverdict.")
 @click.option("--pre-push", is_flag=True, help="Also verify commits before they are pushed.")
-@click.option("--ci", type=click.Choice(["github", "gitlab"]), help="Write a CI job that verifies proposed commits.")
+@click.option("--branches", is_flag=True, help="Review whole branches: set unit = branch, and send verdicts on a push.")
+@click.option(
+    "--ci", type=click.Choice(["github", "gitlab", "gitea"]), help="Write the CI jobs that gate proposed changes."
+)
 @click.option("--uninstall", is_flag=True, help="Undo what init did to hooks and settings. Policy and records stay.")
 @repo_option
 @json_option
@@ -27,6 +30,7 @@ def init(
     maintainers: str | None,
     from_hook: bool,
     pre_push: bool,
+    branches: bool,
     ci: str | None,
     uninstall: bool,
     repo_path: str | None,
@@ -37,7 +41,7 @@ def init(
     The hook goes where git already looks, and a hook that is there keeps running. Under husky, lefthook or
     pre-commit, a line goes into the manager's own file. Running it again changes nothing.
     """
-    if (machine or server) and sum(map(bool, (shared, machine, server, from_hook, pre_push, ci))) > 1:
+    if (machine or server) and sum(map(bool, (shared, machine, server, from_hook, pre_push, branches, ci))) > 1:
         raise click.UsageError("--global and --server go with no other option but --uninstall")
     if maintainers and not server:
         raise click.UsageError("--maintainers goes with --server")
@@ -52,7 +56,7 @@ def init(
 
         installed = install_server(Repo.open(repo_path), maintainers)
     else:
-        installed = _install(Repo.open(repo_path), shared, from_hook, pre_push, ci)
+        installed = _install(Repo.open(repo_path), shared, from_hook, pre_push, branches, ci)
     if as_json:
         warnings = [each.to_json() for each in installed.warnings]
         say_json({"changes": installed.changes, "warnings": warnings, "next": installed.next_step})
@@ -63,8 +67,8 @@ def init(
         tell(f"next: {installed.next_step}")
 
 
-def _install(repo: Repo, shared: bool, from_hook: bool, pre_push: bool, ci: str | None) -> Installed:
-    installed = setup.install(repo, shared=shared, from_hook=from_hook, pre_push=pre_push)
+def _install(repo: Repo, shared: bool, from_hook: bool, pre_push: bool, branches: bool, ci: str | None) -> Installed:
+    installed = setup.install(repo, shared=shared, from_hook=from_hook, pre_push=pre_push, branches=branches)
     if ci:
         from gitverdict.integrations.forges.ci import install_ci
 

@@ -57,8 +57,9 @@ def judge(review: Review, scopes: Sequence[Scope], earlier: Sequence[GateResult]
             with _explained():
                 objection, usage = judge_intent(backend, review.intent, review.seconds)
             yield IntentJudged(not objection, asdict(usage))
-            if objection:
+            if objection and not review.may_drop_intent:
                 raise refused_intent(objection)
+            unpaid = [ModelGate(gate.scope, backend, "") for gate in unpaid] if objection else unpaid
     except VerdictError as error:
         names = (scope.gate.name for scope in scopes if scope.gate.name not in reused)
         yield from (Unreviewed(name, error.cause, error.next_step) for name in names)
@@ -86,10 +87,10 @@ def _side_by_side(review: Review, asks: Sequence[Callable[[], Outcome]], jobs: i
 
 
 def _already_paid(review: Review, gate: "ModelGate") -> GateResult | None:
-    result = next(filter(gate.still_holds, review.paid.recall(gate.cache_key)), None) if review.paid else None
-    if result is None:
-        return None
     name, change = gate.scope.gate.name, gate.scope.change
+    result = next(filter(gate.still_holds, review.paid.recall(gate.cache_key)), None) if review.paid else None
+    if result is None or (name in review.signed and not result.blocks):
+        return None
     findings = [replace(finding, gate=name) for finding in result.findings]
     return replace(result, gate=name, findings=findings, base=change.base, tree=change.tree, seconds=0.0)
 

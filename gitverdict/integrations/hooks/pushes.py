@@ -5,20 +5,27 @@ import shlex
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
+from gitverdict.change.change import read_changes
 from gitverdict.decisions.refs import DECISION_NOTES, proves_its_name
 from gitverdict.decisions.tags import decision_of_ref
-from gitverdict.errors import Refusal
+from gitverdict.errors import Refusal, VerdictError
 from gitverdict.gates.check import run_check_gate
+from gitverdict.git.callers import callers_options
 from gitverdict.git.commits import commits_between, is_ancestor, merge_base
 from gitverdict.git.diffs import ABSENT, changed_files
 from gitverdict.git.notes import Notes
+from gitverdict.git.remotes import default_remote
 from gitverdict.git.repo import Repo
+from gitverdict.integrations.sync import sync
+from gitverdict.policy.judging import sound_policy
 from gitverdict.policy.reading import policy_at
+from gitverdict.proof.history import run_around
 from gitverdict.proof.records import REVIEW_NOTES
-from gitverdict.proof.repair import Branch, advise, gained_gates, needs_maintainer
-from gitverdict.proof.verify import Allowances, Judged, judge_commits
+from gitverdict.proof.repair import Branch, advise, gained_gates, is_long_lived, needs_maintainer
+from gitverdict.proof.statuses import Allowances, Judged, with_secrets_checked
+from gitverdict.proof.verify import judge_commits
 from gitverdict.settings.project import POLICY_FILE, PolicyError, has_policy
-from gitverdict.settings.table import MAINTAINERS, RECHECK, UNGUARDED
+from gitverdict.settings.table import GUARDED, MAINTAINERS, RECHECK, UNGUARDED
 
 _BRANCHES, _TAGS = "refs/heads/", "refs/tags/"
 
@@ -71,12 +78,34 @@ def rule_before_push(repo: Repo, remote: str, lines: list[str]) -> list[Ruling]:
     told = "" if named else repo.text("ls-remote", "--symref", "--", remote, "HEAD").partition("\t")[0]
     name = named.removeprefix(tracking) or told.partition(_BRANCHES)[2] or "HEAD"
     pushed_over = next((update.old for update in updates if update.ref == _BRANCHES + name), None)
-    return _rule(repo, updates, Remote(_BRANCHES + name, pushed_over or repo.resolve(tracking + name), tracking))
+    default = pushed_over or repo.resolve(tracking + name)
+    sending = _send_verdicts(repo, remote, updates, default)
+    return sending + _rule(repo, updates, Remote(_BRANCHES + name, default, tracking))
+
+
+def _send_verdicts(repo: Repo, remote: str, updates: list[Update], default: str | None) -> list[Ruling]:
+    """To the default remote alone, since a sync also takes in the remote's decisions."""
+    tips = [update.new for update in updates if update.new and update.ref.startswith(_BRANCHES)]
+    if not tips or not any(sound_policy(repo, tip).takes_detached_verdicts for tip in (default, tips[0])):
+        return []
+    # Git would find that a ref which it is about to push has moved.
+    is_sent = any(
+        each.ref.startswith("refs/notes/") or decision_of_ref(repo, each.ref, each.old, each.new) for each in updates
+    )
+    if is_sent or remote != default_remote(repo) or {"--dry-run", "-n"} & set(callers_options("push") or ()):
+        return []
+    try:
+        sync(repo, remote)
+    except VerdictError as error:
+        return [Ruling(REVIEW_NOTES, f"was not sent: {error}")]
+    return []
 
 
 def _rule(repo: Repo, updates: list[Update], remote: Remote) -> list[Ruling]:
     rulings = []
     default = remote.default
+    by_branch = sound_policy(repo, default).by_branch
+    allow = _allowances(repo, updates)
     for update in updates:
         ruling = Ruling(update.ref)
         if decision_id := decision_of_ref(repo, update.ref, update.old, update.new):
@@ -85,48 +114,104 @@ def _rule(repo: Repo, updates: list[Update], remote: Remote) -> list[Ruling]:
             ruling.refusal = _refuse_lost_notes(repo, update)
         elif not _is_guarded(repo, remote, update.ref):
             continue
+        elif by_branch and default and _is_topic(repo, remote, update.ref):
+            ruling = _rule_on_topic(repo, update, default, allow)
         elif default is None or not has_policy(repo, default):
             ruling.notice = f"not verified: the default branch, {remote.default_ref}, has no {POLICY_FILE} yet"
         elif update.ref == remote.default_ref and (refusal := _refuse_rewound_policy(repo, default, update.new)):
             ruling.refusal = refusal
         elif update.new and update.ref.startswith(_BRANCHES):
-            ruling.judged = _judge(repo, default, update.new, update.old, update.old)
+            ruling.judged = _judge(repo, default, update.new, update.old, update.old, allow)
             ruling.refusal = _refuse_branch(repo, update, update.new, default, ruling.judged)
         elif tagged := update.new and repo.resolve(f"{update.new}^{{commit}}"):
-            ruling = _rule_on_tag(repo, update.ref, tagged, default, _guarded_tips(repo, remote, updates))
+            tips = [
+                tip
+                for ref, tip in _branch_tips(repo, remote, updates)
+                if not (by_branch and _is_topic(repo, remote, ref))
+            ]
+            ruling = _rule_on_tag(repo, update.ref, tagged, default, tips, allow)
         rulings.append(ruling)
     return rulings
 
 
-def _is_guarded(repo: Repo, remote: Remote, ref: str) -> bool:
+def _allowances(repo: Repo, updates: list[Update]) -> Allowances:
+    maintainers = MAINTAINERS.read(repo.settings)
+    return Allowances(
+        maintainers=maintainers and os.path.join(repo.root, os.path.expanduser(maintainers)),
+        recheck=run_check_gate if RECHECK.read(repo.settings) else None,
+        recheck_runs=run_check_gate,
+        arriving_notes=[update.new for update in updates if update.ref == REVIEW_NOTES and update.new],
+    )
+
+
+def _is_named(ref: str, names: list[str]) -> bool:
     """A pattern is a whole ref, a folder of refs or a glob; without `refs/`, it names branches."""
-    patterns = (each if each.startswith("refs/") else _BRANCHES + each for each in UNGUARDED.read(repo.settings))
-    is_exempt = any(fnmatchcase(ref, each) or ref.startswith(each.rstrip("/") + "/") for each in patterns)
+    patterns = (each if each.startswith("refs/") else _BRANCHES + each for each in names)
+    return any(fnmatchcase(ref, each) or ref.startswith(each.rstrip("/") + "/") for each in patterns)
+
+
+def _is_guarded(repo: Repo, remote: Remote, ref: str) -> bool:
+    is_exempt = _is_named(ref, UNGUARDED.read(repo.settings))
     return ref == remote.default_ref or (ref.startswith((_BRANCHES, _TAGS)) and not is_exempt)
 
 
-def _guarded_tips(repo: Repo, remote: Remote, updates: list[Update]) -> list[str]:
+def _is_topic(repo: Repo, remote: Remote, ref: str) -> bool:
+    """A branch that is proposed, and not one that others are proposed for."""
+    is_lasting = ref == remote.default_ref or is_long_lived(ref.removeprefix(_BRANCHES))
+    return ref.startswith(_BRANCHES) and not is_lasting and not _is_named(ref, GUARDED.read(repo.settings))
+
+
+def _rule_on_topic(repo: Repo, update: Update, default: str, allow: Allowances) -> Ruling:
+    """It is pushed in order to be reviewed, so only a secret stops it."""
+    if not update.new:
+        return Ruling(update.ref)
+    policy, own = sound_policy(repo, default), _judge_unseen(repo, default, update.new, update.old, allow)[0]
+    changes = read_changes(repo, [each.commit for each in own])
+    checked = (
+        with_secrets_checked(each, policy, change, run_check_gate) for each, change in zip(own, changes, strict=True)
+    )
+    if not (blocked := [each for each in checked if each.holds_secret]):
+        return Ruling(update.ref)
+    cause = f"{update.ref} holds a secret, which history would keep. Take it out of that commit."
+    return Ruling(update.ref, judged=blocked, refusal=Refusal(cause, f"git rebase -i {blocked[0].commit.id[:12]}^"))
+
+
+def _branch_tips(repo: Repo, remote: Remote, updates: list[Update]) -> list[tuple[str, str]]:
     """Of the remote's guarded branches, as this push would leave them."""
     listing = repo.text("for-each-ref", "--format=%(refname) %(objectname)", remote.branches).splitlines()
     tips = {_BRANCHES + ref.removeprefix(remote.branches): tip for ref, tip in map(str.split, listing)}
     tips |= {update.ref: update.new for update in updates if update.new and update.ref.startswith(_BRANCHES)}
-    return [tip for ref, tip in tips.items() if _is_guarded(repo, remote, ref)]
+    return [(ref, tip) for ref, tip in tips.items() if _is_guarded(repo, remote, ref)]
 
 
-def _judge(repo: Repo, default: str, tip: str, old: str | None, own_base: str | None) -> list[Judged]:
+def _judge_unseen(repo: Repo, default: str, tip: str, old: str | None, allow: Allowances) -> tuple[list[Judged], bool]:
+    """The commits that `old` lacks, and whether the branch has edited the policy."""
+    everything = list(judge_commits(repo, default, commits_between(repo, default, tip), allow))
+    unseen = set(repo.text("rev-list", tip, f"^{old or default}", f"^{default}").split())
+    return [each for each in everything if each.commit.id in unseen], any(each.changes_policy for each in everything)
+
+
+def _cut_run(repo: Repo, default: str, tip: str, old: str | None, allow: Allowances) -> list[Judged]:
+    """Not every commit of the default branch was reviewed: a ref that leaves it inside a run takes half of one."""
+    fork = merge_base(repo, default, tip)
+    if not fork or fork == default or (old and merge_base(repo, default, old) == fork):
+        return []
+    run = run_around(repo, fork, default) if sound_policy(repo, default).by_branch else None
+    if run is None or run[1] == fork:
+        return []
+    return [each for each in judge_commits(repo, run[0], commits_between(repo, run[0], fork), allow) if not each.passes]
+
+
+def _judge(
+    repo: Repo, default: str, tip: str, old: str | None, own_base: str | None, allow: Allowances
+) -> list[Judged]:
     """The commits that `old` lacks, by the default branch's policy or else by the one at `own_base`.
 
     A branch that has edited the policy has no second chance: its edit is applied to the default branch's.
     """
-    maintainers = MAINTAINERS.read(repo.settings)
-    allow = Allowances(
-        maintainers=maintainers and os.path.join(repo.root, os.path.expanduser(maintainers)),
-        recheck=run_check_gate if RECHECK.read(repo.settings) else None,
-    )
-    everything = list(judge_commits(repo, default, commits_between(repo, default, tip), allow))
-    unseen = set(repo.text("rev-list", tip, f"^{old or default}", f"^{default}").split())
-    judged = [each for each in everything if each.commit.id in unseen]
-    is_edited = any(each.changes_policy for each in everything)
+    judged, is_edited = _judge_unseen(repo, default, tip, old, allow)
+    if cut := _cut_run(repo, default, tip, old, allow):
+        return cut + judged
     if _all_pass(judged) or is_edited or not own_base or own_base == default or not has_policy(repo, own_base):
         return judged
     own = list(judge_commits(repo, own_base, [each.commit for each in judged], allow))
@@ -157,7 +242,7 @@ def _refuse_branch(repo: Repo, update: Update, new: str, default: str, judged: l
     # The server does not know the name of the branch in the clone, or which one is checked out.
     switch = f"git merge-base --is-ancestor {new[:12]} HEAD || git switch {shlex.quote(name)} && "
     branch = Branch(name, new, switch, set(repo.text("rev-list", update.old or default, f"^{default}").split()))
-    advice = advise(repo, default, judged, branch)
+    advice = advise(repo, default, judged, branch, is_pushing=True)
     if branch.is_long_lived and not update.old and gained_gates(repo, fork, default):
         cause += (
             f" A branch keeps the policy of its fork if that is pushed first: git push REMOTE {fork[:12]}:{update.ref}"
@@ -165,11 +250,11 @@ def _refuse_branch(repo: Repo, update: Update, new: str, default: str, judged: l
     return Refusal(f"{cause} {advice.note}".strip(), advice.command)
 
 
-def _rule_on_tag(repo: Repo, ref: str, tagged: str, default: str, branch_tips: list[str]) -> Ruling:
+def _rule_on_tag(repo: Repo, ref: str, tagged: str, default: str, branch_tips: list[str], allow: Allowances) -> Ruling:
     """A release is all of its history. On a guarded branch, that may have passed by the policy of its fork."""
     excluded = "".join(f"^{tip}\n" for tip in branch_tips).encode()
     is_on_a_branch = not repo.git("rev-list", "-1", tagged, "--stdin", stdin=excluded)
-    judged = _judge(repo, default, tagged, None, merge_base(repo, default, tagged) if is_on_a_branch else None)
+    judged = _judge(repo, default, tagged, None, merge_base(repo, default, tagged) if is_on_a_branch else None, allow)
     if _all_pass(judged):
         return Ruling(ref, judged=judged)
     cause = (

@@ -16,6 +16,7 @@ from gitverdict.integrations.hooks.managers import Manager
 from gitverdict.integrations.hooks.scripts import is_shim
 from gitverdict.policy.gate import Gate
 from gitverdict.policy.hook_lines import declares_gates, policy_from_hook
+from gitverdict.policy.judging import sound_policy
 from gitverdict.policy.policy import SHARED_HOOKS
 from gitverdict.policy.reading import parse_policy
 from gitverdict.settings.project import POLICY_FILE, has_policy
@@ -32,7 +33,9 @@ class Installed:
     warnings: list[VerdictError] = field(default_factory=list)
 
 
-def install(repo: Repo, *, shared: bool = False, from_hook: bool = False, pre_push: bool = False) -> Installed:
+def install(
+    repo: Repo, *, shared: bool = False, from_hook: bool = False, pre_push: bool = False, branches: bool = False
+) -> Installed:
     if not repo.has_work_tree:
         raise VerdictError(
             "this repository has no work tree, so no commits are made in it", "git verdict init --server"
@@ -43,6 +46,10 @@ def install(repo: Repo, *, shared: bool = False, from_hook: bool = False, pre_pu
     declared = policy_from_hook(repo, every_line=True) if from_hook or (is_new and declares_gates(repo)) else None
     if from_hook and not declared:
         raise VerdictError("the commit-msg hook declares no gates", "git verdict init")
+    if branches and not (is_new or policy_file.exists()):
+        raise VerdictError(f"{POLICY_FILE} is not in the work tree", f"git restore {typed_paths(repo, [POLICY_FILE])}")
+    is_upgrade = branches and (is_new or not parse_policy(repo, policy_file.read_bytes()).by_branch)
+    pre_push = pre_push or branches
     # A manager's file is already what a team shares, and the manager would undo or refuse our core.hooksPath.
     manager = None if shared and is_shim(Path(repo.root, SHARED_HOOKS, "commit-msg")) else find_manager(repo)
     if manager:
@@ -55,6 +62,12 @@ def install(repo: Repo, *, shared: bool = False, from_hook: bool = False, pre_pu
     elif is_new:
         policy_file.write_text(DEFAULT_POLICY)
         changes.append(f"wrote {POLICY_FILE}, with the offline checks as its one gate; it is in force once committed")
+    if is_upgrade:
+        for key, value in (("policy.version", "2"), ("policy.unit", "branch")):
+            repo.git("config", "--file", str(policy_file), "--replace-all", key, value)
+        changes.append(
+            f"set unit = branch in {POLICY_FILE}: once it is committed, git commit runs the checks by itself"
+        )
     add_fetch_refspecs(repo)
     return Installed(changes, _next_step(repo, manager), triggered_workflows(repo))
 
@@ -113,6 +126,8 @@ def _next_step(repo: Repo, manager: Manager | None) -> str:
         subject = "chore: add the review policy" if manager else "Add the review policy"
         steps.append(f"git add {named} && git commit{skip_hook} -m '{subject}' {named}")
     if not managers:
+        if not steps and sound_policy(repo, repo.resolve("HEAD")).by_branch:
+            return "commit your work on a branch, then: git agent-verdict attest --branch --wait"
         return steps[0] if steps else 'git add FILES && git agent-verdict attest --intent "what it does" --commit'
     # A manager's file is not policy, so a commit of it without review would fail verify.
     steps.append(f"git add {typed_paths(repo, managers)}")

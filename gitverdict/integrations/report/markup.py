@@ -31,7 +31,7 @@ def tag(name: str, /, *children: Child, **attributes: str) -> Html:
 
 
 _TONES = {
-    "good": ("proceed", "completed", "verified", "maintainer"),
+    "good": ("proceed", "completed", "verified", "covered", "maintainer"),
     "bad": ("reject", "missing", "stale", "blocked", "major", "damaged"),
     "warn": ("alternative", "waived", "policy", "moderate", "reset", "unknown"),
     "active": ("in_progress", "planned"),

@@ -35,7 +35,10 @@ def render_report(repo: Repo, revisions: str | None, limit: int) -> str:
     usage = reviews.usage_by_reviewer(commits).values()
     figures = [
         (sum(each["in_force"] for each in decisions), f"of {counted(len(decisions), 'decision')} in force"),
-        (list(statuses.values()).count("verified"), f"of {counted(len(gated), 'gated commit')} verified"),
+        (
+            sum(each in ("verified", "covered") for each in statuses.values()),
+            f"of {counted(len(gated), 'gated commit')} verified",
+        ),
         (sum(len(reviews.findings_of(each)) for each in commits), "findings in review"),
         (len(list(reviews.overrules(commits))), "waivers and resets"),
         (sum(each["input_tokens"] + each["output_tokens"] for each in usage), "tokens spent on review"),

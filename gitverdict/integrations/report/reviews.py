@@ -20,13 +20,13 @@ def _day(reviewed: Reviewed) -> date:
 
 def findings_of(reviewed: Reviewed) -> list[Finding]:
     """From every round. One that stood through several counts once."""
-    rounds = (result for review in reviewed.reviews if review.record for result in review.record.rounds)
+    rounds = (result for review in reviewed.own_reviews if review.record for result in review.record.rounds)
     found = (finding for result in rounds for finding in result.findings)
     return list({(each.gate, each.path, each.rule, each.problem): each for each in found}.values())
 
 
 def _band(reviewed: Reviewed) -> str:
-    return "good" if reviewed.judged.status == "verified" else "warn" if reviewed.judged.passes else "bad"
+    return "good" if reviewed.judged.status in ("verified", "covered") else "warn" if reviewed.judged.passes else "bad"
 
 
 def coverage(gated: list[Reviewed]) -> Html:
@@ -124,7 +124,9 @@ def commit_item(reviewed: Reviewed) -> Html:
         )
         for each in findings
     )
-    detail = tag("li", reviewed.judged.detail) if reviewed.judged.detail else None
+    run = reviewed.judged.run
+    said = reviewed.judged.detail or (run and f"Reviewed together with the rest of {run[0][:10]}..{run[1][:10]}")
+    detail = tag("li", said) if said else None
     return tag(
         "li.item",
         tag(

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from gitverdict.errors import VerdictError
-from gitverdict.git.calls import outside_environment
+from gitverdict.git.calls import judges_environment
 from gitverdict.models.exchange import Exchange, Failure
 from gitverdict.models.interface import Usage
 from gitverdict.system.folders import cache_folder
@@ -67,7 +67,7 @@ class Agent(Exchange):
                     [os.path.abspath(found), *launch.arguments],
                     seconds=self.seconds_left(),
                     cwd=launch.cwd,
-                    env=outside_environment() | no_repository | {"PWD": launch.cwd} | launch.variables,
+                    env=judges_environment() | no_repository | {"PWD": launch.cwd} | launch.variables,
                     stdin=(_OPENING + launch.prompt).encode(),
                 )
             except TimeoutError:

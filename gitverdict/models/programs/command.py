@@ -6,7 +6,7 @@ import shlex
 from typing import Any
 
 from gitverdict.errors import VerdictError
-from gitverdict.git.calls import outside_environment
+from gitverdict.git.calls import judges_environment, outside_environment
 from gitverdict.git.repo import Repo
 from gitverdict.models.exchange import Exchange, Failure, Setup
 from gitverdict.models.interface import Request, Usage
@@ -43,7 +43,7 @@ class CommandBackend(Exchange):
                 ["sh", "-c", self._line],
                 seconds=self.seconds_left(),
                 cwd=self.request.folder or scratch,
-                env=outside_environment(),
+                env=judges_environment(),
                 stdin=json.dumps(request).encode() + b"\n",
             )
         self.usage += Usage(calls=1)

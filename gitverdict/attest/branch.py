@@ -1,0 +1,119 @@
+"""`attest --branch`: from a branch's commits to a round that is under way."""
+
+import time
+from contextlib import closing
+from dataclasses import replace
+
+from gitverdict.attest.attempt import Attempt, Round
+from gitverdict.attest.branch_source import (
+    Branch,
+    BranchRequest,
+    branch_scopes,
+    commits_of,
+    propose_branch,
+    read_branch,
+)
+from gitverdict.attest.filed import Filed
+from gitverdict.attest.proposal import Proposal
+from gitverdict.attest.request import MAX_INTENT_CHARACTERS, AttestRequest, valid_intent
+from gitverdict.attest.start import Started, begin
+from gitverdict.attest.store import AttemptStore
+from gitverdict.attest.worker import Worker
+from gitverdict.change.change import Change
+from gitverdict.errors import Refusal, VerdictError
+from gitverdict.gates.sequence import check_ready
+from gitverdict.git.repo import Repo
+from gitverdict.policy.policy import Scope
+from gitverdict.proof.message import Message
+from gitverdict.proof.signatures import signing_key
+from gitverdict.secrets import redact, refuse_secrets
+from gitverdict.text import one_line
+
+
+def attest_branch(repo: Repo, asked: BranchRequest, request: AttestRequest) -> Started:
+    refuse_secrets("the intent", request.intent or "")
+    store = AttemptStore(repo, for_branch=True)
+    with store.occupied() as lock, closing(Worker(store, lock)) as worker:
+        branch = read_branch(repo, asked)
+        proposal = propose_branch(repo, branch)
+        commits = commits_of(repo, branch)
+        _refuse_unreviewable(proposal, branch, commits)
+        scopes = branch_scopes(proposal, branch, commits)
+        attempt = _with_intent(continued(store.load(), branch, proposal.paths), request.intent, commits)
+        key = signing_key(repo) if any(scope.gate.signer for scope in scopes) else None
+        filed = Filed(scopes, branch.fork, key, len(attempt.resets))
+        is_told = asked.commands_result is not None or asked.commands_only
+        kept = filed.results(kinds=("model",) if is_told else ("model", "run"))
+        due = [scope for scope in scopes if scope.gate.name not in kept]
+        if refusal := attempt.cap_refusal([scope.gate.name for scope in due]):
+            raise refusal
+        _refuse_own_reviewer(repo, branch, due)
+        runs_commands = asked.commands_result is None
+        check_ready([scope for scope in due if runs_commands or scope.gate.kind != "run"], attempt.message.subject)
+        gates = [scope.gate.name for scope in scopes]
+        current = Round(
+            proposal.source.tree,
+            [branch.fork],
+            gates,
+            request.seconds,
+            kept,
+            started=time.time(),
+            to_file=[] if asked.commands_only else gates,
+            unsigned={} if asked.commands_only else filed.unsigned(),
+        )
+        attempt = replace(attempt, rounds=[*attempt.rounds, current])
+        return begin(store, worker, Started(proposal, attempt), scopes, key, waits=request.wait)
+
+
+def continued(attempt: Attempt, branch: Branch, paths: list[str]) -> Attempt:
+    """It goes on while it is about the same branch and some of the same files. A pass clears the count of blocks."""
+    is_same = attempt.branch and attempt.branch.name == branch.name and not set(attempt.paths).isdisjoint(paths)
+    attempt = attempt if is_same else Attempt(branch.onto)
+    has_passed = attempt.rounds and attempt.rounds[-1].has_passed
+    return replace(
+        attempt, head=branch.onto, branch=branch, paths=paths, rounds=attempt.rounds[-1 if has_passed else 0 :]
+    )
+
+
+def _refuse_unreviewable(proposal: Proposal, branch: Branch, commits: list[Change]) -> None:
+    if not commits:
+        raise VerdictError(
+            f"{branch.name} has no commit that {branch.onto_name} lacks, so there is nothing to review",
+            "commit the work on a branch of its own first, or name the two ends with --onto REF and --tip REV",
+        )
+    for change in (proposal.change, *commits):
+        if touched := proposal.policy.touched_files(change):
+            raise Refusal(
+                f"{branch.name} changes the review policy ({', '.join(touched)}), "
+                "which no change may do to its own review. A maintainer lands that first, by itself.",
+                f"take that out of the branch: git rebase -i {branch.fork[:12]}",
+            )
+
+
+def _refuse_own_reviewer(repo: Repo, branch: Branch, due: list[Scope]) -> None:
+    """The reviewer's program is read from the work tree, which may hold the branch's own version."""
+    if not (repo.has_work_tree and any(scope.gate.kind == "model" for scope in due)):
+        return
+    from gitverdict.models.programs.command import anchored
+    from gitverdict.settings.table import COMMAND
+
+    changed = {file.path for file in due[0].change.files}
+    for path in changed.intersection(anchored(COMMAND.read(repo.settings) or "", repo.root)[1]):
+        if repo.resolve(f"HEAD:{path}") != repo.resolve(f"{branch.onto}:{path}"):
+            raise VerdictError(
+                f"{COMMAND.key} uses {path}, which this branch changes: a change cannot rewrite its own reviewer",
+                f"point {COMMAND.key} at a copy outside the repository",
+            )
+
+
+def _with_intent(attempt: Attempt, given: str | None, commits: list[Change]) -> Attempt:
+    if given is not None:
+        return replace(attempt, message=Message(valid_intent(given)), has_own_intent=True)
+    if attempt.has_own_intent:
+        return attempt
+    from gitverdict.gates.model.intent import plain_objection
+
+    subjects = (redact(one_line(each.commit.subject)) for each in commits if not each.commit.parents[1:])
+    usable = (each for each in subjects if not each.startswith(("fixup!", "squash!", "amend!")))
+    intent = "; ".join(dict.fromkeys(usable))[:MAX_INTENT_CHARACTERS]
+    return replace(attempt, message=Message("" if plain_objection(intent) else intent))

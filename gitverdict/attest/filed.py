@@ -1,0 +1,166 @@
+"""The detached verdicts that a change already has, and filing those that it earns."""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, replace
+from functools import cached_property
+
+from gitverdict.attest.attempt import Attempt
+from gitverdict.change.hashing import hash_fields
+from gitverdict.git.diffs import changed_files
+from gitverdict.git.replays import replay
+from gitverdict.policy.policy import Scope
+from gitverdict.proof.detached import Detached, sides_of
+from gitverdict.proof.matching import Matcher, Matches, Question, is_signed_for
+from gitverdict.proof.records import Record, read_records, store_records
+from gitverdict.proof.results import GateResult
+from gitverdict.proof.signatures import SigningKey, claimed_key, is_signed_by
+from gitverdict.proof.verdict_index import file_verdicts
+from gitverdict.proof.verdicts import WAIVED
+from gitverdict.secrets import redact
+
+
+def _result_hash(result: GateResult) -> str:
+    """Of what a later round takes on trust from a record."""
+    findings = [asdict(finding) for finding in result.findings]
+    return hash_fields(json.dumps([findings, result.model, result.rubrics, result.decisions]))
+
+
+class Filed:
+    """For the scopes of one change, which is made on the commit `fork`."""
+
+    def __init__(self, scopes: Sequence[Scope], fork: str, key: SigningKey | None, resets: int) -> None:
+        self._scopes = {scope.gate.name: scope for scope in scopes if scope.files}
+        self._fork = fork
+        self._key = key
+        self._resets = resets
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(next(iter(self._scopes.values())).change.repo)
+
+    @cached_property
+    def _matches(self) -> dict[str, Matches]:
+        questions = [Question(scope, self._fork) for scope in self._scopes.values()]
+        return dict(zip(self._scopes, self._matcher.match(questions, loosely=True) if questions else [], strict=True))
+
+    def signs(self, gate: str) -> bool:
+        return bool(self._key and gate in self._scopes and self._scopes[gate].gate.signer)
+
+    def _trusted(self, gate: str, verdicts: list[Detached]) -> list[Detached]:
+        """The best first. A signer builds on nothing that someone else could have written."""
+        scope = self._scopes[gate]
+        keys = scope.policy.keys_for(scope.gate)
+
+        def is_trusted(verdict: Detached) -> bool:
+            if verdict.criteria != scope.gate.criteria or verdict.resets < self._resets:
+                return False
+            if not (self._key and self.signs(gate)):
+                return True
+            # A waiver is never signed again, and `verify` decides whose counts.
+            wanted = {claimed_key(verdict.signature)} - {""} if verdict.is_waiver else keys
+            return is_signed_by({*wanted, self._key.public}, verdict.signature, verdict.signed_bytes)
+
+        def rank(verdict: Detached) -> tuple[bool, bool, str]:
+            return not verdict.is_waiver, is_signed_for(scope, verdict), verdict.time
+
+        return sorted(filter(is_trusted, verdicts), key=rank, reverse=True)
+
+    def _verdict_of(self, gate: str) -> Detached | None:
+        return next(iter(self._trusted(gate, self._matches[gate].proved)), None)
+
+    def results(self, kinds: Collection[str]) -> dict[str, GateResult]:
+        """Waivers, and the passes of these kinds of gate. A command's pass is for the whole tree."""
+        results = {}
+        for name, scope in self._scopes.items():
+            if not (verdict := self._verdict_of(name)):
+                continue
+            is_current = scope.gate.kind != "run" or verdict.tree == scope.change.tree
+            if verdict.is_waiver or (scope.gate.kind in kinds and is_current):
+                result = self._recorded(scope, verdict) or GateResult.of(scope, verdict.reviewer, [])
+                results[name] = replace(
+                    result, digest=scope.digest, counts=verdict.counts, waiver=verdict.waiver, reused=True
+                )
+        return results
+
+    def _recorded(self, scope: Scope, verdict: Detached) -> GateResult | None:
+        record = read_records(scope.change.repo, [verdict.token]).by_token.get(verdict.token)
+        if not record or _result_hash(last := record.rounds[-1]) != verdict.result:
+            return None
+        known = GateResult.of(scope, verdict.reviewer, last.findings, unchecked=last.unchecked)
+        return replace(known, digest=verdict.digest, model=last.model, rubrics=last.rubrics, decisions=last.decisions)
+
+    def unsigned(self) -> dict[str, str]:
+        """The signer of each gate that has not signed this change, and is not the one to sign it now."""
+        return {
+            name: scope.gate.signer
+            for name, scope in self._scopes.items()
+            if scope.gate.signer
+            and not (self._key and self._key.public in scope.policy.keys_for(scope.gate))
+            and not any(is_signed_for(scope, verdict) for verdict in self._matches[name].proved)
+        }
+
+    def round_before(self, gate: str, last: GateResult | None) -> GateResult | None:
+        """What a follow-up builds on: the last round or the nearest verdict, merged onto today's base by git."""
+        scope = self._scopes[gate]
+        change = scope.change
+        if last and not self.signs(gate):
+            if last.base == change.base or len(change.repo.objects.look_up([last.base, last.tree])) < 2:
+                return last
+            files, fork = changed_files(change.repo, last.base, last.tree), ""
+        else:
+            related = self._trusted(gate, [each for each in self._matches[gate].related if not each.is_waiver])
+            paths = {file.path for file in scope.files}
+            # One of another branch may share a hunk by chance.
+            nearest = next((each for each in related if len(paths & each.files.keys()) * 2 > len(each.files)), None)
+            if not nearest or not (last := self._recorded(scope, nearest)):
+                return None
+            files, fork = nearest.diffs, nearest.fork
+        (merge,) = replay(change.repo, [self._matcher.replay_of(Question(scope, self._fork), files, fork)])
+        if not merge or (not merge.is_clean and not merge.conflicts):
+            return None
+        # A conflict that was settled by keeping what git left would not show among the edits since.
+        edited = {file.path for file in changed_files(change.repo, merge.tree, change.tree)}
+        return replace(last, base=change.base, tree=merge.tree) if edited >= merge.conflicts.keys() else None
+
+    def file(self, attempt: Attempt, results: Sequence[GateResult]) -> None:
+        """One that is there already is only filed under this change's sums too."""
+        verdicts: list[tuple[Detached, list[int]]] = []
+        records: list[Record] = []
+        for result in (each for each in results if each.gate in self._scopes):
+            scope, verdict = self._scopes[result.gate], self._verdict_of(result.gate)
+            is_new_tree = verdict and result.kind == "run" and verdict.tree != result.tree and not verdict.is_waiver
+            if not verdict or is_new_tree or verdict.is_waiver != (result.reviewer == WAIVED):
+                record = attempt.record_of(result, has_intent_usage=not records)
+                verdict = self._new_verdict(scope, result, record)
+                records.append(replace(record, token=verdict.token))
+            verdicts.append((verdict, self._matcher.sums_of(scope)))
+        if verdicts:
+            store_records(scope.change.repo, records)
+            file_verdicts(scope.change.repo, verdicts)
+
+    def file_waiver(self, attempt: Attempt, waiver: GateResult) -> None:
+        """Also where there is one, which may lack this person's signature."""
+        scope, record = self._scopes[waiver.gate], attempt.record_of(waiver, has_intent_usage=False)
+        verdict = self._new_verdict(scope, waiver, record)
+        store_records(scope.change.repo, [replace(record, token=verdict.token)])
+        file_verdicts(scope.change.repo, [(verdict, self._matcher.sums_of(scope))])
+
+    def _new_verdict(self, scope: Scope, result: GateResult, record: Record) -> Detached:
+        verdict = Detached(
+            gate=result.gate,
+            criteria=result.criteria,
+            reviewer=result.reviewer,
+            counts=result.counts,
+            resets=self._resets,
+            waiver=redact(result.waiver),
+            digest=result.digest,
+            fork=self._fork,
+            tree=scope.change.tree,
+            time=record.time,
+            result=_result_hash(record.rounds[-1]),
+            files={} if scope.change.commit.parents[1:] else sides_of(scope.files),
+        )
+        if self._key and (scope.gate.signer or verdict.is_waiver):
+            return verdict._replace(signature=self._key.sign(verdict.signed_bytes))
+        return verdict
