@@ -9,14 +9,16 @@ from urllib.parse import quote
 from urllib.request import Request, urlopen
 
 from gitverdict.errors import VerdictError
+from gitverdict.git.calls import FORGE_TOKEN_VARIABLE
 
-TOKEN_VARIABLE = "GITVERDICT_FORGE_TOKEN"
 _SECONDS = 60
 
 
 class ApiError(VerdictError):
     def __init__(self, cause: str, status: int = 0) -> None:
-        super().__init__(cause, f"check --api, --project and the rights of {TOKEN_VARIABLE}, then run the job again")
+        super().__init__(
+            cause, f"check --api, --project and the rights of {FORGE_TOKEN_VARIABLE}, then run the job again"
+        )
         self.status = status
 
 
@@ -30,9 +32,9 @@ class Api:
 
     def call(self, method: str, path: str, body: object = None) -> Any:
         url = f"{self.address}/{path}"
-        token = os.environ.get(TOKEN_VARIABLE, "").strip()
+        token = os.environ.get(FORGE_TOKEN_VARIABLE, "").strip()
         if not (token and token.isascii() and token.isprintable()):
-            raise ApiError(f"{TOKEN_VARIABLE} holds no token")
+            raise ApiError(f"{FORGE_TOKEN_VARIABLE} holds no token")
         if not url.startswith(("https://", "http://")):
             raise ApiError(f"{self.address} is not the address of an API")
         headers = {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "gitverdict"}
