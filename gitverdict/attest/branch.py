@@ -49,7 +49,10 @@ def attest_branch(repo: Repo, asked: BranchRequest, request: AttestRequest) -> S
             raise refusal
         _refuse_own_reviewer(repo, branch, due)
         runs_commands = asked.commands_result is None
-        check_ready([scope for scope in due if runs_commands or scope.gate.kind != "run"], attempt.message.subject)
+        try:
+            check_ready([scope for scope in due if runs_commands or scope.gate.kind != "run"], attempt.message.subject)
+        except VerdictError as error:
+            raise VerdictError(error.cause, asked.reword(error.next_step)) from None
         gates = [scope.gate.name for scope in scopes]
         current = Round(
             proposal.source.tree,

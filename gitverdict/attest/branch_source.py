@@ -8,6 +8,7 @@ from gitverdict.change.change import Change, read_change, read_changes
 from gitverdict.change.source import Source
 from gitverdict.errors import VerdictError
 from gitverdict.git.commits import Commit, IncompleteHistory, commits_between, is_shallow, read_commits, resolve_commit
+from gitverdict.git.refs import head_name
 from gitverdict.git.remotes import default_remote
 from gitverdict.git.repo import Repo
 from gitverdict.policy.judging import judging_policy
@@ -31,6 +32,12 @@ class BranchRequest:
         onto, tip = ([flag, value] if value else [] for flag, value in (("--onto", self.onto), ("--tip", self.tip)))
         return shlex.join(["--branch", *onto, *tip])
 
+    def reword(self, next_step: str) -> str:
+        """A gate's advice, which names the commands for a commit."""
+        step = next_step.replace(" --reason ", f" {self.flags()} --reason ").replace(" --commit", " --wait")
+        attest = "git agent-verdict attest"
+        return step.replace(attest, f"{'git commit && ' * ('git add' in step)}{attest} {self.flags()}")
+
 
 @dataclass(frozen=True)
 class Branch:
@@ -52,8 +59,7 @@ class Branch:
 def read_branch(repo: Repo, request: BranchRequest) -> Branch:
     onto_name = request.onto or _default_branch(repo)
     onto, tip = resolve_commit(repo, onto_name), resolve_commit(repo, request.tip or "HEAD")
-    current = repo.attempt("symbolic-ref", "--quiet", "--short", "HEAD").out.decode(errors="replace").strip()
-    name = current or "HEAD" if request.tip in (None, "HEAD") else str(request.tip)
+    name = head_name(repo) or "HEAD" if request.tip in (None, "HEAD") else str(request.tip)
     forks = repo.attempt("merge-base", "--all", onto, tip).out.decode().split()
     if not forks and is_shallow(repo):
         raise IncompleteHistory(f"this clone does not reach the place where {name} left {onto_name}")
@@ -70,11 +76,9 @@ def read_branch(repo: Repo, request: BranchRequest) -> Branch:
 def _default_branch(repo: Repo) -> str:
     """The remote's as last fetched, else this repository's."""
     remote = default_remote(repo)
-    named = repo.attempt(
-        "symbolic-ref", "--quiet", "--short", f"refs/remotes/{remote}/HEAD" if repo.has_work_tree else "HEAD"
-    )
+    named = head_name(repo, f"refs/remotes/{remote}/HEAD" if repo.has_work_tree else "HEAD")
     usual = [*_USUAL_DEFAULTS, *repo.settings.get_all("init.defaultBranch")]
-    candidates = [named.out.decode(errors="replace").strip(), *(f"{remote}/{name}" for name in usual if remote), *usual]
+    candidates = [named, *(f"{remote}/{name}" for name in usual if remote), *usual]
     if found := next((name for name in candidates if name and repo.resolve(name)), None):
         return found
     raise VerdictError(

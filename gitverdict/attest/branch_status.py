@@ -8,6 +8,7 @@ from gitverdict.attest.partial import pending
 from gitverdict.attest.status import NOT_REVIEWED, PASSED, Status, after_branch_passed, round_status, status
 from gitverdict.attest.store import AttemptStore
 from gitverdict.errors import VerdictError
+from gitverdict.git.refs import head_name
 from gitverdict.git.repo import Repo
 from gitverdict.policy.idle_paths import idle_paths
 from gitverdict.policy.judging import sound_policy
@@ -17,21 +18,19 @@ from gitverdict.system.locks import is_held
 def branch_in_hand(repo: Repo) -> BranchRequest | None:
     """What a command is about when it is not told: under `unit = branch` and with nothing staged, the branch."""
     store = AttemptStore.of_last_round(repo)
-    last = store.load().branch if store.for_branch else None
-    if last and (not repo.has_work_tree or is_held(store.lock)):
+    last = AttemptStore(repo, for_branch=True).load().branch
+    if last and store.for_branch and (not repo.has_work_tree or is_held(store.lock)):
         return BranchRequest(last.request.onto, last.request.tip)
     if not (repo.has_work_tree and (last or sound_policy(repo, repo.resolve("HEAD")).by_branch)):
         return None
     source, _ = pending(AttemptStore(repo))
     if source.is_merging or source.amends or not source.has_heads_tree:
         return None
-    if last:
-        return BranchRequest(last.request.onto, last.request.tip)
     try:
-        branch = read_branch(repo, BranchRequest())
-        return branch.request if branch.fork != branch.tip and sound_policy(repo, branch.onto).by_branch else None
+        branch = read_branch(repo, BranchRequest(last.request.onto if last and last.name == head_name(repo) else None))
     except VerdictError:
         return None
+    return branch.request if branch.fork != branch.tip and sound_policy(repo, branch.onto).by_branch else None
 
 
 def current_status(repo: Repo, asked: BranchRequest | None = None) -> Status:

@@ -124,23 +124,23 @@ class Filed:
         return replace(last, base=change.base, tree=merge.tree) if edited >= merge.conflicts.keys() else None
 
     def file(self, attempt: Attempt, results: Sequence[GateResult]) -> None:
-        """One that is there already is only filed under this change's sums too."""
+        """One that is there already is only filed under this change's sums too. No waiver is made, or signed, here."""
         verdicts: list[tuple[Detached, list[int]]] = []
         records: list[Record] = []
         for result in (each for each in results if each.gate in self._scopes):
             scope, verdict = self._scopes[result.gate], self._verdict_of(result.gate)
-            is_new_tree = verdict and result.kind == "run" and verdict.tree != result.tree and not verdict.is_waiver
-            if not verdict or is_new_tree or verdict.is_waiver != (result.reviewer == WAIVED):
+            is_filed = verdict and not verdict.is_waiver and (result.kind != "run" or verdict.tree == result.tree)
+            if result.reviewer != WAIVED and not is_filed:
                 record = attempt.record_of(result, has_intent_usage=not records)
                 verdict = self._new_verdict(scope, result, record)
                 records.append(replace(record, token=verdict.token))
-            verdicts.append((verdict, self._matcher.sums_of(scope)))
+            verdicts += [(verdict, self._matcher.sums_of(scope))] if verdict else []
         if verdicts:
             store_records(scope.change.repo, records)
             file_verdicts(scope.change.repo, verdicts)
 
     def file_waiver(self, attempt: Attempt, waiver: GateResult) -> None:
-        """Also where there is one, which may lack this person's signature."""
+        """Signed with the key of the person who waives, if there is one."""
         scope, record = self._scopes[waiver.gate], attempt.record_of(waiver, has_intent_usage=False)
         verdict = self._new_verdict(scope, waiver, record)
         store_records(scope.change.repo, [replace(record, token=verdict.token)])

@@ -76,7 +76,10 @@ def waive(repo: Repo, gate: str, reason: str, *, amend: bool = False) -> None:
             attempt = Attempt(attempt.head, amend=True, resets=attempt.resets, waivers=attempt.waivers)
         proposal = propose(repo, source)
         scope = _named(gate, proposal.policy.scopes(proposal.change), "the staged change", "git agent-verdict status")
-        store.save(_with_waiver(attempt, scope, reason))
+        attempt = _with_waiver(attempt, scope, reason)
+        if scope.gate.signer and source.commit.parents:  # its trailer will not count
+            _file_waiver(attempt, scope, source.commit.parents[0])
+        store.save(attempt)
 
 
 def waive_branch(repo: Repo, gate: str, reason: str, asked: BranchRequest) -> None:
@@ -88,11 +91,14 @@ def waive_branch(repo: Repo, gate: str, reason: str, asked: BranchRequest) -> No
         fork, scopes = proposal.source.commit.parents[0], proposal.policy.scopes(proposal.change)
         scope = _named(gate, scopes, "the branch", f"git agent-verdict status {asked.flags()}")
         attempt = _with_waiver(attempt, scope, reason)
-        Filed([scope], fork, signing_key(repo), len(attempt.resets)).file_waiver(
-            attempt, attempt.waivers[scope.gate.name]
-        )
+        _file_waiver(attempt, scope, fork)
         # The other gates' passes are not filed while one blocks, so the branch is attested once more.
         store.save(replace(attempt, rounds=[replace(each, to_file=each.gates) for each in attempt.rounds]))
+
+
+def _file_waiver(attempt: Attempt, scope: Scope, fork: str) -> None:
+    filed = Filed([scope], fork, signing_key(scope.change.repo), len(attempt.all_resets))
+    filed.file_waiver(attempt, attempt.waivers[scope.gate.name])
 
 
 def _named(gate: str, scopes: list[Scope], what: str, next_step: str) -> Scope:

@@ -11,6 +11,7 @@ from gitverdict.gates.interface import IntentJudged, Review
 from gitverdict.gates.sequence import run_gates
 from gitverdict.policy.policy import Scope
 from gitverdict.proof.records import PaidReviews
+from gitverdict.proof.results import Unreviewed
 
 if TYPE_CHECKING:
     from gitverdict.attest.filed import Filed
@@ -38,6 +39,8 @@ def run_round(
             usage = {name: attempt.intent_usage.get(name, 0) + count for name, count in outcome.usage.items()}
             accepted = review.intent if outcome.is_neutral else attempt.accepted_intent
             attempt = replace(attempt, intent_usage=usage, accepted_intent=accepted)
+        elif attempt.branch and isinstance(outcome, Unreviewed):
+            attempt = attempt.with_outcome(replace(outcome, next_step=attempt.branch.request.reword(outcome.next_step)))
         else:
             attempt = attempt.with_outcome(outcome)
         yield attempt

@@ -1,4 +1,4 @@
-"""Updating refs that only this program writes."""
+"""Naming the current branch, and updating refs that only this program writes."""
 
 import os
 import time
@@ -9,6 +9,11 @@ from gitverdict.git.repo import Repo
 
 # Git holds a ref's lock for milliseconds, so one this old was left by a process that died.
 _STALE_SECONDS = 5
+
+
+def head_name(repo: Repo, head: str = "HEAD") -> str:
+    """The short name of the branch that it points at. Empty if it is detached or absent."""
+    return os.fsdecode(repo.attempt("symbolic-ref", "--quiet", "--short", head).out).strip()
 
 
 def swap_ref(repo: Repo, ref: str, new: str, old: str | None) -> bool:

@@ -1,6 +1,7 @@
 """Listing and building trees, without touching the index."""
 
 import os
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -32,24 +33,14 @@ def list_files(repo: Repo, tree: str, folder: str = "") -> dict[str, Entry]:
 
 def read_tree(repo: Repo, tree: str) -> dict[str, Entry]:
     """The direct entries of the tree with this id."""
-    return parse_tree(repo.objects.read(tree), len(tree) // 2)
+    entries = raw_entries(repo.objects.read(tree), len(tree) // 2)
+    named = ((os.fsdecode(label).partition(" "), object_id) for label, object_id in entries.items())
+    return {name: Entry(mode, object_id.hex()) for (mode, _, name), object_id in named}
 
 
-def parse_tree(content: bytes, id_size: int) -> dict[str, Entry]:
-    entries, position = {}, 0
-    while position < len(content):
-        end = content.index(b"\0", position)
-        mode, _, name = os.fsdecode(content[position:end]).partition(" ")
-        position = end + 1 + id_size
-        entries[name] = Entry(mode, content[end + 1 : position].hex())
-    return entries
-
-
-def folder_in(content: bytes, name: str, id_size: int) -> str | None:
-    """The id of one folder of a tree, without the cost of parsing the others."""
-    entry = f"{FOLDER} {name}\0".encode()
-    start = content.find(entry) + len(entry)
-    return content[start : start + id_size].hex() if start >= len(entry) else None
+def raw_entries(content: bytes, id_size: int) -> dict[bytes, bytes]:
+    """Each id by `<mode> <name>`."""
+    return dict(re.findall(rb"([^\0]*)\0(.{%d})" % id_size, content, re.DOTALL))
 
 
 def write_tree(repo: Repo, entries: Mapping[str, Entry]) -> str:

@@ -5,8 +5,9 @@ import shlex
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gitverdict.change.change import read_changes
-from gitverdict.git.commits import Commit, commits_between, is_ancestor, merge_base
+from gitverdict.change.change import change_between, read_changes
+from gitverdict.git.commits import Commit, commits_between, is_ancestor, merge_base, read_commits
+from gitverdict.git.refs import head_name
 from gitverdict.git.remotes import default_remote
 from gitverdict.git.repo import Repo
 from gitverdict.policy.judging import sound_policy
@@ -50,10 +51,9 @@ def needs_maintainer(judged: list[Judged]) -> bool:
 def find_branch(repo: Repo, base: str, tip: str, typed: str) -> Branch:
     """The branch of a range that ends at `typed`. In a bare repository, every branch is published."""
     head = repo.resolve("HEAD") if repo.has_work_tree else None
-    current = repo.attempt("symbolic-ref", "--quiet", "--short", "HEAD").out.decode(errors="replace").strip()
     name, switch = typed, f"git checkout {shlex.quote(typed)} && "
     if head and (head == tip or (not repo.resolve(f"refs/heads/{typed}") and is_ancestor(repo, tip, head))):
-        name, switch, tip = current, "", head
+        name, switch, tip = head_name(repo), "", head
     folder = "refs/remotes/" if repo.has_work_tree else "refs/heads/"
     refs = dict(
         line.split() for line in repo.text("for-each-ref", "--format=%(refname) %(objectname)", folder).splitlines()
@@ -104,6 +104,12 @@ def _branch_advice(repo: Repo, base: str, judged: list[Judged], branch: Branch, 
         if blocked.commit.id in branch.settled:
             return Advice(f"git agent-verdict review {short}", "That commit is published. Revoke any secret in it.")
         return Advice(f"git rebase -i {short}^", "Take out what was found, then attest the branch again.")
+    fork = merge_base(repo, onto, tip) or onto
+    if not policy.scopes(change_between(repo, *(each.tree for each in read_commits(repo, [fork, tip])))):
+        note = "These commits undo each other within the gates' paths, so there is no change to give a verdict on."
+        if first.id in branch.settled:
+            return Advice(f"git agent-verdict review {fork[:12]}..{tip[:12]}", note)
+        return Advice(f"git rebase -i {fork[:12]}", f"{note} Squash or drop them.")
     lacking = {gate for each in failed for gate in _failed_gates(each)}
     signers = sorted({gate.signer for gate in policy.gates if gate.signer and gate.name in lacking})
     note = f"Only a verdict that '{', '.join(signers)}' signs will count, so this is for whoever holds that key."

@@ -9,7 +9,7 @@ from gitverdict.errors import VerdictError
 from gitverdict.git.diffs import ABSENT, SUBMODULE, is_regular
 from gitverdict.git.notes import Notes
 from gitverdict.git.repo import Repo
-from gitverdict.git.trees import folder_in, list_files, parse_tree
+from gitverdict.git.trees import FOLDER, list_files, raw_entries
 from gitverdict.proof.detached import MAX_BYTES, Detached, NewerFormat, decode
 from gitverdict.proof.records import REVIEW_NOTES, review_trees
 
@@ -45,7 +45,7 @@ class VerdictIndex:
 
     def __init__(self, repo: Repo, arriving: Sequence[str] = ()) -> None:
         self._repo = repo
-        self._trees: dict[str, bytes] = {}
+        self._trees: dict[str, dict[bytes, bytes]] = {}
         self._folders: dict[str, list[str]] = {}  # by the start of a key
         self._blobs: dict[str, dict[str, list[str]]] = {}  # by the first half of a key, then by the second
         self._verdicts: dict[str, list[Detached]] = {}  # by blob
@@ -86,12 +86,13 @@ class VerdictIndex:
 
     def _open(self, trees: list[str], name: str) -> list[str]:
         self._load(trees)
-        found = (folder_in(self._trees[tree], name, len(tree) // 2) for tree in trees)
-        return list(dict.fromkeys(filter(None, found)))
+        found = (self._trees[tree].get(f"{FOLDER} {name}".encode()) for tree in trees)
+        return list(dict.fromkeys(each.hex() for each in found if each))
 
     def _load(self, trees: Iterable[str]) -> None:
         if unread := [tree for tree in trees if tree not in self._trees]:
-            self._trees |= self._repo.objects.read_many(unread)
+            contents = self._repo.objects.read_many(unread)
+            self._trees |= {tree: raw_entries(content, len(tree) // 2) for tree, content in contents.items()}
 
     def _list(self, keys: Collection[str]) -> None:
         if not (unlisted := {key[:4] for key in keys if key[:4] not in self._blobs}):
@@ -104,9 +105,10 @@ class VerdictIndex:
         for start in unlisted:
             listed = self._blobs[start] = {}
             for tree in self._folders[start]:
-                for name, entry in parse_tree(self._trees[tree], len(tree) // 2).items():
-                    if is_regular(entry.mode):
-                        listed.setdefault(name[:4], []).append(entry.id)
+                for label, blob in self._trees[tree].items():
+                    mode, _, name = label.decode(errors="replace").partition(" ")
+                    if is_regular(mode):
+                        listed.setdefault(name[:4], []).append(blob.hex())
 
     def _decode(self, blobs: Iterable[str]) -> None:
         unread = [blob for blob in blobs if blob not in self._verdicts]

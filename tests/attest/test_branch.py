@@ -275,3 +275,29 @@ def test_plain_attest_signs_for_a_gate_with_a_signer_under_either_unit(sandbox, 
     sandbox.git("merge", "topic", code=1)
     attest(sandbox, edited(5, "by hand"))
     assert statuses(sandbox)[-1] == "verified"
+
+
+def test_a_waiver_is_signed_only_by_whoever_waives(sandbox, key, tmp_path):
+    start(sandbox, signed_policy(key, gates=OFFLINE))
+    sandbox.stage(edited(5))
+    sandbox.agent_verdict("waive", "integrity", "--reason", "An agent says so")
+    sandbox.git("config", "agent-verdict.signingKey", key)
+    attest(sandbox)
+    assert statuses(sandbox, "HEAD", "--allow-waivers") == ["missing"]
+    sandbox.agent_verdict("waive", "integrity", "--amend", "--reason", "A person says so")
+    assert statuses(sandbox, "HEAD", "--allow-waivers") == ["waived"]
+
+
+def test_status_and_advice_stay_with_the_branch_that_was_named(sandbox, model):
+    start(sandbox)
+    topic(sandbox, 5, name="lower")
+    topic(sandbox, 20, on="lower")
+    model.answer("review", code=1)
+    sandbox.write(edited(30))
+    failed = attest_branch(sandbox, "--onto", "lower", code=2)
+    assert "not committed" in failed.err and "branch topic, for lower" in failed.out
+    assert "attest --branch --onto lower" in attest_branch(sandbox, "--onto", "lower", "--intent", "lgtm", code=2).err
+    sandbox.git("commit", "-qam", "More")
+    assert sandbox.agent_verdict("status", "--json").json()["next"].endswith("--branch --onto lower --wait")
+    sandbox.git("switch", "-q", "main")
+    assert sandbox.agent_verdict("status", "--json").json()["state"] == "empty"

@@ -91,3 +91,12 @@ def test_doctor_warns_when_verdicts_would_stay_in_the_clone(sandbox, tmp_path):
     assert "git verdict init --branches" in sandbox.verdict("doctor").out
     sandbox.verdict("init", "--branches")
     assert "warning" not in sandbox.verdict("doctor").out
+
+
+def test_the_hook_lets_a_maintainer_push_the_upgrade_and_stops_unreviewed_work_on_main(sandbox, tmp_path):
+    served(sandbox, tmp_path, OFFLINE, guarding=False)
+    follow(sandbox, sandbox.verdict("init", "--branches"))
+    push(sandbox, "main")
+    sandbox.commit(edited(5))
+    follow(sandbox, push(sandbox, "main", code=1))
+    push(sandbox, "main")

@@ -218,3 +218,19 @@ def test_a_call_leaves_no_git_running(sandbox):
             assert f"{sandbox.path} cat-file" not in sandbox.run("ps", "-Aww", "-o", "args=").out
 
     anyio.run(run)
+
+
+def test_a_branch_is_attested_and_its_status_read(model, sandbox):
+    sandbox.commit({".gitverdict": "[policy]\nversion = 2\nunit = branch\n" + JUDGED})
+    sandbox.git("switch", "-q", "-c", "topic")
+    sandbox.commit({"app.py": "x = 1\n"})
+
+    async def test(client):
+        assert "for a commit" in await error(client, "attest", branch=True, commit=True)
+        assert (await answer(client, "status"))["state"] == "not reviewed"
+        assert (await answer(client, "attest", branch=True))["state"] == "running"
+        assert (await answer(client, "await"))["branch"]["name"] == "topic"
+        assert (await answer(client, "status", branch=True))["state"] == "passed"
+
+    connected(test)
+    sandbox.agent_verdict("verify", "main..topic")

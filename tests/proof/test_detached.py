@@ -176,3 +176,21 @@ def test_any_field_is_read_as_written_or_refused(name, value):
         return
     assert decode(verdict.encode()) == verdict and len(verdict.token) == 32
     assert type(value) is type(json.loads(SOUND.encode())[name]) or value == 1
+
+
+def test_files_that_pose_as_the_indexs_folders_spoil_nothing(sandbox):
+    start(sandbox, BY_BRANCH + MODEL)
+    reviewed_topic(sandbox, 5)
+    posing = {f"verdicts/{start}{number:02x}": [b"junk"] for number in range(256) for start in ("", "!40000 ")}
+    Notes(sandbox.repo, REVIEW_NOTES).append(posing, "Forge")
+    assert statuses(sandbox) == ["verified"]
+
+
+def test_a_policy_as_windows_saves_it_and_in_other_letter_case_means_the_same(sandbox, keys):
+    plain = signed_policy(keys[0])
+    start(sandbox, plain)
+    reviewed_topic(sandbox, 5, key=keys[0])
+    sandbox.git("switch", "-q", "main")
+    saved = plain.replace("branch", "Branch").replace('[signer "ci"]', '[Signer "CI"]').replace("= ci", "= Ci")
+    sandbox.commit({".gitverdict": "\ufeff" + saved.replace("\n", "\r\n")})
+    assert statuses(sandbox, "main..topic") == ["verified"]

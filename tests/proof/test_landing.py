@@ -377,3 +377,10 @@ def test_log_show_why_and_the_report_see_a_run_from_inside_it(repo):
     assert "reviewed together with" in repo.verdict("why", "app.py:6").out
     repo.verdict("report", "-o", "page.html")
     assert (repo.path / "page.html").read_text().count('data-status="covered"') == 3
+
+
+def test_unreviewed_commits_that_undo_each_other_do_not_pass(repo):
+    advance(repo, 30)
+    topic(repo, 5)
+    repo.git("revert", "--no-edit", "HEAD")
+    assert "undo each other" in repo.agent_verdict("verify", "main..topic", code=1).err

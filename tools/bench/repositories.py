@@ -11,6 +11,7 @@ from gitverdict.policy.reading import policy_at
 from gitverdict.proof.results import GateResult
 
 Files = dict[str, str]
+_COMMITTER = b"committer Bench <bench@example.com> 1700000000 +0000\n"
 
 
 def git(folder: Path, *args: str, stdin: bytes = b"") -> str:
@@ -23,13 +24,13 @@ def module(number: int, edits: int = 0) -> str:
     return "".join(functions)
 
 
-def _import(folder: Path, commits: Iterable[tuple[str, Files]]) -> None:
+def import_commits(folder: Path, commits: Iterable[tuple[str, Files]], branch: str = "main", on: str = "") -> None:
     def data(text: str) -> bytes:
         return b"data %d\n%b\n" % (len(text.encode()), text.encode())
 
-    stream = []
+    stream = [f"reset refs/heads/{branch}\nfrom {on}^0\n".encode()] if on else []
     for message, files in commits:
-        stream += [b"commit refs/heads/main\ncommitter Bench <bench@example.com> 1700000000 +0000\n", data(message)]
+        stream += [f"commit refs/heads/{branch}\n".encode(), _COMMITTER, data(message)]
         stream += [f"M 100644 inline {path}\n".encode() + data(text) for path, text in files.items()]
     git(folder, "fast-import", "--quiet", "--force", stdin=b"".join(stream))
 
@@ -39,7 +40,7 @@ def history(folder: Path, policy: str, files: Files, changes: list[Files]) -> Pa
     folder.mkdir()
     git(folder, "init", "-q")
     start = ("Start", {".gitverdict": policy, **files})
-    _import(folder, [start, *(("Change", change) for change in changes)])
+    import_commits(folder, [start, *(("Change", change) for change in changes)])
     repo = Repo.open(str(folder))
     first, *commits = commits_between(repo, None, "main")
     gates = policy_at(repo, first.id)
@@ -48,7 +49,7 @@ def history(folder: Path, policy: str, files: Files, changes: list[Files]) -> Pa
         "Change\n\n" + "".join(f"{GateResult.of(scope, 'local', []).verdict(0)}\n" for scope in gates.scopes(change))
         for change in read_changes(repo, commits)
     ]
-    _import(folder, [start, *zip(messages, changes, strict=True)])
+    import_commits(folder, [start, *zip(messages, changes, strict=True)])
     git(folder, "tag", "start", first.id)
     git(folder, "gc", "-q", "--prune=now")
     git(folder, "reset", "-q", "--hard")

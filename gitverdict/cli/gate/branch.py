@@ -9,6 +9,8 @@ from gitverdict.attest.branch import attest_branch
 from gitverdict.attest.branch_source import BranchRequest
 from gitverdict.attest.request import AttestRequest
 from gitverdict.cli.gate.quick_attest import report_started, report_status, wait_for_review
+from gitverdict.cli.output import tell
+from gitverdict.git.index import unstaged_paths
 from gitverdict.git.repo import Repo
 
 Command = TypeVar("Command", bound=Callable[..., object])
@@ -31,6 +33,8 @@ def asked_branch(branch: bool, onto: str | None, tip: str | None) -> BranchReque
 
 
 def run_attest_branch(repo: Repo, asked: BranchRequest, request: AttestRequest, push: bool, as_json: bool) -> int:
+    if repo.has_work_tree and not asked.tip and repo.resolve("HEAD") and unstaged_paths(repo, "HEAD", "--"):
+        tell("warning: only commits are reviewed, and there are edits that are not committed", "warn")
     if push:
         from gitverdict.integrations.branches import attest_and_push
 

@@ -38,6 +38,14 @@ Setting up the review gate
 From then on: git add FILES && git agent-verdict attest --intent "what it does" --commit
 In CI:        git agent-verdict verify origin/main..HEAD --recheck
 
+For pull requests, review each branch once instead: git verdict init --branches --ci github   # or gitlab, gitea
+
+   [policy]
+       version = 2
+       unit = branch             # then: git commit as usual, and git agent-verdict attest --branch --wait
+   [signer "ci"]
+       key = ssh-ed25519 AAAA... # a gate with signer = ci takes only a verdict signed with this key
+
 A gate may instead be a line of the commit-msg hook. Clones can verify it after: git verdict init --from-hook
 
    #!/bin/sh

@@ -6,7 +6,8 @@ import sys
 from gitverdict.cli.gate.verify import show_judged
 from gitverdict.cli.output import tell
 from gitverdict.git.repo import Repo
-from gitverdict.integrations.hooks.pushes import rule_before_push, rule_on_receive
+from gitverdict.integrations.hooks.pre_push import rule_before_push
+from gitverdict.integrations.hooks.pushes import rule_on_receive
 
 
 def run_push_hook(name: str, args: list[str]) -> int:

@@ -1,140 +1,78 @@
-"""Judging a push: on the server before refs move, or in the clone before it is sent."""
+"""Judging a push."""
 
 import os
 import shlex
-from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 
 from gitverdict.change.change import read_changes
-from gitverdict.decisions.refs import DECISION_NOTES, proves_its_name
+from gitverdict.decisions.refs import DECISION_NOTES
 from gitverdict.decisions.tags import decision_of_ref
-from gitverdict.errors import Refusal, VerdictError
+from gitverdict.errors import Refusal
 from gitverdict.gates.check import run_check_gate
-from gitverdict.git.callers import callers_options
-from gitverdict.git.commits import commits_between, is_ancestor, merge_base
-from gitverdict.git.diffs import ABSENT, changed_files
-from gitverdict.git.notes import Notes
-from gitverdict.git.remotes import default_remote
+from gitverdict.git.commits import commits_between, merge_base
 from gitverdict.git.repo import Repo
-from gitverdict.integrations.sync import sync
+from gitverdict.integrations.hooks.record_refs import refuse_decision_tag, refuse_lost_notes
+from gitverdict.integrations.hooks.updates import (
+    BRANCHES,
+    Remote,
+    Ruling,
+    Update,
+    branch_tips,
+    is_guarded,
+    is_topic,
+)
 from gitverdict.policy.judging import sound_policy
 from gitverdict.policy.reading import policy_at
 from gitverdict.proof.history import run_around
 from gitverdict.proof.records import REVIEW_NOTES
-from gitverdict.proof.repair import Branch, advise, gained_gates, is_long_lived, needs_maintainer
+from gitverdict.proof.repair import Branch, advise, gained_gates, needs_maintainer
 from gitverdict.proof.statuses import Allowances, Judged, with_secrets_checked
 from gitverdict.proof.verify import judge_commits
 from gitverdict.settings.project import POLICY_FILE, PolicyError, has_policy
-from gitverdict.settings.table import GUARDED, MAINTAINERS, RECHECK, UNGUARDED
-
-_BRANCHES, _TAGS = "refs/heads/", "refs/tags/"
-
-
-@dataclass(frozen=True)
-class Update:
-    ref: str
-    old: str | None
-    new: str | None
-
-    @classmethod
-    def of(cls, ref: str, old: str, new: str) -> "Update":
-        return cls(ref, old if old.strip("0") else None, new if new.strip("0") else None)
-
-
-@dataclass
-class Ruling:
-    ref: str
-    notice: str = ""
-    judged: list[Judged] = field(default_factory=list)
-    refusal: Refusal | None = None
-
-
-@dataclass(frozen=True)
-class Remote:
-    """The repository that is pushed to."""
-
-    default_ref: str
-    default: str | None  # its tip
-    branches: str  # the folder of refs in which this repository keeps that one's branches
+from gitverdict.settings.table import MAINTAINERS, RECHECK, UNGUARDED
 
 
 def rule_on_receive(repo: Repo, lines: list[str]) -> list[Ruling]:
     """`lines` are the pre-receive hook's input."""
     default = repo.text("symbolic-ref", "HEAD")
     updates = [Update.of(ref, old, new) for old, new, ref in (line.split(" ", 2) for line in lines)]
-    return _rule(repo, updates, Remote(default, repo.resolve(default), _BRANCHES))
-
-
-def rule_before_push(repo: Repo, remote: str, lines: list[str]) -> list[Ruling]:
-    """`lines` are the pre-push hook's input. The remote's default branch is taken as last fetched."""
-    updates = []
-    for _, new, ref, old in (line.rsplit(" ", 3) for line in lines):
-        # What the remote holds may not be here yet; git then refuses the push unless it is forced.
-        is_unknown = ref.startswith(_BRANCHES) and not repo.resolve(f"{old}^{{commit}}")
-        updates.append(Update.of(ref, "0" if is_unknown else old, new))
-    tracking = f"refs/remotes/{remote}/"
-    named = os.fsdecode(repo.attempt("symbolic-ref", "--quiet", tracking + "HEAD").out).strip()
-    # Only a clone records the default branch; after `git remote add`, the remote must say.
-    told = "" if named else repo.text("ls-remote", "--symref", "--", remote, "HEAD").partition("\t")[0]
-    name = named.removeprefix(tracking) or told.partition(_BRANCHES)[2] or "HEAD"
-    pushed_over = next((update.old for update in updates if update.ref == _BRANCHES + name), None)
-    default = pushed_over or repo.resolve(tracking + name)
-    sending = _send_verdicts(repo, remote, updates, default)
-    return sending + _rule(repo, updates, Remote(_BRANCHES + name, default, tracking))
-
-
-def _send_verdicts(repo: Repo, remote: str, updates: list[Update], default: str | None) -> list[Ruling]:
-    """To the default remote alone, since a sync also takes in the remote's decisions."""
-    tips = [update.new for update in updates if update.new and update.ref.startswith(_BRANCHES)]
-    if not tips or not any(sound_policy(repo, tip).takes_detached_verdicts for tip in (default, tips[0])):
-        return []
-    # Git would find that a ref which it is about to push has moved.
-    is_sent = any(
-        each.ref.startswith("refs/notes/") or decision_of_ref(repo, each.ref, each.old, each.new) for each in updates
+    return rule_on_updates(
+        repo, updates, Remote(default, repo.resolve(default), BRANCHES), push_allowances(repo, updates)
     )
-    if is_sent or remote != default_remote(repo) or {"--dry-run", "-n"} & set(callers_options("push") or ()):
-        return []
-    try:
-        sync(repo, remote)
-    except VerdictError as error:
-        return [Ruling(REVIEW_NOTES, f"was not sent: {error}")]
-    return []
 
 
-def _rule(repo: Repo, updates: list[Update], remote: Remote) -> list[Ruling]:
+def rule_on_updates(repo: Repo, updates: list[Update], remote: Remote, allow: Allowances) -> list[Ruling]:
     rulings = []
     default = remote.default
     by_branch = sound_policy(repo, default).by_branch
-    allow = _allowances(repo, updates)
     for update in updates:
         ruling = Ruling(update.ref)
         if decision_id := decision_of_ref(repo, update.ref, update.old, update.new):
-            ruling.refusal = _refuse_decision_tag(repo, update, decision_id)
+            ruling.refusal = refuse_decision_tag(repo, update, decision_id)
         elif update.ref in (DECISION_NOTES, REVIEW_NOTES):
-            ruling.refusal = _refuse_lost_notes(repo, update)
-        elif not _is_guarded(repo, remote, update.ref):
+            ruling.refusal = refuse_lost_notes(repo, update)
+        elif not is_guarded(repo, remote, update.ref):
             continue
-        elif by_branch and default and _is_topic(repo, remote, update.ref):
+        elif by_branch and default and is_topic(repo, remote, update.ref):
             ruling = _rule_on_topic(repo, update, default, allow)
         elif default is None or not has_policy(repo, default):
             ruling.notice = f"not verified: the default branch, {remote.default_ref}, has no {POLICY_FILE} yet"
         elif update.ref == remote.default_ref and (refusal := _refuse_rewound_policy(repo, default, update.new)):
             ruling.refusal = refusal
-        elif update.new and update.ref.startswith(_BRANCHES):
+        elif update.new and update.ref.startswith(BRANCHES):
             ruling.judged = _judge(repo, default, update.new, update.old, update.old, allow)
             ruling.refusal = _refuse_branch(repo, update, update.new, default, ruling.judged)
         elif tagged := update.new and repo.resolve(f"{update.new}^{{commit}}"):
             tips = [
                 tip
-                for ref, tip in _branch_tips(repo, remote, updates)
-                if not (by_branch and _is_topic(repo, remote, ref))
+                for ref, tip in branch_tips(repo, remote, updates)
+                if not (by_branch and is_topic(repo, remote, ref))
             ]
             ruling = _rule_on_tag(repo, update.ref, tagged, default, tips, allow)
         rulings.append(ruling)
     return rulings
 
 
-def _allowances(repo: Repo, updates: list[Update]) -> Allowances:
+def push_allowances(repo: Repo, updates: list[Update]) -> Allowances:
     maintainers = MAINTAINERS.read(repo.settings)
     return Allowances(
         maintainers=maintainers and os.path.join(repo.root, os.path.expanduser(maintainers)),
@@ -142,23 +80,6 @@ def _allowances(repo: Repo, updates: list[Update]) -> Allowances:
         recheck_runs=run_check_gate,
         arriving_notes=[update.new for update in updates if update.ref == REVIEW_NOTES and update.new],
     )
-
-
-def _is_named(ref: str, names: list[str]) -> bool:
-    """A pattern is a whole ref, a folder of refs or a glob; without `refs/`, it names branches."""
-    patterns = (each if each.startswith("refs/") else _BRANCHES + each for each in names)
-    return any(fnmatchcase(ref, each) or ref.startswith(each.rstrip("/") + "/") for each in patterns)
-
-
-def _is_guarded(repo: Repo, remote: Remote, ref: str) -> bool:
-    is_exempt = _is_named(ref, UNGUARDED.read(repo.settings))
-    return ref == remote.default_ref or (ref.startswith((_BRANCHES, _TAGS)) and not is_exempt)
-
-
-def _is_topic(repo: Repo, remote: Remote, ref: str) -> bool:
-    """A branch that is proposed, and not one that others are proposed for."""
-    is_lasting = ref == remote.default_ref or is_long_lived(ref.removeprefix(_BRANCHES))
-    return ref.startswith(_BRANCHES) and not is_lasting and not _is_named(ref, GUARDED.read(repo.settings))
 
 
 def _rule_on_topic(repo: Repo, update: Update, default: str, allow: Allowances) -> Ruling:
@@ -174,14 +95,6 @@ def _rule_on_topic(repo: Repo, update: Update, default: str, allow: Allowances) 
         return Ruling(update.ref)
     cause = f"{update.ref} holds a secret, which history would keep. Take it out of that commit."
     return Ruling(update.ref, judged=blocked, refusal=Refusal(cause, f"git rebase -i {blocked[0].commit.id[:12]}^"))
-
-
-def _branch_tips(repo: Repo, remote: Remote, updates: list[Update]) -> list[tuple[str, str]]:
-    """Of the remote's guarded branches, as this push would leave them."""
-    listing = repo.text("for-each-ref", "--format=%(refname) %(objectname)", remote.branches).splitlines()
-    tips = {_BRANCHES + ref.removeprefix(remote.branches): tip for ref, tip in map(str.split, listing)}
-    tips |= {update.ref: update.new for update in updates if update.new and update.ref.startswith(_BRANCHES)}
-    return [(ref, tip) for ref, tip in tips.items() if _is_guarded(repo, remote, ref)]
 
 
 def _judge_unseen(repo: Repo, default: str, tip: str, old: str | None, allow: Allowances) -> tuple[list[Judged], bool]:
@@ -225,7 +138,7 @@ def _all_pass(judged: list[Judged]) -> bool:
 def _refuse_branch(repo: Repo, update: Update, new: str, default: str, judged: list[Judged]) -> Refusal | None:
     if _all_pass(judged):
         return None
-    cause, name = f"{update.ref} holds commits that are not accepted.", update.ref.removeprefix(_BRANCHES)
+    cause, name = f"{update.ref} holds commits that are not accepted.", update.ref.removeprefix(BRANCHES)
     fork = merge_base(repo, default, new)
     if not fork or not has_policy(repo, fork):
         cause += (
@@ -250,9 +163,9 @@ def _refuse_branch(repo: Repo, update: Update, new: str, default: str, judged: l
     return Refusal(f"{cause} {advice.note}".strip(), advice.command)
 
 
-def _rule_on_tag(repo: Repo, ref: str, tagged: str, default: str, branch_tips: list[str], allow: Allowances) -> Ruling:
+def _rule_on_tag(repo: Repo, ref: str, tagged: str, default: str, guarded_tips: list[str], allow: Allowances) -> Ruling:
     """A release is all of its history. On a guarded branch, that may have passed by the policy of its fork."""
-    excluded = "".join(f"^{tip}\n" for tip in branch_tips).encode()
+    excluded = "".join(f"^{tip}\n" for tip in guarded_tips).encode()
     is_on_a_branch = not repo.git("rev-list", "-1", tagged, "--stdin", stdin=excluded)
     judged = _judge(repo, default, tagged, None, merge_base(repo, default, tagged) if is_on_a_branch else None, allow)
     if _all_pass(judged):
@@ -281,31 +194,3 @@ def _refuse_rewound_policy(repo: Repo, old: str, new: str | None) -> Refusal | N
     return Refusal(
         "this would drop changes to the policy from the default branch", "git pull --rebase, then push again"
     )
-
-
-def _refuse_decision_tag(repo: Repo, update: Update, decision_id: str) -> Refusal | None:
-    if update.old or not update.new:
-        return Refusal(
-            f"decision {decision_id} is frozen: its tag cannot be moved or deleted",
-            f"git verdict record 'what holds now' --supersedes {decision_id}",
-        )
-    tag = repo.attempt("cat-file", "tag", update.new).out.decode(errors="replace")
-    headers = dict(line.partition(" ")[::2] for line in tag.split("\n")[:3])
-    if repo.text("cat-file", "-t", update.new) == "tag" and proves_its_name(
-        decision_id, headers["object"], headers["type"], headers.get("tag", "")
-    ):
-        return None
-    return Refusal(f"{update.ref} does not hold the decision that its name stands for", "git verdict doctor")
-
-
-def _refuse_lost_notes(repo: Repo, update: Update) -> Refusal | None:
-    old, new = update.old, update.new
-    if old is None:
-        return None
-    refusal = Refusal(f"this would drop records from {update.ref}", "git verdict sync")
-    if new is None or not is_ancestor(repo, old, new):
-        return refusal
-    trees = (repo.text("rev-parse", f"{old}^{{tree}}"), repo.text("rev-parse", f"{new}^{{tree}}"))
-    altered = [file.path for file in changed_files(repo, *trees) if file.old_mode != ABSENT]
-    before, after = (Notes(repo, update.ref).read(altered, at=commit) for commit in (old, new))
-    return None if all(set(lines) <= set(after.get(path, [])) for path, lines in before.items()) else refusal
