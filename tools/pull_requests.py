@@ -99,8 +99,13 @@ def gate(folder: Path, *args: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run(["git", "agent-verdict", *args], cwd=folder, capture_output=True, text=True)
 
 
-def lost_in_one_range(clone: Path, accepted: set[str]) -> list[str]:
+def lost_in_one_range(clone: Path, accepted: set[str], oldest: str) -> list[str]:
     root = git(clone, "rev-list", "--max-parents=0", "--first-parent", "HEAD").strip()
+    # What was pushed straight to the default branch, or is older, may have passed within a merge into another one.
+    accepted = accepted - set(git(clone, "rev-list", oldest).split())
+    accepted -= set(
+        git(clone, "rev-list", "--first-parent", "--no-merges", "--invert-grep", "--grep=(#", "HEAD").split()
+    )
     commits = json.loads(gate(clone, "verify", f"{root}..HEAD", "--json").stdout)["commits"]
     return [
         f"\n{each['subject']}: {each['detail']}"
@@ -130,7 +135,8 @@ def main(source: Path, count: int, scratch: Path) -> bool:
     accepted: set[str] = set()
     for pull, is_clean in pulls.items():
         done = gate(clone, "verify", f"{pull.before}..{pull.after}", "--fetch")
-        accepted |= set() if done.returncode else set(git(clone, "rev-list", f"{pull.before}..{pull.after}").split())
+        if not done.returncode:
+            accepted.update(git(clone, "rev-list", f"{pull.before}..{pull.after}").split())
         outcomes[pull.how, is_clean, not done.returncode] += 1
         if is_clean == bool(done.returncode):
             print(f"#{pull.number}, {pull.how}, {'clean' if is_clean else 'by hand'}:\n{done.stdout}{done.stderr}")
@@ -138,8 +144,8 @@ def main(source: Path, count: int, scratch: Path) -> bool:
     for (how, is_clean, verifies), number in sorted(outcomes.items()):
         landing = "as git merges it" if is_clean else "by hand"
         print(f"{number:4} {how}, {landing}: {'verified' if verifies else 'refused'}")
-    lost = lost_in_one_range(clone, accepted)
-    print(f"{len(lost)} of their {len(accepted)} accepted commits fail when all of history is one range", *lost[:10])
+    lost = lost_in_one_range(clone, accepted, copied[-1].before)
+    print(f"{len(lost)} of their accepted commits fail when all of history is one range", *lost[:10])
     return not lost and not any(is_clean and not verifies for _, is_clean, verifies in outcomes)
 
 

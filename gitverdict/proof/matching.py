@@ -56,7 +56,7 @@ class Matcher:
             for question, answer in zip(questions, answers, strict=True)
             for verdict in answer.related
             if verdict.criteria == question.scope.gate.criteria or question.once_held(verdict.criteria)
-            if len(verdict.files) >= len(question.scope.files) and not _is_merge(question.scope)
+            if self._may_fit(question.scope, verdict)
         ]
         for (_, verdict, answer), holds in zip(doubtful, self._merge_to_it(doubtful), strict=True):
             if holds:
@@ -77,9 +77,18 @@ class Matcher:
             (answer.proved if counts else answer.related).append(verdict)
         return answer
 
+    def _may_fit(self, scope: Scope, verdict: Detached) -> bool:
+        """A file that was not reviewed under its name can only be one that the base has renamed."""
+        if _is_merge(scope) or len(verdict.files) < len(scope.files):
+            return False
+        if not (unknown := sum(file.path not in verdict.files for file in scope.files)):
+            return True
+        left = self._repo.objects.look_up((f"{scope.change.base}:{path}" for path in verdict.files), contents=False)
+        return len(verdict.files) - len(left) >= unknown
+
     def replay_of(self, question: Question, files: list[PathDiff], fork: str) -> Replay:
         base = question.scope.change.base
-        # A file that was not reviewed under its name can only be one that the base has renamed since the fork.
+        # Only from the real fork: any other tree could make a look-alike file pass for a renamed one.
         is_renamed = not {file.path for file in files}.issuperset(file.path for file in question.scope.files)
         if is_renamed and fork and self._is_ancestor(fork, question.start):
             return Replay(files, base, self._repo.text("rev-parse", f"{fork}^{{tree}}"))

@@ -59,7 +59,8 @@ class VerdictIndex:
 
     def holds(self, line_sum: int) -> bool:
         key = _key(line_sum)
-        self._list([key])
+        if key[:4] not in self._blobs:
+            self._list([key])
         return key[4:] in self._blobs[key[:4]]
 
     def read(self, sums: Iterable[int]) -> None:
