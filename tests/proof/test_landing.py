@@ -163,6 +163,17 @@ def test_a_part_that_main_made_by_itself_is_not_paid_for_again(repo, landing):
     assert accepted(repo)
 
 
+def test_a_conflict_that_is_left_as_git_left_it_is_not_covered(sandbox):
+    start(sandbox, files={"old.py": "x = 1\n"})
+    topic(sandbox, 5)
+    sandbox.commit({"old.py": None})
+    vouch(sandbox)
+    sandbox.git("switch", "-q", "main")
+    sandbox.commit({"old.py": "x = 2\n"})
+    edit(sandbox, 5)
+    assert statuses(sandbox, "HEAD") == ["stale"]
+
+
 def test_a_conflict_that_a_hand_resolved_is_not_covered(repo):
     reviewed_topic(repo, 5, 30)
     repo.git("switch", "-q", "main")
@@ -211,12 +222,16 @@ def test_stacked_branches(repo, landing):
     assert accepted(repo)
 
 
-def test_a_stacked_branch_cannot_undo_the_lower_one_unseen(repo):
+@pytest.mark.parametrize("merges_main", [False, True])
+def test_a_stacked_branch_cannot_undo_the_lower_one_unseen(repo, merges_main):
     """Reviewed from main, its change shows neither the lower branch's edit nor the undoing."""
     reviewed_topic(repo, 5, name="lower")
     repo.git("switch", "-q", "-c", "upper")
     repo.commit({"app.py": APP})
     edit(repo, 30)
+    if merges_main:
+        advance(repo, 12)
+        merge(repo, "main", into="upper")
     vouch(repo)
     merge(repo, "lower")
     advance(repo, 20)

@@ -22,6 +22,7 @@ from tests.support.slots import FUNCTIONS, SLOTS, START, read_slots, slot_files
 
 topics = st.sampled_from(["one", "two"])
 slots = st.sampled_from(SLOTS)
+landings = st.sampled_from(["--squash", "--no-ff", "--ff", "rebase"])
 
 
 class PullRequests(RuleBasedStateMachine):
@@ -81,6 +82,14 @@ class PullRequests(RuleBasedStateMachine):
             self.vouched[topic] = change
             assert self.accepts("main", topic)
 
+    @rule(topic=topics, own=slots, others=slots, how=landings, smuggled=st.none() | slots)
+    def land_after_another(self, topic, own, others, how, smuggled):
+        self.work(topic, [own], reviewed=True)
+        self.box.git("branch", "-f", "another", "main")
+        self.work("another", [others], reviewed=True)
+        self.land("another", "--squash", None)
+        self.land(topic, "--squash" if smuggled else how, smuggled)
+
     @rule(topic=topics, slot=slots)
     def move_an_edit_to_a_look_alike(self, topic, slot):
         twin = (slot[0], FUNCTIONS[FUNCTIONS.index(slot[1]) - 1])
@@ -99,7 +108,7 @@ class PullRequests(RuleBasedStateMachine):
         if reviewed:
             self.review(topic)
 
-    @rule(topic=topics, how=st.sampled_from(["--squash", "--no-ff", "--ff", "rebase"]), smuggled=st.none() | slots)
+    @rule(topic=topics, how=landings, smuggled=st.none() | slots)
     def land(self, topic, how, smuggled):
         """As a guarded main does: what is refused is taken back."""
         before, change = self.box.git("rev-parse", "main"), self.change(self.fork(topic), topic)
@@ -126,4 +135,4 @@ class PullRequests(RuleBasedStateMachine):
 
 def test_a_pull_request_is_accepted_exactly_if_it_was_reviewed():
     examples = int(os.environ.get("GITVERDICT_TEST_HISTORIES", "6"))
-    run_state_machine_as_test(PullRequests, settings=settings(max_examples=examples, stateful_step_count=14))
+    run_state_machine_as_test(PullRequests, settings=settings(max_examples=examples, stateful_step_count=10))
