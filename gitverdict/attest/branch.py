@@ -25,7 +25,10 @@ from gitverdict.gates.sequence import check_ready
 from gitverdict.git.repo import Repo
 from gitverdict.policy.policy import Scope
 from gitverdict.proof.message import Message
+from gitverdict.proof.repair import UNDONE
 from gitverdict.proof.signatures import signing_key
+from gitverdict.proof.statuses import Allowances
+from gitverdict.proof.verify import judge_commits
 from gitverdict.secrets import redact, refuse_secrets
 from gitverdict.text import one_line
 
@@ -91,6 +94,10 @@ def _refuse_unreviewable(proposal: Proposal, branch: Branch, commits: list[Chang
                 "which no change may do to its own review. A maintainer lands that first, by itself.",
                 f"take that out of the branch: git rebase -i {branch.fork[:12]}",
             )
+    if not proposal.policy.scopes(proposal.change):
+        judged = judge_commits(proposal.change.repo, branch.onto, [each.commit for each in commits], Allowances())
+        if not all(each.passes for each in judged):
+            raise Refusal(UNDONE, f"git rebase -i {branch.fork[:12]}")
 
 
 def _refuse_own_reviewer(repo: Repo, branch: Branch, due: list[Scope]) -> None:

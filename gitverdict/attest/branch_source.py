@@ -9,13 +9,11 @@ from gitverdict.change.source import Source
 from gitverdict.errors import VerdictError
 from gitverdict.git.commits import Commit, IncompleteHistory, commits_between, is_shallow, read_commits, resolve_commit
 from gitverdict.git.refs import head_name
-from gitverdict.git.remotes import default_remote
+from gitverdict.git.remotes import default_branch
 from gitverdict.git.repo import Repo
 from gitverdict.policy.judging import judging_policy
 from gitverdict.policy.policy import Scope
 from gitverdict.settings.project import POLICY_FILE
-
-_USUAL_DEFAULTS = ("main", "master", "trunk")
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,8 @@ class Branch:
 
 
 def read_branch(repo: Repo, request: BranchRequest) -> Branch:
-    onto_name = request.onto or _default_branch(repo)
+    if not (onto_name := request.onto or default_branch(repo)):
+        raise VerdictError("cannot tell which branch this one is for", "name it with --onto REF")
     onto, tip = resolve_commit(repo, onto_name), resolve_commit(repo, request.tip or "HEAD")
     name = head_name(repo) or "HEAD" if request.tip in (None, "HEAD") else str(request.tip)
     forks = repo.attempt("merge-base", "--all", onto, tip).out.decode().split()
@@ -71,19 +70,6 @@ def read_branch(repo: Repo, request: BranchRequest) -> Branch:
             f"git merge {shlex.quote(onto_name)} && git agent-verdict attest {request.flags()} --wait",
         )
     return Branch(name, onto_name, onto, forks[0], tip, request)
-
-
-def _default_branch(repo: Repo) -> str:
-    """The remote's as last fetched, else this repository's."""
-    remote = default_remote(repo)
-    named = head_name(repo, f"refs/remotes/{remote}/HEAD" if repo.has_work_tree else "HEAD")
-    usual = [*_USUAL_DEFAULTS, *repo.settings.get_all("init.defaultBranch")]
-    candidates = [named, *(f"{remote}/{name}" for name in usual if remote), *usual]
-    if found := next((name for name in candidates if name and repo.resolve(name)), None):
-        return found
-    raise VerdictError(
-        "cannot tell which branch this one is for", "name it: git agent-verdict attest --branch --onto REF"
-    )
 
 
 def propose_branch(repo: Repo, branch: Branch) -> Proposal:

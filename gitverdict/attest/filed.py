@@ -11,10 +11,10 @@ from gitverdict.git.diffs import changed_files
 from gitverdict.git.replays import replay
 from gitverdict.policy.policy import Scope
 from gitverdict.proof.detached import Detached, sides_of
-from gitverdict.proof.matching import Matcher, Matches, Question, is_signed_for
+from gitverdict.proof.matching import Matcher, Matches, Question, is_maintainers_waiver, is_signed_for
 from gitverdict.proof.records import Record, read_records, store_records
 from gitverdict.proof.results import GateResult
-from gitverdict.proof.signatures import SigningKey, claimed_key, is_signed_by
+from gitverdict.proof.signatures import SigningKey, claimed_key, is_signed_by, maintainers_file
 from gitverdict.proof.verdict_index import file_verdicts
 from gitverdict.proof.verdicts import WAIVED
 from gitverdict.secrets import redact
@@ -57,9 +57,11 @@ class Filed:
                 return False
             if not (self._key and self.signs(gate)):
                 return True
-            # A waiver is never signed again, and `verify` decides whose counts.
-            wanted = {claimed_key(verdict.signature)} - {""} if verdict.is_waiver else keys
-            return is_signed_by({*wanted, self._key.public}, verdict.signature, verdict.signed_bytes)
+            # A policy that does not know our key may be an old one, whose keys have been withdrawn.
+            is_ours = is_signed_by(
+                keys if self._key.public in keys else {self._key.public}, verdict.signature, verdict.signed_bytes
+            )
+            return is_ours or is_maintainers_waiver(verdict, maintainers_file(scope.change.repo))
 
         def rank(verdict: Detached) -> tuple[bool, bool, str]:
             return not verdict.is_waiver, is_signed_for(scope, verdict), verdict.time
@@ -119,25 +121,34 @@ class Filed:
         (merge,) = replay(change.repo, [self._matcher.replay_of(Question(scope, self._fork), files, fork)])
         if not merge or (not merge.is_clean and not merge.conflicts):
             return None
-        # A conflict that was settled by keeping what git left would not show among the edits since.
+        # The edits since show how a conflict was settled only if git marked both sides, and the marks are gone.
+        if not all(stages.keys() >= {"2", "3"} for stages in merge.conflicts.values()):
+            return None
         edited = {file.path for file in changed_files(change.repo, merge.tree, change.tree)}
         return replace(last, base=change.base, tree=merge.tree) if edited >= merge.conflicts.keys() else None
 
     def file(self, attempt: Attempt, results: Sequence[GateResult]) -> None:
-        """One that is there already is only filed under this change's sums too. No waiver is made, or signed, here."""
+        """One that is there already is filed under this change's sums too. No waiver is made, or signed, here."""
         verdicts: list[tuple[Detached, list[int]]] = []
         records: list[Record] = []
         for result in (each for each in results if each.gate in self._scopes):
             scope, verdict = self._scopes[result.gate], self._verdict_of(result.gate)
-            is_filed = verdict and not verdict.is_waiver and (result.kind != "run" or verdict.tree == result.tree)
-            if result.reviewer != WAIVED and not is_filed:
+            verdicts += [(verdict, self._matcher.sums_of(scope))] if verdict else []
+            if result.reviewer != WAIVED and not (verdict and self._needs_no_successor(scope, verdict)):
                 record = attempt.record_of(result, has_intent_usage=not records)
                 verdict = self._new_verdict(scope, result, record)
                 records.append(replace(record, token=verdict.token))
-            verdicts += [(verdict, self._matcher.sums_of(scope))] if verdict else []
+                verdicts.append((verdict, self._matcher.sums_of(scope)))
         if verdicts:
             store_records(scope.change.repo, records)
             file_verdicts(scope.change.repo, verdicts)
+
+    def _needs_no_successor(self, scope: Scope, verdict: Detached) -> bool:
+        """After a rebase, one for the files as they now are will merge cleanly where the old one would not."""
+        if verdict.is_waiver or (scope.gate.kind == "run" and verdict.tree != scope.change.tree):
+            return False
+        is_anothers = scope.gate.signer and not (self._key and claimed_key(verdict.signature) == self._key.public)
+        return bool(is_anothers) or verdict.files in ({}, sides_of(scope.files))
 
     def file_waiver(self, attempt: Attempt, waiver: GateResult) -> None:
         """Signed with the key of the person who waives, if there is one."""

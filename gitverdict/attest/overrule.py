@@ -12,7 +12,8 @@ from gitverdict.attest.partial import pending
 from gitverdict.attest.proposal import Proposal, propose
 from gitverdict.attest.store import AttemptStore
 from gitverdict.change.source import UNBORN, staged
-from gitverdict.errors import VerdictError
+from gitverdict.errors import Refusal, VerdictError
+from gitverdict.gates.check import evident_secrets
 from gitverdict.git.repo import Repo
 from gitverdict.policy.policy import Scope
 from gitverdict.proof.results import GateResult, Unreviewed
@@ -24,11 +25,11 @@ from gitverdict.system.processes import terminate
 from gitverdict.text import one_line
 
 
-def abort(repo: Repo) -> bool:
-    """Stop the running review, keeping its finished gates. False if none was running."""
+def abort(repo: Repo) -> str | None:
+    """Stop the running review, keeping its finished gates. Returns the command that goes on, if one was running."""
     store = AttemptStore.of_last_round(repo)
     if not is_held(store.lock):
-        return False
+        return None
     pid = Path(store.pid_file).read_text() if os.path.exists(store.pid_file) else ""
     if not pid:
         raise VerdictError("a review is just starting, or a commit is being written", "git agent-verdict abort")
@@ -38,7 +39,7 @@ def abort(repo: Repo) -> bool:
         attempt = store.load()
         if attempt.latest:
             store.save(attempt.with_outcome(Unreviewed("", "the review was aborted", attempt.attest_again(repo))))
-    return True
+    return attempt.attest_command(repo) if attempt.branch else "git agent-verdict attest"
 
 
 def _reason(text: str, command: str) -> str:
@@ -97,6 +98,15 @@ def waive_branch(repo: Repo, gate: str, reason: str, asked: BranchRequest) -> No
 
 
 def _file_waiver(attempt: Attempt, scope: Scope, fork: str) -> None:
+    """It keeps the gate's files in the notes, where a secret could never be taken back."""
+    paths = {file.path for file in scope.files}
+    for guard in scope.policy.secrets_scopes(scope.change):
+        is_overruled = guard.gate.name in attempt.waivers and attempt.waivers[guard.gate.name].digest == guard.digest
+        if secrets := [] if is_overruled else [each for each in evident_secrets(guard) if each.path in paths]:
+            raise Refusal(
+                f"nothing was waived, because the change holds a secret at {secrets[0].path}:{secrets[0].line}",
+                f"take it out; if it is no secret, waive gate '{guard.gate.name}' first",
+            )
     filed = Filed([scope], fork, signing_key(scope.change.repo), len(attempt.all_resets))
     filed.file_waiver(attempt, attempt.waivers[scope.gate.name])
 

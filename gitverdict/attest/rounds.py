@@ -47,8 +47,9 @@ def run_round(
     if filed:
         *earlier, ended = attempt.rounds
         passed = [result for result in ended.results.values() if not result.blocks]
-        # A verdict keeps its files, so none is filed for a change that the checks, which look for secrets, stopped.
-        if len(passed) == len(ended.gates) or any(result.kind == "model" and not result.reused for result in passed):
+        # A verdict publishes its files. For a blocked change, only a signer needs one: it cannot use the cache.
+        is_paid = any(each.kind == "model" and not each.reused and filed.signs(each.gate) for each in passed)
+        if is_paid or len(passed) == len(ended.gates):
             filed.file(attempt, passed)
         yield replace(attempt, rounds=[*earlier, replace(ended, to_file=[])])
 

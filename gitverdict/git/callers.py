@@ -3,7 +3,7 @@
 import os
 from itertools import pairwise
 
-_TAKES_A_VALUE = ("-m", "--message", "-am", "-F", "--file", "--trailer", "--author", "-o", "--push-option")
+_TAKES_A_VALUE = ("--message", "--file", "--trailer", "--author", "--push-option")
 _DEEPEST = 12
 
 
@@ -19,5 +19,10 @@ def callers_options(*verbs: str) -> list[str] | None:
             return None
         if os.path.basename(program) == "git" and (verb := next((word for word in words if word in verbs), None)):
             words = words[words.index(verb) : words.index("--") if "--" in words else None]
-            return [word for before, word in pairwise(words) if before not in _TAKES_A_VALUE]
+            return [word for before, word in pairwise(words) if not _takes_a_value(before)]
     return None
+
+
+def _takes_a_value(word: str) -> bool:
+    is_short = word.startswith("-") and word[1:].isalpha()
+    return word in _TAKES_A_VALUE or (is_short and word[-1] in "mF")

@@ -70,6 +70,13 @@ class Policy:
             signers=self.signers,
         )
 
+    def with_signers(self, signers: Signers) -> Policy:
+        from copy import copy
+
+        policy = copy(self)
+        policy.signers = self.signers | signers
+        return policy
+
     def after(self, change: Change) -> Policy:
         """A change that empties a literal path leaves that slip to the commits after it, and one may fill it."""
         gone = [file for file in change.files if file.new_mode == ABSENT]

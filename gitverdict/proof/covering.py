@@ -8,11 +8,11 @@ from dataclasses import replace
 from functools import cache, partial
 
 from gitverdict.change.change import Change, changes_between, read_change
-from gitverdict.git.commits import is_ancestor, merge_base, read_commits
+from gitverdict.git.commits import is_ancestor, read_commits
 from gitverdict.git.repo import Repo
 from gitverdict.policy.policy import Policy, Scope
 from gitverdict.proof.matching import Matcher, Question, best_proof
-from gitverdict.proof.run_search import Windows, failing_stretches, merged_runs
+from gitverdict.proof.run_search import Windows, loose_runs, merged_runs, whole_runs
 from gitverdict.proof.runs import LONGEST_RUN, Range, Run
 from gitverdict.proof.statuses import (
     Allowances,
@@ -30,7 +30,6 @@ _USUAL_RUN = 12
 
 def with_detached_verdicts(
     repo: Repo,
-    base: str | None,
     commits: list[Judged],
     changes: dict[str, Change],
     terms_after: Callable[[str], Terms],
@@ -40,7 +39,9 @@ def with_detached_verdicts(
     matcher = Matcher(repo, allow.arriving_notes)
     if matcher.index.is_empty:
         return commits
-    return _Covering(repo, commits, changes, terms_after, allow, matcher).settle(base)
+    arriving = [judged for judged in commits if judged.commit.id not in allow.landed]
+    settled = _Covering(repo, arriving, changes, terms_after, allow, matcher).settle()
+    return [settled.get(judged.commit.id, judged) for judged in commits]
 
 
 class _Covering:
@@ -63,8 +64,9 @@ class _Covering:
         self._runs: dict[Run, Judged] = {}  # those for whose change some gate has a verdict
         self._asked: set[tuple[Run, bool]] = set()
         self._chosen: dict[str, Run] = {}
+        self._shares: dict[str, set[str]] = {}  # by commit: the reviewed trees with whose change it shares a hunk
 
-    def settle(self, base: str | None) -> list[Judged]:
+    def settle(self) -> dict[str, Judged]:
         self._ask_commits(loosely=False)
         self._ask_runs(merged_runs(self._range), loosely=False)
         windows = Windows(self._repo, self._range, self._changes, self._matcher, self._tree_of)
@@ -72,13 +74,12 @@ class _Covering:
         for longest in (_USUAL_RUN, LONGEST_RUN):
             if failing := self._failing():
                 self._ask_runs(windows.indexed(self._ends(), failing, exempt, longest), loosely=False)
+        failing = self._failing()
         self._ask_commits(loosely=True)
-        if failing := self._failing():
-            tip = next(reversed(self._alone))
-            whole = [Run(fork, tip)] if base and (fork := merge_base(self._repo, base, tip)) else []
-            stretches = failing_stretches(self._range, failing, exempt)
-            self._ask_runs([*merged_runs(self._range), *stretches, *whole], loosely=True)
-        return [self._outcome(judged) for judged in self._alone.values()]
+        if self._failing():
+            likely = loose_runs(self._range, failing, exempt, self._shares)
+            self._ask_runs([*merged_runs(self._range), *whole_runs(self._range), *likely], loosely=True)
+        return {commit: self._outcome(judged) for commit, judged in self._alone.items()}
 
     def _failing(self) -> set[str]:
         """No verdict can help a change of the policy."""
@@ -143,6 +144,8 @@ class _Covering:
             scope: best_proof(scope, found, self._allow.maintainers)
             for scope, found in zip(questions, matches, strict=True)
         }
+        for scope, found in zip(questions, matches, strict=True):
+            self._shares.setdefault(scope.change.commit.id, set()).update(each.tree for each in found.near(scope))
         for (_, change), each, own in zip(changes, terms, scopes, strict=True):
             proved = [(scope, proofs.get(scope)) for scope in own]
             yield judge_scopes(change.commit, proved, self._allow, each.earlier) if own else None

@@ -98,7 +98,8 @@ def reviewed_commits(repo: Repo, text: str | None, limit: int | None, *, with_re
     base, tip = split_range(repo, text) if text and ".." in text else (None, resolve_commit(repo, text or "HEAD"))
     commits = commits_between(repo, base, tip, limit, stop_at_clone_depth=True)
     judged = list(judge_commits(repo, None, commits, _AS_IT_WAS))
-    if not all(each.passes for each in judged) and sound_policy(repo, repo.resolve("HEAD") or tip).by_branch:
+    may_be_cut = any(each.detached or not each.passes for each in judged)
+    if may_be_cut and sound_policy(repo, repo.resolve("HEAD") or tip).by_branch:
         around = {each.commit.id: each for each in _with_neighbours(repo, commits, repo.resolve("HEAD") or tip)}
         judged = [around[commit.id] for commit in commits]
     verdicts = list(map(_verdicts_of, judged))

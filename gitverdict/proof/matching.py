@@ -1,12 +1,13 @@
 """Whether a detached verdict is for a change: found by the sums of its lines, and proved by git's merge."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from gitverdict.change.line_sums import LineSums
 from gitverdict.git.commits import is_ancestor
-from gitverdict.git.diffs import PathDiff, changed_files_of
+from gitverdict.git.diffs import ABSENT, PathDiff, changed_files_of
+from gitverdict.git.remotes import default_branch
 from gitverdict.git.replays import Replay, replay
 from gitverdict.git.repo import Repo
 from gitverdict.policy.policy import Scope
@@ -25,6 +26,11 @@ class Matches(NamedTuple):
     proved: list[Detached]
     related: list[Detached]  # of the same gate and some of the same lines, but for another change
     problems: list[str]  # with the files in which a verdict might have been
+
+    def near(self, scope: Scope) -> list[Detached]:
+        """Less those that share a hunk only by chance, in other files."""
+        paths = {file.path for file in scope.files}
+        return self.proved + [verdict for verdict in self.related if not paths.isdisjoint(verdict.files)]
 
 
 class Proof(NamedTuple):
@@ -88,11 +94,25 @@ class Matcher:
 
     def replay_of(self, question: Question, files: list[PathDiff], fork: str) -> Replay:
         base = question.scope.change.base
-        # Only from the real fork: any other tree could make a look-alike file pass for a renamed one.
         is_renamed = not {file.path for file in files}.issuperset(file.path for file in question.scope.files)
-        if is_renamed and fork and self._is_ancestor(fork, question.start):
-            return Replay(files, base, self._repo.text("rev-parse", f"{fork}^{{tree}}"))
-        return Replay(files, base, base)
+        before = self._before_renames(question, files, fork) if is_renamed else None
+        return Replay(files, base, (before and self._repo.resolve(f"{before}^{{tree}}")) or base)
+
+    def _before_renames(self, question: Question, files: list[PathDiff], fork: str) -> str | None:
+        """A commit in which the files had their reviewed names.
+
+        It must be of accepted history: in a tree of the author's choice, any look-alike could pass for a renamed file.
+        """
+        if fork and any(self._is_ancestor(fork, tip) for tip in (question.start, self._default_branch) if tip):
+            return fork
+        names = {f"{question.start}:{file.path}": file.path for file in files if file.old_mode != ABSENT}
+        gone = sorted(names[name] for name in names.keys() - self._repo.objects.look_up(names, contents=False).keys())
+        removing = ("--literal-pathspecs", "rev-list", "--first-parent", "-1", question.start, "--", *gone[:1])
+        return f"{last}^" if gone and (last := self._repo.text(*removing)) else None
+
+    @cached_property
+    def _default_branch(self) -> str | None:
+        return default_branch(self._repo)
 
     def _merge_to_it(self, doubtful: Sequence[tuple[Question, Detached, Matches]]) -> Iterable[bool]:
         """Whether each verdict's change, merged onto the base, is the change in question within the gate's paths."""
@@ -120,6 +140,12 @@ def is_signed_for(scope: Scope, verdict: Detached) -> bool:
     return not scope.gate.signer or is_signed_by(keys, verdict.signature, verdict.signed_bytes)
 
 
+def is_maintainers_waiver(verdict: Detached, maintainers: str | None) -> bool:
+    if not (maintainers and verdict.is_waiver and verdict.signature):
+        return False
+    return is_signed_by_one_of(maintainers, verdict.signature, verdict.signed_bytes)
+
+
 def best_proof(scope: Scope, matches: Matches, maintainers: str | None) -> Proof:
     newest_first = sorted(matches.proved, key=lambda verdict: verdict.time, reverse=True)
     for verdict in newest_first:
@@ -127,19 +153,14 @@ def best_proof(scope: Scope, matches: Matches, maintainers: str | None) -> Proof
             return Proof("verified", verdict=verdict)
     waivers = [verdict for verdict in newest_first if verdict.is_waiver]
     for verdict in waivers:
-        if (
-            maintainers
-            and verdict.signature
-            and is_signed_by_one_of(maintainers, verdict.signature, verdict.signed_bytes)
-        ):
+        if is_maintainers_waiver(verdict, maintainers):
             return Proof("maintainer", f"was waived by a maintainer: {verdict.waiver}", verdict)
     for verdict in waivers:
         if is_signed_for(scope, verdict):
             return Proof("waived", "was overruled by a waiver", verdict)
     if newest_first:
         return Proof("missing", f"has a verdict that '{scope.gate.signer}' has not signed", newest_first[0])
-    paths = {file.path for file in scope.files}
-    if any(not paths.isdisjoint(verdict.files) for verdict in matches.related):
+    if matches.near(scope):
         return Proof("stale", "has a verdict for a change that is not quite this one")
     if matches.problems:
         return Proof("missing", f"has no verdict that can be read: its note {matches.problems[0]}")

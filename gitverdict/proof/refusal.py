@@ -46,7 +46,7 @@ def unreviewed_commit(repo: Repo, pending: Source, message: str, failed: list[st
     amend = _looks_like_amend(pending, message)
     if pending.head and not pending.is_merging and not amend:
         lines.append("To amend HEAD instead of adding a commit, also pass --amend.")
-    staging, only, flags = _staging(repo, pending)
+    staging, only, flags = staging_again(repo, pending)
     attest = f"{attest_command(repo, amend, only)} {source}{flags} --commit"
     return Refusal("\n".join(lines), staging + ("" if amend else _author(repo)) + attest)
 
@@ -58,7 +58,7 @@ def _looks_like_amend(pending: Source, message: str) -> bool:
     return pending.has_heads_tree or not own.isdisjoint(heads)
 
 
-def _staging(repo: Repo, pending: Source) -> tuple[str, list[str] | None, str]:
+def staging_again(repo: Repo, pending: Source) -> tuple[str, list[str] | None, str]:
     """What stages the same again, the paths that the commit was limited to, and a flag that `attest` then needs.
 
     `commit -a`, `-i`, `-p` and `commit PATH` stage into a temporary index, which is gone when git gives up.

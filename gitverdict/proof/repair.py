@@ -18,6 +18,11 @@ _ATTEST = "git agent-verdict attest --amend --commit"
 _FLAGS = {"policy": "--allow-policy-changes", "waived": "--allow-waivers"}
 _MAINLINE = re.compile(r"HEAD|main|master|trunk|develop")
 _LONG_LIVED = re.compile(r"(?i)(?:release|stable|maint|lts|support|hotfix|backport).*|v?\d+(?:\.[\dx]+)+(?:\W.*)?|v\d+")
+# Stricter, for what is refused: `stable-sort` and `hotfix/crash` are topics.
+_RELEASE_LINE = re.compile(
+    r"(?i)(?:release|stable|maint|maintenance|lts|support)s?(?:/.+|[-_.]?v?\d.*)?|v?\d+(?:\.[\dx]+)+(?:-stable)?|v\d+"
+)
+UNDONE = "These commits undo each other within the gates' paths, so no verdict can cover them. Squash or drop them."
 
 
 class Advice(NamedTuple):
@@ -37,11 +42,12 @@ class Branch:
 
     @property
     def is_long_lived(self) -> bool:
-        return is_long_lived(self.name)
+        return bool(_LONG_LIVED.fullmatch(self.name) or _MAINLINE.fullmatch(self.name))
 
 
-def is_long_lived(name: str) -> bool:
-    return bool(_LONG_LIVED.fullmatch(name) or _MAINLINE.fullmatch(name))
+def is_landed_on(name: str) -> bool:
+    """Whether a branch's name says that others are proposed for it."""
+    return bool(_RELEASE_LINE.fullmatch(name) or _MAINLINE.fullmatch(name))
 
 
 def needs_maintainer(judged: list[Judged]) -> bool:
@@ -92,7 +98,8 @@ def _branch_advice(repo: Repo, base: str, judged: list[Judged], branch: Branch, 
     if any(each.changes_policy for each in failed) or not first.parents:
         return None
     onto, tip = base, judged[-1].commit.id
-    if first.id in branch.settled or any(each.changes_policy for each in judged):
+    is_release = bool(branch.published) and is_landed_on(branch.name)
+    if is_release or first.id in branch.settled or any(each.changes_policy for each in judged):
         # Only the first line of failing commits, on the commit that it was made on.
         onto, tip = first.parents[0], first.id
         for each in failed:
@@ -106,10 +113,11 @@ def _branch_advice(repo: Repo, base: str, judged: list[Judged], branch: Branch, 
         return Advice(f"git rebase -i {short}^", "Take out what was found, then attest the branch again.")
     fork = merge_base(repo, onto, tip) or onto
     if not policy.scopes(change_between(repo, *(each.tree for each in read_commits(repo, [fork, tip])))):
-        note = "These commits undo each other within the gates' paths, so there is no change to give a verdict on."
         if first.id in branch.settled:
-            return Advice(f"git agent-verdict review {fork[:12]}..{tip[:12]}", note)
-        return Advice(f"git rebase -i {fork[:12]}", f"{note} Squash or drop them.")
+            return Advice(
+                f"git agent-verdict review {fork[:12]}..{tip[:12]}", "These published commits undo each other."
+            )
+        return Advice(f"git rebase -i {fork[:12]}", UNDONE)
     lacking = {gate for each in failed for gate in _failed_gates(each)}
     signers = sorted({gate.signer for gate in policy.gates if gate.signer and gate.name in lacking})
     note = f"Only a verdict that '{', '.join(signers)}' signs will count, so this is for whoever holds that key."

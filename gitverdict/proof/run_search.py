@@ -1,13 +1,17 @@
 """Which runs of commits are worth asking about."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from itertools import product
 
 from gitverdict.change.change import Change, changes_between
 from gitverdict.git.repo import Repo
 from gitverdict.policy.gate import Gate
 from gitverdict.policy.policy import Policy
 from gitverdict.proof.matching import Matcher
-from gitverdict.proof.runs import Range, Run
+from gitverdict.proof.runs import LONGEST_RUN, Range, Run
+
+# A branch's first and last commits may have no hunk that its whole change has.
+_MARGIN = 4
 
 
 def merged_runs(commits: Range) -> Iterator[Run]:
@@ -15,16 +19,29 @@ def merged_runs(commits: Range) -> Iterator[Run]:
     return (Run(parent, commit.id) for commit in commits if commit.parents[1:] for parent in commit.parents)
 
 
-def failing_stretches(commits: Range, failing: Collection[str], exempt: Collection[str]) -> list[Run]:
-    """Each unbroken line of failing commits."""
-    stretches: dict[str, Run] = {}
+def whole_runs(commits: Range) -> Iterator[Run]:
+    """All of the range, from whichever commit outside it is the fork."""
+    outside = dict.fromkeys(parent for commit in commits for parent in commit.parents if parent not in commits.commits)
+    return (Run(start, end) for end in list(commits.commits)[-1:] for start in outside)
+
+
+def loose_runs(
+    commits: Range, failing: Collection[str], exempt: Collection[str], shares: Mapping[str, set[str]]
+) -> Iterator[Run]:
+    """In each unbroken line of failing commits: all of it, and from the first to the last with hunks of one verdict."""
+    lines: dict[str, list[str]] = {}  # by last commit, each starting with the commit that it is made on
     for commit in commits:
-        so_far = stretches.get(commit.parents[0]) if commit.parents else None
-        if commit.id in failing and commit.parents:
-            stretches[commit.id] = Run(so_far.start if so_far else commit.parents[0], commit.id)
-        elif commit.id in exempt and so_far:
-            stretches[commit.id] = so_far
-    return list({run.start: run for run in stretches.values()}.values())
+        if commit.parents and (commit.id in failing or (commit.id in exempt and commit.parents[0] in lines)):
+            line = lines[commit.id] = lines.pop(commit.parents[0], [commit.parents[0]])
+            line.append(commit.id)
+    for line in lines.values():
+        yield Run(line[0], line[-1])
+        places: dict[str, list[int]] = {}
+        for place, each in enumerate(line[1:], 1):
+            for verdict in shares.get(each, ()):
+                places.setdefault(verdict, []).append(place)
+        for first, last in {(each[0], each[-1]) for each in places.values() if each[-1] - each[0] < LONGEST_RUN}:
+            yield from (Run(*ends) for ends in product(line[:first][-_MARGIN:], line[last:][:_MARGIN]))
 
 
 class Windows:

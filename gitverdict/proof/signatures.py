@@ -10,7 +10,7 @@ from typing import NamedTuple
 from gitverdict.errors import VerdictError
 from gitverdict.git.calls import SIGNING_KEY_VARIABLE, outside_environment
 from gitverdict.git.repo import Repo
-from gitverdict.settings.table import SIGNING_KEY
+from gitverdict.settings.table import MAINTAINERS, SIGNING_KEY
 from gitverdict.system.files import replace_file
 from gitverdict.system.spawn import Child, Done, wait_for
 
@@ -53,6 +53,11 @@ def signing_key(repo: Repo) -> SigningKey | None:
     else:
         return None
     return key._replace(public=claimed_key(key.sign(b"")))
+
+
+def maintainers_file(repo: Repo) -> str | None:
+    path = MAINTAINERS.read(repo.settings)
+    return path and os.path.join(repo.root, os.path.expanduser(path))
 
 
 def claimed_key(signature: str) -> str:

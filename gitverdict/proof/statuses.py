@@ -1,7 +1,7 @@
 """The status of one change under one policy."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,6 +13,7 @@ from gitverdict.git.trailers import read_trailers
 from gitverdict.policy.gate import Gate
 from gitverdict.policy.policy import Policy, Scope
 from gitverdict.policy.reading import policy_at
+from gitverdict.policy.signers import Signers
 from gitverdict.proof.verdicts import FAILURES, Verdict, gate_status, read_verdicts
 from gitverdict.settings.project import PolicyError
 
@@ -41,7 +42,10 @@ class Allowances:
     maintainers: str | None = None  # a file of allowed signers
     recheck: "Callable[[Scope], GateResult] | None" = None  # runs a check gate again
     recheck_runs: "Callable[[Scope], GateResult] | None" = None  # does so only for secrets in a run's commits
-    arriving_notes: Sequence[str] = ()  # on a server, the notes that the same push brings
+    # On a server:
+    arriving_notes: Sequence[str] = ()  # those that the same push brings
+    landed: Collection[str] = ()  # commits that the ref holds already, which no run may take in and so undo unseen
+    signers: Signers | None = None  # today's keys, in place of those of an older policy
 
 
 @dataclass(frozen=True, slots=True)

@@ -85,7 +85,7 @@ class _Lineages:
         except PolicyError as error:
             return _Lineage(accepted, error)
         self.takes_detached_verdicts |= policy.takes_detached_verdicts
-        return _Lineage(accepted, policy)
+        return _Lineage(accepted, policy.with_signers(self._allow.signers) if self._allow.signers else policy)
 
     def _after(self, commit: str | None) -> _Lineage:
         return self._known.get(commit or "") or self._starting_at(self._base or commit)
@@ -155,5 +155,5 @@ def judge_commits(repo: Repo, base: str | None, commits: list[Commit], allow: Al
     if changes and not all(judged.passes for judged in held):
         from gitverdict.proof.covering import with_detached_verdicts
 
-        held = with_detached_verdicts(repo, base, done + held, changes, lineages.terms_after, allow)[len(done) :]
+        held = with_detached_verdicts(repo, done + held, changes, lineages.terms_after, allow)[len(done) :]
     yield from held

@@ -19,7 +19,9 @@ JOBS = Count("agent-verdict.jobs", "Model gates that run at once. 1 runs them in
 PART_SIZE = Count("agent-verdict.partSize", "Characters of diff in one call to a model; never under 2,000", 120_000)
 SIGNING_KEY = Text("agent-verdict.signingKey", "The path of the SSH key that [signs verdicts](branches.md#signers)")
 
-MAINTAINERS = Text("agent-verdict.maintainers", "On a [server](enforcement.md): a file of SSH allowed signers")
+MAINTAINERS = Text(
+    "agent-verdict.maintainers", "On a [server](enforcement.md), and for a signer: a file of SSH allowed signers"
+)
 UNGUARDED = Repeated("agent-verdict.unguarded", "On a server: refs that are not verified")
 GUARDED = Repeated("agent-verdict.guarded", "On a server, under `unit = branch`: more branches that need verdicts")
 RECHECK = Flag("agent-verdict.recheck", "On a server: run the offline checks again on every push", False)

@@ -19,6 +19,7 @@ from tests.support.branches import (
 )
 from tests.support.fake_model import FakeModel, finding
 from tests.support.gate import (
+    CONFLICTED,
     MODEL,
     OFFLINE,
     SECRET,
@@ -29,6 +30,7 @@ from tests.support.gate import (
     run_gate,
     signing_key,
     statuses,
+    wait_until,
 )
 
 KEY = "GITVERDICT_SIGNING_KEY"
@@ -301,3 +303,73 @@ def test_status_and_advice_stay_with_the_branch_that_was_named(sandbox, model):
     assert sandbox.agent_verdict("status", "--json").json()["next"].endswith("--branch --onto lower --wait")
     sandbox.git("switch", "-q", "main")
     assert sandbox.agent_verdict("status", "--json").json()["state"] == "empty"
+
+
+def test_a_file_that_a_conflict_brings_back_is_shown_whole(sandbox, model):
+    start(sandbox)
+    topic(sandbox, 5)
+    attest_branch(sandbox)
+    sandbox.git("switch", "-q", "main")
+    sandbox.commit({"app.py": None})
+    sandbox.git("switch", "-q", "topic")
+    sandbox.git("merge", "main", code=1)
+    sandbox.commit(edited(6), "Merge main")
+    attest_branch(sandbox)
+    assert "+value_35 = 35" in reviews(model)[1]
+
+
+def test_attesting_after_a_clean_rebase_is_free_and_prepares_the_next_one(sandbox):
+    start(sandbox)
+    topic(sandbox, 5, 20)
+    vouch(sandbox)
+    advance(sandbox, 5)
+    sandbox.git("rebase", "-q", "main", "topic")
+    attest_branch(sandbox)  # there is no model to ask
+    sandbox.git("switch", "-q", "main")
+    edit(sandbox, 5, "again")
+    squash(sandbox)
+    assert statuses(sandbox, "HEAD") == ["verified"]
+
+
+def test_waiving_another_gate_does_not_put_a_secret_into_the_notes(sandbox):
+    start(sandbox)
+    topic(sandbox)
+    sandbox.commit({"keys.py": f"token = '{SECRET}'\n"})
+    assert "keys.py:1" in sandbox.agent_verdict("waive", "style", "--reason", "Fine", code=1).err
+    assert not sandbox.git("for-each-ref", "refs/notes")
+    for gate in ("integrity", "style"):
+        sandbox.agent_verdict("waive", gate, "--reason", "It is revoked")
+
+
+def test_a_signer_stands_aside_for_a_maintainers_waiver_and_no_other(sandbox, key, tmp_path):
+    start(sandbox, signed_policy(key, gates=OFFLINE))
+    topic(sandbox)
+    sandbox.commit({"app.py": CONFLICTED})
+    _, maintainers = signing_key(tmp_path, "person")
+    sandbox.git("config", "agent-verdict.signingKey", tmp_path / "person")
+    sandbox.agent_verdict("waive", "integrity", "--reason", "An example")
+    sandbox.git("config", "agent-verdict.signingKey", key)
+    attest_branch(sandbox, code=1)
+    sandbox.git("config", "agent-verdict.maintainers", maintainers)
+    attest_branch(sandbox)
+
+
+def test_commits_that_undo_each_other_are_not_said_to_pass(sandbox):
+    start(sandbox)
+    topic(sandbox, 5)
+    sandbox.git("revert", "--no-edit", "HEAD")
+    assert "undo each other" in attest_branch(sandbox, code=1).err
+
+
+def test_an_aborted_review_goes_on_as_it_says(sandbox, model, tmp_path):
+    start(sandbox)
+    topic(sandbox, 5)
+    model.answer("review", until=tmp_path / "never")
+    sandbox.agent_verdict("attest", "--branch")
+    wait_until(lambda: reviews(model))
+    aborted = sandbox.agent_verdict("abort")
+    sandbox.agent_verdict("await", code=2)
+    model.forget()
+    follow(sandbox, aborted)
+    sandbox.agent_verdict("await")
+    assert statuses(sandbox) == ["verified"]

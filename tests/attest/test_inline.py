@@ -62,7 +62,7 @@ def test_amends_partial_commits_and_merges_get_trailers_for_what_they_commit(rep
     repo.git("commit", "--amend", "--no-edit")
     repo.git("commit", "--amend", "-m", "One, reworded")
     repo.stage({"more.py": "x = 2\n", "later.py": "y = 1\n"})
-    repo.git("commit", "-m", "--amend", "more.py")
+    repo.git("commit", "-qm", "--amend", "more.py")
     repo.git("commit", "-a", "-C", "HEAD")
     repo.git("switch", "-q", "-c", "topic", "start")
     repo.stage(edited(5, "otherwise"))
@@ -84,3 +84,20 @@ def test_an_editors_comments_and_diff_stay_out_and_an_empty_message_still_aborts
 def test_the_policy_still_cannot_change_itself(repo):
     repo.stage({".gitverdict": POLICY})
     assert "touches the review policy" in repo.run("git", "commit", "-m", "Relax", code=1).err
+
+
+def test_a_sign_off_or_an_unedited_template_is_still_no_message(repo, tmp_path):
+    (template := tmp_path / "template").write_text("Say what it does\n# and why\n")
+    repo.stage(edited(5))
+    for options in (["-s"], ["-t", template]):
+        assert "Aborting commit" in repo.run("git", "commit", *options, env={"GIT_EDITOR": "true"}, code=1).err
+    repo.run("git", "-c", "core.commentChar=auto", "commit", "-v", "-e", "-m", "#1 Fix", env={"GIT_EDITOR": "true"})
+    assert statuses(repo) == ["verified"]
+
+
+def test_the_checks_run_whatever_the_message_and_the_waiver_is_for_what_was_refused(repo):
+    repo.write({"app.py": CONFLICTED})
+    refused = repo.run("git", "commit", "-a", "--allow-empty-message", "-m", "", code=1)
+    repo.run("sh", "-c", refused.err.partition("a person runs: ")[2].partition("\n")[0])
+    repo.git("commit", "-am", "Add an example")
+    assert statuses(repo) == ["waived"]

@@ -2,7 +2,20 @@
 
 import subprocess
 
-from tests.support.branches import BY_BRANCH, POLICY, rebase, reviewed_topic, squash, start, topic
+from tests.support.branches import (
+    BY_BRANCH,
+    POLICY,
+    advance,
+    merge,
+    new_key,
+    rebase,
+    reviewed_topic,
+    signed_policy,
+    squash,
+    start,
+    topic,
+    vouch,
+)
 from tests.support.gate import OFFLINE, SECRET, edited, follow, statuses
 from tests.support.sandbox import Sandbox
 
@@ -100,3 +113,37 @@ def test_the_hook_lets_a_maintainer_push_the_upgrade_and_stops_unreviewed_work_o
     sandbox.commit(edited(5))
     follow(sandbox, push(sandbox, "main", code=1))
     push(sandbox, "main")
+
+
+def test_a_release_branch_cannot_be_undone_or_cut_by_a_run(sandbox, tmp_path):
+    served(sandbox, tmp_path, BY_BRANCH + OFFLINE)
+    reviewed_topic(sandbox, 30, name="feature")
+    first, _ = reviewed_topic(sandbox, 5, 20)
+    push(sandbox, "topic:release-1", "topic:stable-sort", NOTES)
+    push(sandbox, f"+{first}:release-1", code=1)
+    sandbox.commit(edited(30), "Undo the fix, and add what was reviewed on the fork")
+    follow(sandbox, push(sandbox, "topic:release-1", code=1))
+    push(sandbox, "topic:release-1")
+
+
+def test_a_merge_does_not_hide_that_a_tag_cuts_a_run(sandbox, tmp_path):
+    served(sandbox, tmp_path, POLICY)
+    first, _ = reviewed_topic(sandbox, 5, 20)
+    advance(sandbox, 30)
+    merge(sandbox)
+    push(sandbox, "main", NOTES)
+    sandbox.git("switch", "-q", "-c", "half", "main^")
+    merge(sandbox, first, into="half")
+    push(sandbox, "half:refs/tags/v1", code=1)
+
+
+def test_a_withdrawn_key_does_not_count_on_an_older_release_branch(sandbox, tmp_path):
+    old, new = (new_key(tmp_path, name) for name in ("old", "new"))
+    server = served(sandbox, tmp_path, signed_policy(old), guarding=False)
+    sandbox.commit({".gitverdict": signed_policy(new) + '[gate "more"]\n    rule = short\n'})
+    push(sandbox, "main", "start:refs/heads/release-1")
+    server.verdict("init", "--server")
+    reviewed_topic(sandbox, 5, on="start", key=old)
+    push(sandbox, "topic:release-1", NOTES, code=1)
+    vouch(sandbox, "start", key=new)
+    push(sandbox, "topic:release-1", NOTES)

@@ -399,3 +399,42 @@ def test_unreviewed_commits_that_undo_each_other_do_not_pass(repo):
     topic(repo, 5)
     repo.git("revert", "--no-edit", "HEAD")
     assert "undo each other" in repo.agent_verdict("verify", "main..topic", code=1).err
+
+
+def test_rebased_branches_of_which_main_made_a_part_are_found_in_a_wider_range(repo):
+    reviewed_topic(repo, 3, 9, 15, name="one")
+    reviewed_topic(repo, 21, 27, 33, name="two")
+    reviewed_topic(repo, 3, 21, 38, name="parts")
+    squash(repo, "parts")
+    rebase(repo, "one")
+    rebase(repo, "two")
+    assert accepted(repo)
+
+
+def test_a_rename_is_followed_from_a_fork_that_was_squashed_away_and_back_onto_a_release_branch(repo):
+    reviewed_topic(repo, 5, name="lower")
+    reviewed_topic(repo, 20, name="upper", on="lower")
+    squash(repo, "lower")
+    topic(repo, name="rename")
+    repo.commit({"app.py": None, "moved.py": edited(5)["app.py"]})
+    vouch(repo)
+    squash(repo, "rename")
+    repo.git("cherry-pick", "upper")
+    assert accepted(repo)
+    topic(repo)
+    edit(repo, 30, path="moved.py")
+    vouch(repo)
+    repo.git("switch", "-q", "-c", "release-1", "start")
+    repo.git("cherry-pick", "topic")
+    assert accepted(repo)
+
+
+def test_a_fork_of_the_authors_own_cannot_pass_one_file_off_as_another(repo):
+    topic(repo, name="staged")
+    repo.commit({"app.py": None, "harmless.py": APP})
+    topic(repo, on="staged")
+    edit(repo, 5, path="harmless.py")
+    vouch(repo, "staged")
+    repo.git("switch", "-q", "main")
+    repo.git("cherry-pick", "topic")
+    assert not accepted(repo)

@@ -41,8 +41,8 @@ def status(branch: bool, onto: str | None, tip: str | None, repo_path: str | Non
 @json_option
 def abort(repo_path: str | None, as_json: bool) -> None:
     """Stop the running review. Finished gates and the intent are kept."""
-    if overrule.abort(Repo.open(repo_path)):
-        say_result({"aborted": True}, as_json, "the review is stopped", next_step="git agent-verdict attest")
+    if again := overrule.abort(Repo.open(repo_path)):
+        say_result({"aborted": True}, as_json, "the review is stopped", next_step=again)
     else:
         say_result({"aborted": False}, as_json, "no review is running")
 

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from functools import partial
 
 from gitverdict.decisions.tags import decision_of_ref
 from gitverdict.errors import VerdictError
@@ -15,7 +16,7 @@ from gitverdict.integrations.hooks.updates import (
     Ruling,
     Update,
 )
-from gitverdict.integrations.sync import sync
+from gitverdict.integrations.sync import fetch, sync
 from gitverdict.policy.judging import sound_policy
 from gitverdict.proof.records import REVIEW_NOTES
 
@@ -36,22 +37,29 @@ def rule_before_push(repo: Repo, remote: str, lines: list[str]) -> list[Ruling]:
     default = pushed_over or repo.resolve(tracking + name)
     tips = [update.new for update in updates if update.new and update.ref.startswith(BRANCHES)]
     policies = [sound_policy(repo, tip) for tip in (default, tips[0])] if tips else []
-    sending = _send_verdicts(repo, remote, updates) if any(each.takes_detached_verdicts for each in policies) else []
     # `init --branches` installs this hook unasked, and it must not stop the maintainer who pushes that very policy.
     allow = replace(push_allowances(repo, updates), policy_changes=any(each.by_branch for each in policies))
-    return sending + rule_on_updates(repo, updates, Remote(BRANCHES + name, default, tracking), allow)
+    judge = partial(rule_on_updates, repo, updates, Remote(BRANCHES + name, default, tracking), allow)
+    rulings = judge()
+    if not (any(each.takes_detached_verdicts for each in policies) and _may_sync(repo, remote, updates)):
+        return rulings
+    try:
+        if any(ruling.refusal for ruling in rulings):
+            fetch(repo)  # a signer may have left a verdict there
+            rulings = judge()
+        if not any(ruling.refusal for ruling in rulings):
+            sync(repo, remote)
+    except VerdictError as error:
+        rulings.append(Ruling(REVIEW_NOTES, f"was not sent: {error}"))
+    return rulings
 
 
-def _send_verdicts(repo: Repo, remote: str, updates: list[Update]) -> list[Ruling]:
-    """To the default remote alone, since a sync also takes in the remote's decisions."""
+def _may_sync(repo: Repo, remote: str, updates: list[Update]) -> bool:
+    """With the default remote alone, since a sync also takes in the remote's decisions."""
     # Git would find that a ref which it is about to push has moved.
     is_sent = any(
         each.ref.startswith("refs/notes/") or decision_of_ref(repo, each.ref, each.old, each.new) for each in updates
     )
-    if is_sent or remote != default_remote(repo) or {"--dry-run", "-n"} & set(callers_options("push") or ()):
-        return []
-    try:
-        sync(repo, remote)
-    except VerdictError as error:
-        return [Ruling(REVIEW_NOTES, f"was not sent: {error}")]
-    return []
+    return (
+        not is_sent and remote == default_remote(repo) and {"--dry-run", "-n"}.isdisjoint(callers_options("push") or ())
+    )

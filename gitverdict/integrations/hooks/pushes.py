@@ -1,14 +1,14 @@
 """Judging a push."""
 
-import os
 import shlex
+from dataclasses import replace
 
 from gitverdict.change.change import read_changes
 from gitverdict.decisions.refs import DECISION_NOTES
 from gitverdict.decisions.tags import decision_of_ref
 from gitverdict.errors import Refusal
 from gitverdict.gates.check import run_check_gate
-from gitverdict.git.commits import commits_between, merge_base
+from gitverdict.git.commits import commits_between, is_ancestor, merge_base
 from gitverdict.git.repo import Repo
 from gitverdict.integrations.hooks.record_refs import refuse_decision_tag, refuse_lost_notes
 from gitverdict.integrations.hooks.updates import (
@@ -25,6 +25,7 @@ from gitverdict.policy.reading import policy_at
 from gitverdict.proof.history import run_around
 from gitverdict.proof.records import REVIEW_NOTES
 from gitverdict.proof.repair import Branch, advise, gained_gates, needs_maintainer
+from gitverdict.proof.signatures import maintainers_file
 from gitverdict.proof.statuses import Allowances, Judged, with_secrets_checked
 from gitverdict.proof.verify import judge_commits
 from gitverdict.settings.project import POLICY_FILE, PolicyError, has_policy
@@ -73,9 +74,8 @@ def rule_on_updates(repo: Repo, updates: list[Update], remote: Remote, allow: Al
 
 
 def push_allowances(repo: Repo, updates: list[Update]) -> Allowances:
-    maintainers = MAINTAINERS.read(repo.settings)
     return Allowances(
-        maintainers=maintainers and os.path.join(repo.root, os.path.expanduser(maintainers)),
+        maintainers=maintainers_file(repo),
         recheck=run_check_gate if RECHECK.read(repo.settings) else None,
         recheck_runs=run_check_gate,
         arriving_notes=[update.new for update in updates if update.ref == REVIEW_NOTES and update.new],
@@ -104,15 +104,15 @@ def _judge_unseen(repo: Repo, default: str, tip: str, old: str | None, allow: Al
     return [each for each in everything if each.commit.id in unseen], any(each.changes_policy for each in everything)
 
 
-def _cut_run(repo: Repo, default: str, tip: str, old: str | None, allow: Allowances) -> list[Judged]:
-    """Not every commit of the default branch was reviewed: a ref that leaves it inside a run takes half of one."""
-    fork = merge_base(repo, default, tip)
-    if not fork or fork == default or (old and merge_base(repo, default, old) == fork):
-        return []
-    run = run_around(repo, fork, default) if sound_policy(repo, default).by_branch else None
-    if run is None or run[1] == fork:
-        return []
-    return [each for each in judge_commits(repo, run[0], commits_between(repo, run[0], fork), allow) if not each.passes]
+def _cut_runs(repo: Repo, default: str, tip: str, old: str | None, allow: Allowances) -> list[Judged]:
+    """Not every accepted commit was reviewed: a ref that leaves a branch inside a run takes half of that run."""
+    cut: list[Judged] = []
+    for holder in {default, old or default} if sound_policy(repo, default).by_branch else ():
+        for fork in repo.attempt("merge-base", "--all", holder, tip).out.decode().split():
+            is_known = fork == holder or (old and old != holder and is_ancestor(repo, fork, old))
+            if not is_known and (run := run_around(repo, fork, holder)) and run[1] != fork:
+                cut += judge_commits(repo, run[0], commits_between(repo, run[0], fork), allow)
+    return [each for each in cut if not each.passes]
 
 
 def _judge(
@@ -122,11 +122,14 @@ def _judge(
 
     A branch that has edited the policy has no second chance: its edit is applied to the default branch's.
     """
-    judged, is_edited = _judge_unseen(repo, default, tip, old, allow)
-    if cut := _cut_run(repo, default, tip, old, allow):
+    landed = set(repo.text("rev-list", old, f"^{default}").split()) if old else set()
+    judged, is_edited = _judge_unseen(repo, default, tip, old, replace(allow, landed=landed))
+    if cut := _cut_runs(repo, default, tip, old, allow):
         return cut + judged
     if _all_pass(judged) or is_edited or not own_base or own_base == default or not has_policy(repo, own_base):
         return judged
+    # A tag's commits came in with their branch, under the keys of their day.
+    allow = replace(allow, signers=sound_policy(repo, default).signers if old else None)
     own = list(judge_commits(repo, own_base, [each.commit for each in judged], allow))
     return own if _all_pass(own) else judged
 
@@ -156,6 +159,9 @@ def _refuse_branch(repo: Repo, update: Update, new: str, default: str, judged: l
     switch = f"git merge-base --is-ancestor {new[:12]} HEAD || git switch {shlex.quote(name)} && "
     branch = Branch(name, new, switch, set(repo.text("rev-list", update.old or default, f"^{default}").split()))
     advice = advise(repo, default, judged, branch, is_pushing=True)
+    if sound_policy(repo, default).by_branch:
+        cause += " The verdict must be on this remote: `git verdict sync REMOTE` sends it."
+        cause += " If this is a topic, give it a name that is not a release branch's." * (not update.old)
     if branch.is_long_lived and not update.old and gained_gates(repo, fork, default):
         cause += (
             f" A branch keeps the policy of its fork if that is pushed first: git push REMOTE {fork[:12]}:{update.ref}"

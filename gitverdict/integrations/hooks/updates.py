@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from gitverdict.errors import Refusal
 from gitverdict.git.repo import Repo
-from gitverdict.proof.repair import is_long_lived
+from gitverdict.proof.repair import is_landed_on
 from gitverdict.proof.statuses import Judged
 from gitverdict.settings.table import GUARDED, UNGUARDED
 
@@ -53,7 +53,7 @@ def is_guarded(repo: Repo, remote: Remote, ref: str) -> bool:
 
 def is_topic(repo: Repo, remote: Remote, ref: str) -> bool:
     """A branch that is proposed, and not one that others are proposed for."""
-    is_lasting = ref == remote.default_ref or is_long_lived(ref.removeprefix(BRANCHES))
+    is_lasting = ref == remote.default_ref or is_landed_on(ref.removeprefix(BRANCHES))
     return ref.startswith(BRANCHES) and not is_lasting and not _is_named(ref, GUARDED.read(repo.settings))
 
 

@@ -84,6 +84,7 @@ jobs:
 #end
           GITVERDICT_SIGNING_KEY: ${{ secrets.GITVERDICT_SIGNING_KEY }}
           GITVERDICT_RUNNER: ${{ vars.GITVERDICT_RUNNER }}
+          GITVERDICT_MAINTAINERS: ${{ vars.GITVERDICT_MAINTAINERS }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
           GEMINI_API_KEY: ${{ secrets.GEMINI_API_KEY }}
