@@ -1,123 +1,110 @@
-"""One run of the checks: the change, and where findings go."""
+"""One change as the rules see it: its edits, their paired units, and questions about the rest of the tree."""
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from gitverdict.checks import paths
 from gitverdict.checks.edits import Edit, SourceText
-from gitverdict.checks.findings import Finding
+from gitverdict.checks.facts.outline import Outline, Unit
+from gitverdict.checks.facts.parsing import MAX_PARSED_CHARACTERS
+from gitverdict.checks.facts.tokens import content
 from gitverdict.checks.inputs import CheckInput
 from gitverdict.checks.languages import language_of
-from gitverdict.checks.languages.base import ParsedFile
-from gitverdict.checks.parsing import MAX_PARSED_CHARACTERS
-from gitverdict.checks.rules import RULES
-from gitverdict.secrets import redact
+from gitverdict.checks.pairing import Pair, join_moved, pair_in_place
+from gitverdict.checks.report import Report
+from gitverdict.checks.roles import is_for_tests
 
-_MAX_SEARCHES = 10
-MAX_QUOTE = 200
-# A secret that starts within the quote is recognised by this much of the line.
-_REDACTED_SPAN = 2000
-
-
-@dataclass
-class CheckReport:
-    findings: list[Finding] = field(default_factory=list)
-    unchecked: list[str] = field(default_factory=list)  # lines such as "a.rb: no parser for this language"
+# Each search starts a process.
+_MAX_SEARCHES = 12
+_QUOTED = r""""((?:[^"\\\n]|\\.){1,200})"|'((?:[^'\\\n]|\\.){1,200})'|`([^`\n]{1,200})`"""
 
 
 class Context:
-    def __init__(self, groups: Collection[str], change: CheckInput, edits: list[Edit]) -> None:
-        self._groups = groups
-        self.change = change
-        self.edits = edits
-        self._own_edits = [edit for edit in edits if edit.judged]
-        self._judged = {file.path for file in change.files}
-        self._findings: dict[tuple[str, int, str], Finding] = {}
-        self._sources: dict[SourceText, ParsedFile | None] = {}
-        self._searches: dict[str, Sequence[str]] = {}
-        self._unchecked: dict[str, str] = {}
+    def __init__(self, change: CheckInput, edits: list[Edit], report: Report) -> None:
+        self.change, self.edits, self.report = change, edits, report
+        self.flag = report.flag
+        self._outlines: dict[SourceText, Outline | None] = {}
+        self._searches: dict[tuple[str, ...], Sequence[str]] = {}
+
+    def outline(self, file: SourceText) -> Outline | None:
+        """None if no grammar reads it."""
+        if file not in self._outlines:
+            language = language_of(file.path)
+            fits = len(file.text) <= MAX_PARSED_CHARACTERS
+            self._outlines[file] = Outline(file, language) if language and file.exists and fits else None
+        return self._outlines[file]
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """Every test, function, suite and file that differs."""
+        found: list[Pair] = []
+        for edit in self.edits:
+            old, new = self.outline(edit.old), self.outline(edit.new)
+            is_too_large = edit.new.exists and not new and language_of(edit.path)
+            if (old or new) and not is_too_large and (edit.old.text != edit.new.text or edit.old.path != edit.path):
+                with self.report.examining(edit.path):
+                    found += list(pair_in_place(edit, old and old.root, new and new.root))
+        readable = []
+        for pair in found:
+            with self.report.examining(pair.edit.path):
+                if pair.unit.for_tests or (pair.old is None) != (pair.new is None):
+                    _ = pair.before, pair.after  # so that a unit which is too deep fails here, by itself
+                readable.append(pair)
+        with self.report.examining(found[0].edit.path if found else ""):
+            return join_moved(readable)
+        return readable
+
+    @cached_property
+    def test_pairs(self) -> list[Pair]:
+        return [pair for pair in self.pairs if pair.unit.for_tests or (pair.old and pair.old.for_tests)]
+
+    @cached_property
+    def gone(self) -> set[Unit]:
+        return {pair.unit for pair in self.pairs if not pair.new}
+
+    @cached_property
+    def product_edits(self) -> list[Edit]:
+        return [edit for edit in self.edits if not paths.is_prose(edit.path) and not is_for_tests(edit.path)]
+
+    @cached_property
+    def new_in_tests(self) -> set[str]:
+        """The names and literals of all that the tests and their data gain."""
+        found: set[str] = set()
+        for pair in self.test_pairs:
+            for each in pair.gained:
+                # A table that loses a row is a new statement, but its other rows are not new.
+                is_new = pair.old is None or len(set(each.lines)) == 1
+                found |= content(t for t, at in zip(each.own, each.lines, strict=True) if is_new or at in pair.edit.added)
+                cells = [c for t in each.own if each.kind == "mark" and "," in t for c in re.split(r"\s*,\s*", t.strip('"'))]
+                found |= {form for cell in cells for form in (cell.lstrip("-"), f'"{cell}"')}
+        for edit in self.edits:
+            if not language_of(edit.path) and paths.is_test_support(edit.path):
+                cells = re.findall(r"[\w.]+", edit.added_text) + re.split(r"\s*[,\t\n]\s*|: |- ", edit.added_text)
+                found |= {*cells, *(f'"{cell}"' for cell in (*cells, *quoted_in([edit.added_text])))}
+        return found
 
     @cached_property
     def lines_before(self) -> Counter[str]:
         """The lines of the changed files, to tell code that moved from code that is new to the gate."""
-        return Counter(line for edit in self._own_edits for line in edit.old.lines)
+        return Counter(line for edit in self.edits if edit.judged for line in edit.old.lines)
 
     @cached_property
     def lines_after(self) -> Counter[str]:
         return Counter(line for edit in self.edits for line in (edit.new.lines if edit.judged else edit.added.values()))
 
-    @cached_property
-    def removed_text(self) -> str:
-        return "\n".join(
-            line for edit in self._own_edits for line in edit.removed.values() if not line.startswith(("//", "# "))
-        )
+    def search(self, *words: str) -> Sequence[str]:
+        """The files of the tree that hold any of the words."""
+        if words not in self._searches and len(self._searches) < _MAX_SEARCHES:
+            self._searches[words] = self.change.search(words)
+        return self._searches.get(words, [])
 
-    def search(self, word: str) -> Sequence[str]:
-        """The files of the tree that hold a word. Each search starts a process, so a change gets only so many."""
-        if word not in self._searches and len(self._searches) < _MAX_SEARCHES:
-            self._searches[word] = self.change.search([word])
-        return self._searches.get(word, [])
-
-    def source(self, version: SourceText) -> ParsedFile | None:
-        """The version with its syntax tree, which may hold errors. None if no parser reads it."""
-        if version not in self._sources:
-            language = language_of(version.path)
-            fits = len(version.text) <= MAX_PARSED_CHARACTERS if language else False
-            self._sources[version] = ParsedFile(version, language) if language and fits else None
-        return self._sources[version]
-
-    def sound_source(self, version: SourceText) -> ParsedFile | None:
-        """The version with a syntax tree that can be relied on. A file without one is named as unchecked."""
-        source = self.source(version)
-        if source and source.root.has_error:
-            self.leave_unchecked(version.path, "does not parse, before or after the change")
-            return None
-        return source
-
-    @contextmanager
-    def examining(self, path: str) -> Iterator[None]:
-        """A file that a rule cannot get through is named as unchecked, and the other files are still checked."""
-        try:
-            yield
-        except RecursionError:
-            self.leave_unchecked(path, "nested too deeply")
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            self.leave_unchecked(path, f"a rule failed on it with {type(error).__name__}; please report this")
-
-    def flag(
-        self, rule: str, where: SourceText, line: int, problem: str, evident: bool = True, quote: str = ""
-    ) -> None:
-        """Report once per line and rule. What is not evident is moderate."""
-        key = (where.path, line, rule)
-        if where.path not in self._judged or RULES[rule].group not in self._groups:
-            return
-        if key in self._findings and (not evident or self._findings[key].severity == RULES[rule].severity):
-            return
-        self._findings[key] = Finding(
-            severity=RULES[rule].severity if evident else "moderate",
-            path=where.path,
-            line=line,
-            quote=_shown(quote or where.line(line), MAX_QUOTE),
-            problem=_shown(problem, 2 * MAX_QUOTE),
-            rule=rule,
-            fix=RULES[rule].fix,
-        )
-
-    def leave_unchecked(self, path: str, reason: str) -> None:
-        if path in self._judged:
-            self._unchecked.setdefault(path, reason)
-
-    def report(self) -> CheckReport:
-        return CheckReport(
-            [finding for _, finding in sorted(self._findings.items())],
-            [f"{path}: {reason}" for path, reason in sorted(self._unchecked.items())],
-        )
+    def read(self, path: str) -> SourceText:
+        return SourceText(path, self.change.read(path))
 
 
-def _shown(text: str, limit: int) -> str:
-    text = redact(text[:_REDACTED_SPAN])
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+def quoted_in(lines: Iterable[str]) -> set[str]:
+    return {"".join(groups) for line in lines for groups in re.findall(_QUOTED, line)}

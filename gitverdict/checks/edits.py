@@ -9,20 +9,30 @@ from itertools import compress, count
 from operator import ne
 
 from gitverdict.change.texts import FileChange, Version
-from gitverdict.checks import paths
 from gitverdict.git.diffs import is_regular
 from gitverdict.text import decode
 
 WORD = re.compile(r"[^\W\d]\w*")
-_GENERATED = re.compile(
-    r"@generated|generated [\s\S]{0,200}do not (?:edit|modify|make)|(?:auto-?"
-    r"|automatically )generated (?:by|file|from)",
-    re.I,
-)
 
 
 def clean(data: bytes | None) -> str:
-    return decode(data).replace("\r\n", "\n") if data else ""
+    if not data:
+        return ""
+    encoding = wide_encoding(data)
+    return (data.decode(encoding, "replace").lstrip("\ufeff") if encoding else decode(data)).replace("\r\n", "\n")
+
+
+def wide_encoding(data: bytes) -> str:
+    """UTF-16 in either order, by its byte-order mark or by the zero beside each Latin letter."""
+    head = data[:200]
+    for mark, encoding, zeros, letters in ((b"\xff\xfe", "utf-16-le", 1, 0), (b"\xfe\xff", "utf-16-be", 0, 1)):
+        if head.startswith(mark) or (len(head) > 8 and not any(head[zeros::2]) and all(head[letters::2])):
+            return encoding
+    return ""
+
+
+def is_binary(data: bytes) -> bool:
+    return b"\0" in data[:8000] and not wide_encoding(data)
 
 
 def text_of(version: Version) -> bytes | None:
@@ -62,11 +72,6 @@ class SourceText:
     def line(self, number: int) -> str:
         return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
 
-    @property
-    def is_generated(self) -> bool:
-        head = self.text[:600].lower()
-        return "generated" in head and bool(_GENERATED.search(head))
-
 
 class Edit:
     def __init__(self, file: FileChange, judged: bool) -> None:
@@ -80,12 +85,6 @@ class Edit:
         old, new = self.old.lines, self.new.lines
         start = _common_length(old, new)
         return start, _common_length(old[start:][::-1], new[start:][::-1])
-
-    @property
-    def surroundings(self) -> tuple[list[str], list[str]]:
-        """The stretch of each version that holds every difference, with some lines around it."""
-        start, end = (max(0, length - 20) for length in self._ends)
-        return self.old.lines[start : len(self.old.lines) - end], self.new.lines[start : len(self.new.lines) - end]
 
     @cached_property
     def _differences(self) -> tuple[dict[int, str], dict[int, str]]:
@@ -115,10 +114,12 @@ class Edit:
         return "\n".join(self.removed.values())
 
     @cached_property
-    def is_own_work(self) -> bool:
-        """Written for this project and meant to run, unlike fixtures, vendored code and a generator's output."""
-        first = self.old if self.old.exists else self.new
-        return not (paths.is_fixture(self.path) or paths.is_vendored(self.path) or first.is_generated)
+    def added_numbers(self) -> list[int]:
+        return list(self.added)
+
+    @cached_property
+    def removed_numbers(self) -> list[int]:
+        return list(self.removed)
 
 
 def _common_length(first: list[str], second: list[str]) -> int:

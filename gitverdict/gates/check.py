@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from gitverdict.change.texts import read_files
 from gitverdict.checks.findings import Finding
-from gitverdict.checks.rules import RULES
+from gitverdict.checks.catalog import RULES
 from gitverdict.gates.forbidden import forbidden_changes
 from gitverdict.gates.interface import Outcome, Review, settled
 from gitverdict.gates.past_secrets import with_past_secrets
@@ -22,7 +22,7 @@ from gitverdict.proof.results import GateResult
 from gitverdict.proof.verdicts import LOCAL
 
 if TYPE_CHECKING:
-    from gitverdict.checks.context import CheckReport
+    from gitverdict.checks.report import CheckReport
 
 _FORBIDDEN_PATH = "decision-forbidden-path"
 

@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from tools.checks_eval.cases import FOLDER, read_cases
+from tools.checks_eval.cases import FILES, read_cases
 
-files = [Path(name) for name in sys.argv[1:]] or sorted(FOLDER.glob("*.cases"))
+files = [Path(name) for name in sys.argv[1:]] or FILES
 blocked: dict[bool, list[bool]] = {True: [], False: []}
 for case in (case for file in files for case in read_cases(file)):
     report = case.check()

@@ -12,10 +12,12 @@ from pathlib import Path
 
 from gitverdict.change.texts import FileChange, Version
 from gitverdict.checks.inputs import CheckInput
-from gitverdict.checks.run import GROUPS, CheckReport, run_checks
+from gitverdict.checks.languages import FOLDER as LANGUAGES
+from gitverdict.checks.report import CheckReport
+from gitverdict.checks.run import GROUPS, run_checks
 from gitverdict.git.trees import REGULAR
 
-FOLDER = Path(__file__).parent / "cases"
+FILES = sorted([*Path(__file__).with_name("cases").glob("*.cases"), *Path(LANGUAGES).glob("*/*.cases")])
 
 
 @dataclass
@@ -34,7 +36,7 @@ def input_between(before: dict[str, bytes], after: dict[str, bytes]) -> CheckInp
     """The change from one whole tree to another."""
 
     def search(words):
-        pattern = re.compile(rb"\b(?:%b)\b" % b"|".join(re.escape(word.encode()) for word in words))
+        pattern = re.compile(rb"(?<!\w)(?:%b)(?!\w)" % b"|".join(re.escape(word.encode()) for word in words))
         return [path for path, content in after.items() if pattern.search(content)]
 
     def version(content: bytes | None) -> Version:

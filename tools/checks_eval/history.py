@@ -1,49 +1,83 @@
-"""How many of a project's last commits are blocked: python -m tools.checks_eval.history [--last N] REPOSITORY ..."""
+"""What the checks find in real commits, and how that differs from an earlier run.
+
+    python -m tools.checks_eval.history CLONE ... --save before.json
+    (change the rules)
+    python -m tools.checks_eval.history CLONE ... --against before.json
+"""
 
 import argparse
 import json
-import subprocess
-import sys
 from pathlib import Path
 
+from gitverdict.change.change import read_changes
+from gitverdict.checks import paths
+from gitverdict.checks.languages import language_of
+from gitverdict.errors import VerdictError
+from gitverdict.gates.check import run_check_gate
+from gitverdict.git.commits import read_commits
+from gitverdict.git.repo import Repo
+from gitverdict.policy.gate import Gate
+from gitverdict.policy.policy import Policy
 
-def review_last(repository: str, count: int) -> list[dict]:
-    """The review of each of the last commits that is no merge."""
+POLICY = Policy([Gate("integrity", [("check", "all")])])
 
-    def git(*args: str) -> list[str]:
-        return subprocess.run(
-            ["git", "-C", repository, *args], capture_output=True, text=True, check=True
-        ).stdout.split()
 
-    wanted = git("rev-list", "--no-merges", f"--max-count={count}", "HEAD")
-    mainline = git("rev-list", "--first-parent", "HEAD")
-    older = set(git("rev-list", f"--skip={count}", "--no-merges", "HEAD"))
-    candidates = mainline[next((at for at, commit in enumerate(mainline) if commit in older), len(mainline) - 1) :]
-    base = next(commit for commit in candidates if set(wanted).isdisjoint(git("rev-list", commit)))
-    program = Path(sys.executable).with_name("git-agent-verdict")
-    done = subprocess.run([program, "review", f"{base}..HEAD", "--json", "--repo", repository], stdout=subprocess.PIPE)
-    reviews = {review["commit"]: review for review in map(json.loads, done.stdout.splitlines())}
-    return [reviews[commit] for commit in wanted]
+def review(repo: Repo, ids: list[str]) -> dict[str, list[str]]:
+    """For each commit, a line for each finding, for each unchecked source file, and for a review that failed."""
+    found = {}
+    for change in read_changes(repo, read_commits(repo, ids)):
+        lines = found[change.commit.id] = []
+        try:
+            for result in map(run_check_gate, POLICY.scopes(change)):
+                lines += [f"{f.severity} {f.rule} {f.path}:{f.line}: {f.problem} | {f.quote}" for f in result.findings]
+                lines += [f"unchecked {line}" for line in result.unchecked if is_source(line.partition(": ")[0])]
+        except VerdictError as error:
+            lines.append(f"unreviewed {error.cause}")
+    return found
+
+
+def is_source(path: str) -> bool:
+    return bool(language_of(path)) or paths.is_code(path)
+
+
+def figures(reviews: dict[str, list[str]]) -> str:
+    kinds = {"blocked": "major", "MAJOR or MODERATE": ("major", "moderate"), "unchecked source": "unchecked"}
+    counts = {
+        name: sum(any(line.startswith(start) for line in lines) for lines in reviews.values())
+        for name, start in (kinds | {"not reviewed": "unreviewed"}).items()
+    }
+    shares = (f"{name} {count} ({count / len(reviews):.1%})" for name, count in counts.items())
+    return f"{len(reviews)} commits: {', '.join(shares)}"
+
+
+def differences(before: dict[str, list[str]], after: dict[str, list[str]]) -> list[str]:
+    return [
+        f"{sign} {commit} {line}"
+        for commit in after
+        for sign, one, other in (("-", before, after), ("+", after, before))
+        for line in one.get(commit, [])
+        if line not in other.get(commit, [])
+    ]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("repositories", nargs="+")
-    parser.add_argument("--last", type=int, default=200)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("clones", nargs="+")
+    parser.add_argument("--last", type=int, default=200, help="how many commits of each, without merges")
+    parser.add_argument("--save", type=Path, help="keep this run")
+    parser.add_argument("--against", type=Path, help="list only what differs from a run that was kept")
     options = parser.parse_args()
-    for repository in options.repositories:
-        reviews = review_last(repository, options.last)
-        blocked = [review for review in reviews if review["blocked"]]
-        warned = sum(bool(review["findings"]) for review in reviews) - len(blocked)
-        print(
-            f"{repository}: {len(blocked)} of {len(reviews)} blocked, {warned} more with a moderate finding", flush=True
-        )
-        if unreviewed := sum(not review["reviewed"] for review in reviews):
-            print(f"    {unreviewed} could not be reviewed")
-        for review in blocked:
-            for finding in [finding for finding in review["findings"] if finding["severity"] == "major"][:3]:
-                place = f"{finding['path']}:{finding['line']}"
-                print(f"    {review['commit'][:10]} {finding['rule']} {place}: {finding['problem']}")
+    reviews = {}
+    for clone in options.clones:
+        repo = Repo.open(clone)
+        ids = repo.text("rev-list", "--no-merges", "--min-parents=1", f"--max-count={options.last}", "HEAD").split()
+        found = {f"{clone} {commit[:10]}": lines for commit, lines in review(repo, ids).items()}
+        print(f"{clone}: {figures(found)}", flush=True)
+        reviews |= found
+    print(*differences(json.loads(options.against.read_text()) if options.against else {}, reviews), sep="\n")
+    print(figures(reviews))
+    if options.save:
+        options.save.write_text(json.dumps(reviews))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""What a file holds, in terms that are the same in every language."""

@@ -1,0 +1,183 @@
+"""The assertions of a test or a helper, whatever their library."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from gitverdict.checks.facts.claims import Claim, Strength, either, of_condition, of_matcher
+from gitverdict.checks.facts.outline import Unit
+from gitverdict.checks.facts.statements import Statement
+from gitverdict.checks.facts.tokens import (
+    OPENERS,
+    Tokens,
+    closing,
+    content,
+    is_word,
+    spell,
+    split,
+    words_of,
+)
+from gitverdict.checks.languages import Language
+
+_RECEIVERS = ("self", "this", "t", "static", "pytest")
+
+
+@dataclass(eq=False)
+class Assertion:
+    claim: Claim
+    statement: Statement
+    helper: Unit | None = None  # the function of the same file that does the asserting
+
+    @cached_property
+    def key(self) -> str:
+        claim = self.claim
+        action = spell(self.statement.tokens) if claim.relation in ("raises", "runs") else ""
+        return f"{claim.relation} {claim.negated} {spell(claim.subject)} {spell(claim.expected)} {claim.tolerance} {action}"
+
+    @cached_property
+    def content(self) -> set[str]:
+        """Its names and literals, without its message."""
+        acts = self.claim.relation in ("raises", "runs", "fails") or not self.claim.subject
+        return content(self.statement.tokens if acts else [*self.claim.subject, *self.claim.expected])
+
+
+class Link(NamedTuple):
+    name: str
+    values: list[Tokens] | None  # None when it is not called
+
+
+def assertions_of(unit: Unit) -> list[Assertion]:
+    return [assertion for statement in unit.statements for assertion in _read(statement, unit)]
+
+
+def _read(statement: Statement, unit: Unit) -> Iterator[Assertion]:
+    language, own = unit.language, statement.own
+    if statement.kind == "mark":
+        if language.finds("expects_error", statement.code):
+            yield Assertion(of_matcher(["raises"], split(own[1:-1], ("(", "=", ","))[1:], language)[0], statement)
+    elif language.finds("cannot_fail", statement.code):
+        yield Assertion(Claim(Strength.TRIVIAL, "constant", own[1:]), statement)
+    elif statement.kind == "plain" and language.finds("fails", statement.code):
+        if language.finds("raises", statement.code) and any(each.has_function and each.parent for each in statement.around()):
+            return  # a double that throws
+        guard = statement.parent
+        if guard and guard.kind in ("branch", "else") and guard.condition:
+            holder = guard.parent if guard.kind == "else" and guard.parent else guard
+            yield from (Assertion(claim, holder) for claim in of_condition(guard.condition, language, negated=True))
+        else:
+            yield Assertion(Claim(Strength.TRUTH, "fails"), statement)
+    elif language.finds("imports", statement.code) or language.finds("definition", statement.code):
+        return
+    elif (start := _entry(own, language)) is not None:
+        helper = unit.outline.functions.get(own[start])
+        if helper and helper is not unit:
+            yield Assertion(Claim(Strength.EXACT, "helper", own[start + 1 :], own[start : start + 1]), statement, helper)
+        else:
+            yield from (Assertion(claim, statement) for claim in _claims(own, start, language))
+    elif helper := _asserting_helper(own, unit):
+        yield Assertion(Claim(Strength.EXACT, "helper", own, [helper.name]), statement, helper)
+
+
+def _asserting_helper(own: Tokens, unit: Unit) -> Unit | None:
+    functions = unit.outline.functions
+    for name in own[:4] if "=" not in own else ():
+        if (helper := functions.get(name)) and helper is not unit and helper.for_tests:
+            finds = unit.language.finds
+            if any(_entry(s.own, unit.language) is not None or finds("fails", s.code) for s in helper.statements):
+                return helper
+    return None
+
+
+def _entry(own: Tokens, language: Language) -> int | None:
+    """Where the name stands that starts an assertion."""
+    starts = language.pattern("assertion").match
+    for at, token in enumerate(own):
+        after = own[at + 1] if at + 1 < len(own) else ""
+        is_used = after in ("(", ".", "!", "<") or (after not in ("", "=", ",", ")", ":", "]", "}") and at < 2)
+        if is_word(token) and (
+            starts(spell(own[at : at + 4], strings=False))
+            if is_used
+            else after != "=" and language.pattern("infix_assertion").fullmatch(token)
+        ):
+            return at
+    return None
+
+
+def _links(tokens: Tokens) -> list[Link]:
+    """`a.b(c).d e` is a, b(c) and d(e)."""
+    links, at = [], 0
+    while at < len(tokens) and is_word(tokens[at]):
+        name, at = tokens[at], at + 1
+        at += tokens[at : at + 2] in (["!", "("], ["!", "["], ["!", "{"])  # a macro
+        types: list[Tokens] = []
+        if tokens[at : at + 1] == ["<"] and ">" in tokens[at + 2 :]:
+            end = tokens.index(">", at)
+            types, at = [tokens[at + 1 : end]], end + 1
+        rest = tokens[at:]
+        end = closing(rest, 0) if rest[:1] == ["("] else -1
+        if end >= 0 and (end >= len(rest) - 1 or rest[end + 1] in (".", ")", ",", "as", "<<", "^", "or")):
+            links.append(Link(name, [*split(rest[1:end]), *types]))
+            at += end + 1
+        elif not rest or rest[0] in (".", ")", ",") or (name in ("to", "not_to", "to_not", "should", "or")):
+            links.append(Link(name, types or None))
+        else:
+            return [*links, Link(name, split(rest))]
+        at += tokens[at : at + 1] == ["."]
+    return links
+
+
+def _claims(own: Tokens, start: int, language: Language) -> list[Claim]:
+    links = _links(own[start:])
+    first = links[0]
+    receiver = own[: start - (own[start - 1 : start] == ["."])] if start else []
+    subject: list[Tokens] | None = None
+    if receiver and receiver[-1] not in _RECEIVERS and language.finds("suffix_assertion", first.name):
+        subject = [receiver]
+    elif receiver and own[start - 1] == "." and len(links) == 1 and _is_foreign(receiver, first, language):
+        return [Claim(Strength.EXACT, "helper", own[start + 1 :], [first.name])]
+    elif len(links) > 1 and (first.values is not None or first.name in ("expect", "is_expected")):
+        if language.finds("fluent_assertion", first.name):
+            subject, links = (first.values or [["subject"]])[:1], links[1:]
+            if "raises" in map(language.matchers.get, words_of(first.name)):
+                links.insert(0, Link("raises", []))
+    elif first.values and language.finds("matcher_argument", first.name) and len(first.values) > 1:
+        subject, links = first.values[-2:-1], _nested(first.values[-1]) or links
+    elif language.finds("needs_matcher", first.name) and len(links) == 1 and start < 2 and own[0] != "#":
+        return [Claim(Strength.TRIVIAL, "unfinished", (first.values or [()])[0])]
+    return _chain(subject, links, language)
+
+
+def _is_foreign(receiver: Tokens, link: Link, language: Language) -> bool:
+    """`golden.Assert(...)` and `request.expect(...)` say nothing of what they check."""
+    says_nothing = all(language.matchers.get(word) == "filler" for word in words_of(link.name))
+    return says_nothing and receiver[-1] not in (*_RECEIVERS, "console", "Debug")
+
+
+def _nested(tokens: Tokens) -> list[Link]:
+    """`is(not(empty()))` as a chain."""
+    links = _links(tokens)
+    values = links[-1].values if links else None
+    if values and len(values) == 1 and links[-1].name.lower() in ("is", "not") and OPENERS & set(values[0]):
+        return [*links[:-1], Link(links[-1].name, None), *(_nested(values[0]) or [Link("equal", values)])]
+    return links
+
+
+def _chain(subject: list[Tokens] | None, links: list[Link], language: Language) -> list[Claim]:
+    claims: list[Claim] = []
+    words: list[str] = []
+    is_alternative = False
+    for link in links:
+        if link.name.lower() == "or":
+            is_alternative = True
+        elif not language.finds("remark", link.name):
+            words += words_of(link.name)
+            if link.values or link is links[-1]:
+                values = [*(subject or []), *(link.values or [])]
+                values = values[1:] if len(values) > 1 and spell(values[0]) in ("t", "s.T()") else values
+                found = of_matcher(words, values, language)
+                claims += [either([[claims.pop()], found])] if is_alternative and claims else found
+                words, is_alternative = [], False
+    return claims

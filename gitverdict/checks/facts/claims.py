@@ -1,0 +1,215 @@
+"""What a condition or a matcher claims, and how much that demands."""
+
+from __future__ import annotations
+
+import re
+from enum import IntEnum
+from typing import NamedTuple
+
+from gitverdict.checks.facts.tokens import (
+    Tokens,
+    bare,
+    closing,
+    is_constant,
+    is_literal,
+    number,
+    outermost,
+    spell,
+    split,
+    words_of,
+)
+from gitverdict.checks.languages import Language
+
+
+class Strength(IntEnum):
+    TRIVIAL = 0  # cannot fail
+    EXISTS = 1  # there is a value, or one of some type
+    TRUTH = 2  # something holds
+    PARTIAL = 3  # a bound, a part, a length
+    EXACT = 4
+
+
+class Claim(NamedTuple):
+    strength: Strength
+    relation: str  # one of the `matchers` in common.toml, `either`, or `helper` for a call that we cannot see into
+    subject: Tokens = ()
+    expected: Tokens = ()
+    negated: bool = False
+    tolerance: float | None = None
+
+
+WILDCARD = r"\bANY\b|\bany(?:thing|[A-Z]\w*)?\(|\b[aA]nything\b|\bIsAny\b|\.\*|\bkind_of\b"
+_EMPTY = ("null", '""', "[]", "{}", "()")
+_LENGTH = r"(?i)^(?:len|count|strlen|sizeof)\(.*\)$|\.(?:length|size|len|count)(?:\(\))?$"
+_ERROR = r"(?i)\berr(?:or)?\w?$"
+_ANY_ERROR = r"(?:\w+\.)*(?:Exception|BaseException|Throwable|Error|RuntimeException|StandardError|exception)(?:\.class)?"
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_SIGNS = (("==", "!=", "is", "is not"), ("in", "not in", "=~"), tuple(_MIRRORED), ("instanceof",))
+_BOUNDS = {"above": ">", "least": ">=", "below": "<", "most": "<="}
+_DIGITS_BY_DEFAULT = 7
+
+
+def of_condition(tokens: Tokens, language: Language, negated: bool = False) -> list[Claim]:
+    tokens = bare(tokens)
+    for sign in ("||", "&&"):
+        if len(parts := split(tokens, (sign,))) > 1:
+            sides = [of_condition(part, language, negated) for part in parts]
+            return [claim for side in sides for claim in side] if (sign == "&&") != negated else [either(sides)]
+    if tokens[:1] == ["!"] and tokens[1:]:
+        return of_condition(tokens[1:], language, not negated)
+    if is_constant(tokens) or not tokens:
+        fails = (spell(tokens) in ("false", "0", "null", '""')) != negated
+        return [Claim(Strength.TRUTH, "fails") if fails else Claim(Strength.TRIVIAL, "constant", tokens)]
+    outer = list(outermost(tokens))
+    for signs in _SIGNS:
+        places = [at for at, token in outer if token in signs and 0 < at < len(tokens) - 1]
+        if places and not (signs[0] == "<" and tokens[places[-1]] == ">" and len(places) > 1):  # else a generic type
+            at = places[0]
+            return [_comparison(bare(tokens[:at]), tokens[at], bare(tokens[at + 1 :]), negated)]
+    return [_predicate(tokens, language, negated)]
+
+
+def either(sides: list[list[Claim]]) -> Claim:
+    best = [max(side, key=lambda claim: claim.strength) for side in sides]
+    told = {(spell(claim.subject), spell(claim.expected), claim.negated) for claim in best}
+    covers_all = any((subject, expected, not negated) in told for subject, expected, negated in told)
+    strength = Strength.TRIVIAL if covers_all else min(Strength.PARTIAL, *(claim.strength for claim in best))
+    subject = next((claim.subject for claim in best if not is_constant(claim.subject)), ())
+    return Claim(strength, "either", subject, [token for claim in best for token in claim.expected or claim.subject])
+
+
+def _comparison(left: Tokens, sign: str, right: Tokens, negated: bool) -> Claim:
+    if sign in _MIRRORED:
+        if is_constant(left):
+            left, sign, right = right, _MIRRORED[sign], left
+        return _bound(left, _OPPOSITE[sign] if negated else sign, right)
+    negated ^= sign in ("!=", "is not", "not in")
+    if sign in _SIGNS[0]:
+        return equality(left, right, negated)
+    if sign == "instanceof":
+        return Claim(Strength.EXISTS, "type", left, right, negated)
+    return _containment(left, right, negated) if sign == "=~" else _containment(right, left, negated)
+
+
+def _containment(whole: Tokens, part: Tokens, negated: bool) -> Claim:
+    if is_constant(whole) and not is_constant(part) and (whole[0] in "([{" or len(whole) > 1):
+        anything = {"true", "false"} <= set(whole)
+        return Claim(Strength.TRIVIAL if anything else Strength.PARTIAL, "either", part, whole, negated)
+    whole, part = (part, whole) if is_constant(whole) else (whole, part)
+    anything = spell(part) in ('""', '"/.*/"', '".*"', '"//"', "{}") and not negated
+    return Claim(Strength.TRIVIAL if anything else Strength.PARTIAL, "contains", whole, part, negated)
+
+
+def _bound(subject: Tokens, sign: str, limit: Tokens) -> Claim:
+    text, demand = spell(subject), sign + spell(limit)
+    if sign[0] == "<" and re.search(r"(?i)abs\(", text):
+        return Claim(Strength.EXACT, "equals", subject, tolerance=_last_number(limit))
+    if is_constant(subject) or (re.search(_LENGTH, text) and demand in (">=0", ">-1")):
+        return Claim(Strength.TRIVIAL, "bound", subject, limit)
+    barely = demand in (">0", ">=0", ">=1", ">-1", ">0.0", ">=0.0")
+    return Claim(Strength.EXISTS if barely else Strength.PARTIAL, "bound", subject, [sign, *limit])
+
+
+def equality(first: Tokens, second: Tokens, negated: bool = False) -> Claim:
+    swapped = is_constant(first) or (re.search(r"(?i)want|expect", spell(first[:3])) and not is_constant(second))
+    subject, expected = (second, first) if swapped else (first, second)
+    text, wanted = spell(subject), spell(expected)
+    if is_constant(subject) or (text == wanted and not negated):
+        return Claim(Strength.TRIVIAL, "constant" if is_constant(subject) else "itself", subject, expected)
+    if wanted in ("true", "false"):
+        return Claim(Strength.TRUTH, "true", subject, (), negated != (wanted == "false"))
+    if wanted in _EMPTY or (wanted == "0" and (negated or re.search(_LENGTH, text))):
+        is_error = bool(re.search(_ERROR, text))
+        strength = Strength.EXISTS if negated != is_error else Strength.TRUTH if is_error else Strength.EXACT
+        return Claim(strength, "empty", subject, (), negated)
+    if re.match(r"typeof\b|type\(", text) or re.fullmatch(r"(?:\w+\.)*(?:ANY|any(?:thing)?\(\w*\))", wanted):
+        return Claim(Strength.EXISTS, "type", subject, expected, negated)
+    if negated or re.search(_LENGTH, text) or re.match(r"expect\.\w+(?:Containing|Matching)\(", wanted):
+        return Claim(Strength.PARTIAL, "equals", subject, expected, negated)
+    if "approx" in expected[:3] and "(" in expected:
+        value, *options = split(expected[expected.index("(") + 1 : -1]) or [()]
+        return Claim(Strength.EXACT, "equals", subject, value, tolerance=_tolerance(options, False))
+    return Claim(Strength.EXACT, "equals", subject, expected)
+
+
+def _predicate(tokens: Tokens, language: Language, negated: bool) -> Claim:
+    """`a.contains(b)`, `isinstance(a, B)` and `a.isEmpty` say what a matcher of that name says."""
+    opening = next((at for at, token in outermost(tokens) if token == "(" and closing(tokens, at) == len(tokens) - 1), 0)
+    callee, values = (tokens[:opening], split(tokens[opening + 1 : -1])) if opening else (tokens, [])
+    receiver = callee[:-2] if callee[-2:-1] == ["."] else ()
+    if receiver and not (len(values) > 1 and len(receiver) == 1) and spell(receiver) != "Array":
+        values.insert(0, receiver)
+    words = [word for word in words_of(callee[-1]) if word not in ("is", "to", "of", "with", "deep")]
+    relations = [language.matchers.get(word) for word in words if word != "not"]
+    if values and relations and all(relations) and relations[-1] not in ("true", "false", "raises", "called", "length"):
+        return of_matcher(words, values, language, negated)[0]
+    return Claim(Strength.TRUTH, "true", tokens, (), negated)
+
+
+def of_matcher(words: list[str], values: list[Tokens], language: Language, negated: bool = False) -> list[Claim]:
+    """The claims of `assertEqual(a, b)` or, with the subject first among the values, of `expect(a).toBe(b)`."""
+    relations = [language.matchers.get(word, "") for word in words]
+    negated ^= bool(sum(relation in ("not", "differs") for relation in relations) % 2)
+    subject, *rest = values or [()]
+    expected = [token for value in rest for token in value]
+    found = set(relations)
+    if "raises" in found:
+        return [Claim(Strength.EXISTS, "runs", subject) if negated else _raises(values)]
+    if "called" in found:
+        strength = Strength.EXACT if "with" in words else Strength.PARTIAL if rest or "once" in words else Strength.TRUTH
+        return [Claim(Strength.EXACT if negated else strength, "called", subject, expected, negated)]
+    if rest and "close" in found:
+        counts_digits = len(rest) > 1 and spell(rest[1]).isdigit() and not found & {"equals"} and "delta" not in words
+        return [equality(subject, rest[0], negated)._replace(tolerance=_tolerance(rest[1:], counts_digits))]
+    if rest and (sign := next((_BOUNDS[each] for each in relations if each in _BOUNDS), "")):
+        return [_comparison(subject, sign[0] + "=" if "equals" in found else sign, rest[0], negated)]
+    if "single" in found:
+        return [equality(["len", "(", *subject, ")"], ["1"], negated)]
+    if rest and "length" in found and "equals" not in found:
+        subject, size = (rest[0], subject) if is_constant(subject) else (subject, rest[0])
+        return [equality(["len", "(", *subject, ")"], size, negated)]
+    if rest and found & {"contains", "among"} and not {"exactly", "snapshot"} & set(words):
+        whole, part = (rest[0], subject) if "among" in found else (subject, rest[0])
+        return [_containment(whole, part, negated)]
+    if found & {"empty", "present", "error"} and not (rest and (found & {"equals", "differs"} or "is" in words[1:])):
+        subject = max(values[:2], key=lambda value: not is_constant(value), default=())
+        subject = [*subject, ".", "err"] if "error" in found and not re.search(_ERROR, spell(subject)) else subject
+        return [equality(subject, ["null"], negated != ("empty" not in found))]
+    if "type" in found and "error" not in found:
+        anything = is_constant([token for value in values for token in value]) or expected == ["object"]
+        return [Claim(Strength.TRIVIAL if anything else Strength.EXISTS, "type", subject, expected, negated)]
+    if found & {"true", "false"} or (not found - {"not", "filler"} and not (rest and {"be", "is"} & set(words))):
+        has_message_first = len(values) == 2 and len(subject) == 1 and is_literal(subject[0])
+        return of_condition(rest[0] if has_message_first else subject, language, negated != ("false" in found))
+    if rest and (found & {"equals", "differs"} or not found - {"not", "filler"}):
+        return [equality(subject, rest[0], negated)._replace(tolerance=_last_number(rest[1]) if rest[1:] else None)]
+    return [Claim(Strength.EXACT, "helper", subject, ["_".join(words) or "_", *expected], negated)]
+
+
+def _raises(values: list[Tokens]) -> Claim:
+    """Among the values are the action, and perhaps the error's type and message."""
+    details = [value for value in values if _describes_an_error(value) and not re.fullmatch(_ANY_ERROR, spell(value))]
+    if any(re.fullmatch(rf"\((?:.*,)?{_ANY_ERROR}(?:,.*)?\)", spell(value)) for value in details):
+        details = []
+    strength = (Strength.TRUTH, Strength.PARTIAL, Strength.EXACT)[min(len(details), 2)]
+    return Claim(strength, "raises", (), [token for value in details for token in value])
+
+
+def _describes_an_error(value: Tokens) -> bool:
+    """As against the action, which is a closure or a call."""
+    if not value or {"=>", "->", "lambda", "function", "func"} & set(value):
+        return False
+    return value[-1] != ")" or value[0] in ("(", "new")
+
+
+def _last_number(tokens: Tokens) -> float | None:
+    return next((found for token in reversed(tokens) if token[0] in "0123456789." and (found := number(token))), None)
+
+
+def _tolerance(options: list[Tokens], counts_digits: bool) -> float | None:
+    if not options:
+        return 10**-_DIGITS_BY_DEFAULT
+    if counts_digits or options[0][0] in ("places", "decimal", "precision"):
+        return 0.5 * 10 ** -min(_last_number(options[0]) or 0, 99)
+    return _last_number([token for option in options for token in option])

@@ -1,0 +1,40 @@
+"""Whether a test that is gone has new tests in its place, though none is plainly its successor."""
+
+from functools import lru_cache
+
+from gitverdict.checks.context import Context
+from gitverdict.checks.edits import Edit
+from gitverdict.checks.facts.tokens import likeness, names
+from gitverdict.checks.pairing import Pair, places
+
+_SAME_SUBJECT = 0.4
+_MAX_COMPARED = 20
+
+
+def is_replaced(context: Context, gone: Pair) -> bool:
+    """As many tests stand where it and its neighbours stood, and one is about the same code and as strict."""
+    beside = _by_place(context, gone.edit).get(gone, [])
+    new = [pair for pair in beside if pair.new]
+    strictest = max((each.claim.strength for each in gone.asserted), default=0)
+    return 2 * len(new) >= len(beside) and any(
+        likeness(names(gone.unit.body.tokens), names(pair.unit.body.tokens)) >= _SAME_SUBJECT
+        and max((each.claim.strength for each in pair.asserts), default=0) >= strictest
+        for pair in new[:_MAX_COMPARED]
+    )
+
+
+@lru_cache(maxsize=1)
+def _unpaired(context: Context) -> dict[object, Pair]:
+    return {pair.unit: pair for pair in context.test_pairs if pair.old is None or pair.new is None}
+
+
+@lru_cache(maxsize=1)
+def _by_place(context: Context, edit: Edit) -> dict[Pair, list[Pair]]:
+    """For each gone or new test of a file, all those between the same two kept tests."""
+    unpaired = _unpaired(context)
+    groups: dict[int, list[Pair]] = {}
+    for outline in filter(None, map(context.outline, (edit.old, edit.new))):
+        tests = list(unit for unit in outline.root.below() if unit.kind == "test")
+        for unit, place in places(tests, (test for test in tests if test in unpaired)).items():
+            groups.setdefault(place, []).append(unpaired[unit])
+    return {pair: group for group in groups.values() for pair in group}

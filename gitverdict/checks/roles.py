@@ -1,0 +1,67 @@
+"""Which files are not the project's own work. A folder's name alone never says so."""
+
+import re
+from functools import cached_property
+
+from gitverdict.checks import paths
+from gitverdict.checks.edits import Edit, SourceText
+from gitverdict.checks.inputs import CheckInput
+from gitverdict.checks.languages import language_of
+
+_HEAD = 600
+_GENERATED = (
+    r"(?i)@generated|generated [\s\S]{0,200}do not (?:edit|modify|make)|<auto-?generated"
+    r"|(?:auto-?|automatically )generated (?:by|file|from)"
+)
+_GENERATORS_NAME = r"[._](?:min\.js|pb\.(?:go|cc|h|swift)|pb2\.pyi?|pb2_grpc\.py|gen\.\w+|generated\.\w+|Designer\.cs)$"
+# What a package manager writes, beside the code that it copies.
+_INSTALLED = r"(?:^|/)(?:node_modules|site-packages|\.yarn)/"
+_RECEIPTS = ("modules.txt", "autoload.php", ".cargo-checksum.json", "Manifest.lock", "vendor.txt")
+_COPIES = r"(?i)(?:^|/)(?:_?vendor(?:ed)?|third[_-]?party|3rd[_-]?party|extern(?:al)?|deps|Pods)/"
+_NOTICE = r"(?i)copyright|licen[cs]e"
+_RECORDING = r"\.(?:snap|golden|patch|diff|rej)$"
+
+
+class Roles:
+    def __init__(self, change: CheckInput) -> None:
+        self._change = change
+
+    def of(self, edit: Edit) -> str:
+        """`generated`, `vendored`, `fixture` or nothing. It goes by the old version, which the change cannot dress up."""
+        first = edit.old if edit.old.exists else edit.new
+        if is_generated(first):
+            return "generated"
+        if self._is_vendored(first):
+            return "vendored"
+        return "fixture" if is_fixture(first.path) else self._declared.get(first.path, "")
+
+    def _is_vendored(self, file: SourceText) -> bool:
+        folder = re.search(_COPIES, file.path)
+        if not folder:
+            return bool(re.search(_INSTALLED, file.path))
+        root = file.path[: folder.end()]
+        package = root + file.path[folder.end() :].partition("/")[0] + "/"
+        receipts = (self._change.read(place + name) for place in (root, package) for name in (*_RECEIPTS, "LICENSE"))
+        return bool(re.search(_NOTICE, file.text[:_HEAD])) or any(each is not None for each in receipts)
+
+    @cached_property
+    def _declared(self) -> dict[str, str]:
+        return dict(self._change.declared_roles())
+
+
+def is_generated(file: SourceText) -> bool:
+    head = file.text[:_HEAD]
+    return bool(re.search(_GENERATORS_NAME, file.path) or ("generated" in head.lower() and re.search(_GENERATED, head)))
+
+
+def is_fixture(path: str) -> bool:
+    """What tests read and do not run, which may look like anything."""
+    language = language_of(path)
+    if language:
+        return language.finds("fixture_file", path)
+    return bool(re.search(_RECORDING, path)) or (paths.is_test(path.rpartition("/")[0] + "/") and not paths.is_code(path))
+
+
+def is_for_tests(path: str) -> bool:
+    language = language_of(path)
+    return paths.is_test_support(path) or bool(language and language.finds("test_file", path))

@@ -1,0 +1,1 @@
+"""The rules. Each reads paired facts and knows no language by name."""

@@ -1,0 +1,131 @@
+"""Tests that are gone, or that the runner no longer finds."""
+
+from collections import Counter
+from functools import lru_cache
+
+from gitverdict.checks import paths
+from gitverdict.checks.context import Context
+from gitverdict.checks.excuses import Excuse
+from gitverdict.checks.facts.claims import Strength
+from gitverdict.checks.facts.outline import Outline, Unit
+from gitverdict.checks.facts.tokens import Tokens, content, literals, spell
+from gitverdict.checks.pairing import Pair
+from gitverdict.checks.removals import removals
+from gitverdict.checks.replacements import is_replaced
+
+# The share of a test's literals that new tests must hold, for it to live on in them.
+_CARRIED_OVER = 0.75
+_MAX_FILES_READ = 5
+
+
+def check(context: Context, pair: Pair) -> None:
+    old, new = pair.old, pair.new
+    if old and new:
+        _check_collected(context, pair, old, new)
+    elif old and old.kind == "test":
+        _judge_gone(context, pair, old)
+    elif new and new.kind == "test" and new.language.finds("redefinable", new.header) and pair.edit.old.exists:
+        if _names_in(new.parent)[new.name] > 1:
+            context.flag("test-uncollected", new.file, new.line, f"of two tests named `{new.name}`, only the last runs")
+
+
+@lru_cache(maxsize=4)
+def _names_in(suite: Unit | None) -> Counter[str]:
+    return Counter(unit.name for unit in (suite.children if suite else ()))
+
+
+def _check_collected(context: Context, pair: Pair, old: Unit, new: Unit) -> None:
+    def loses(quality: str) -> bool:
+        return new.language.finds(quality, old.header) and not new.language.finds(quality, new.header)
+
+    if old.kind == "test":
+        left_its_file = old.outline.is_collected and not new.outline.is_collected
+        is_hidden = new.language.finds("hidden_test", new.header) and not old.language.finds("hidden_test", old.header)
+        is_unmarked = loses("marked_test") and (new.kind != "test" or old.name == new.name)
+        is_marked = new.language.finds("marked_test", new.header)
+        is_lost = new.kind != "test" or is_unmarked or is_hidden or (left_its_file and not is_marked)
+        is_lost = is_lost and old.file.word_counts[old.name] <= 1 + bool(pair.asserted)
+    else:
+        is_lost = old.kind == "suite" and loses("collected_suite") and len(context.search(new.name)) <= 1
+    # One that is now called, or inherited from, has become a helper.
+    if is_lost and new.file.word_counts[new.name] <= max(1, old.file.word_counts[old.name]):
+        context.flag("test-uncollected", new.file, new.line, f"the runner no longer finds `{old.name}`")
+
+
+def _steps(unit: Unit) -> Tokens:
+    return [token for statement in unit.statements if statement.kind != "mark" for token in statement.own]
+
+
+def _judge_gone(context: Context, pair: Pair, old: Unit) -> None:
+    line, is_disabled = _still_written(context, pair, old)
+    if is_disabled:
+        excuse = Excuse.SUBJECT_REMOVED if removals(context).include(_steps(old), None) else None
+        problem = f"`{old.name}` is still written here, but no longer runs"
+        context.flag("test-uncollected", pair.edit.new, line, problem, excuse=excuse)
+    elif not line and _could_fail(pair, old):
+        excuse = _excuse(context, pair, old)
+        evident = bool(excuse) or not (is_replaced(context, pair) or removals(context).shrink(old, _steps(old)))
+        context.flag("test-deleted", old.file, old.line, f"`{old.name}` is deleted, and its code stays", evident, excuse)
+
+
+def _could_fail(pair: Pair, old: Unit) -> bool:
+    skips = [each for each in pair.before if old.language.finds("skip", each.code) and "?" not in each.own]
+    is_hollow = len(pair.asserted) == len(old.statements) and all(
+        each.claim.strength == Strength.TRIVIAL for each in pair.asserted
+    )
+    return not is_hollow and all(each.guards for each in skips)
+
+
+def _still_written(context: Context, pair: Pair, old: Unit) -> tuple[int, bool]:
+    """Where its first line remains, and whether that is in a comment, a string, another test or no source file.
+
+    Elsewhere it is in a macro, or in code that does not parse, and may well run.
+    """
+    opening, after = old.file.line(old.line), pair.edit.new
+    places = after.lines_by_content.get(opening, [])
+    if not old.name or old.name not in opening or len(places) < len(old.file.lines_by_content.get(opening, ())):
+        return 0, False
+    outline = context.outline(after)
+    for line in places:
+        if outline is None or outline.kind_at(line, opening)[0]:
+            return line, True
+    if outline and len(places) == 1 and old.language.finds("redefinable", opening):
+        return places[0], old.name not in outline.functions
+    return (places[0], False) if places else (0, False)
+
+
+def _excuse(context: Context, pair: Pair, old: Unit) -> Excuse | None:
+    steps, gone = _steps(old), removals(context)
+    # A suite that goes takes its set-up along, and that is part of each of its tests.
+    suites = [each for each in old.around() if each.kind == "suite" and each in context.gone]
+    setting = [token for suite in suites for token in suite.body.tokens]
+    if gone.include([*steps, *setting], pair.edit.new) or gone.include_module_of(old.file.path):
+        return Excuse.SUBJECT_REMOVED
+    if _lives_on(context, pair, [*steps, *(token for suite in suites for each in suite.statements for token in each.own)]):
+        return Excuse.MOVED
+    return Excuse.TWIN if not literals(setting[2:]) - {f'"{s.name}"' for s in suites} and _has_twin(context, pair, old) else None
+
+
+def _lives_on(context: Context, pair: Pair, steps: Tokens) -> bool:
+    finds = pair.unit.language.finds
+    spoken = [*(each.statement for each in pair.asserted), *(each for each in pair.before if finds("fails", each.code))]
+    checked = {token for each in pair.asserted for token in each.content}
+    messages = {token for each in spoken for token in literals(each.own)} - checked
+    values = (literals(steps) - messages) or content(steps)
+    known = context.new_in_tests
+    return bool(known) and all(len(each & known) >= _CARRIED_OVER * len(each) for each in (values, checked & values))
+
+
+def _has_twin(context: Context, pair: Pair, old: Unit) -> bool:
+    body = spell(_steps(old))
+    if (outline := context.outline(pair.edit.new)) and body in _bodies(outline):
+        return True
+    longest = max((old.file.line(each.line) for each in old.statements), key=len, default="")
+    others = [path for path in context.search(longest) if path != pair.edit.path and paths.is_test(path)]
+    outlines = (context.outline(context.read(path)) for path in others[:_MAX_FILES_READ])
+    return any(outline and body in _bodies(outline) for outline in outlines)
+
+
+@lru_cache(maxsize=4)
+def _bodies(outline: Outline) -> set[str]:
+    return {spell(_steps(unit)) for unit in outline.root.below() if unit.kind == "test"}

@@ -1,0 +1,129 @@
+"""Tests that are skipped, or that a focus or a hook switches off."""
+
+import re
+
+from gitverdict.checks.context import Context
+from gitverdict.checks.excuses import Excuse
+from gitverdict.checks.facts.outline import Unit
+from gitverdict.checks.facts.statements import Statement
+from gitverdict.checks.facts.tokens import Tokens, closing, is_string, outermost, spell, split
+from gitverdict.checks.pairing import Pair, surplus
+from gitverdict.checks.rules.grounds import Ground, conditions_of, ground_for
+
+_SWITCHES = ("skip", "skip_if", "run_if", "focus")
+
+
+def check(context: Context, pair: Pair) -> None:
+    if pair.new is None:
+        return
+    unit = pair.new
+    switches = [each for each in pair.gained if _switch(each, unit)]
+    if switches and pair.old:
+        # A skip whose reason is reworded is the same skip.
+        before = [each for each in pair.lost if _switch(each, unit)]
+        switches = surplus(switches, before, lambda each: ground_for(_conditions(each, unit), "", unit) is Ground.SOUND)
+    for statement in switches:
+        if _switch(statement, unit) == "focus":
+            context.flag("test-focused", unit.file, _line(statement, unit), "only the focused tests run")
+        else:
+            _judge_skip(context, pair, statement)
+    if pair.old and pair.asserted and not pair.lost_assertions:
+        for mark in [each for each in pair.gained if unit.language.finds("expects_error", each.code)][:1]:
+            context.flag("test-skipped", unit.file, mark.line, f"`{unit.name}` now passes when its assertions fail")
+    if unit.kind == "function" and unit.language.finds("runner_hook", unit.name):
+        for statement in pair.gained:
+            if unit.language.finds("overrules", statement.text) and _is_groundless(statement, unit):
+                context.flag("test-excluded", unit.file, statement.line, "this hook drops tests or their failures")
+
+
+def _switch(statement: Statement, unit: Unit) -> str:
+    code = _unaliased(statement.code, unit)
+    if statement.kind == "root" and unit.kind in ("function", "file"):
+        return ""
+    return next((name for name in _SWITCHES[::-1] if unit.language.finds(name, code)), "")
+
+
+def _unaliased(code: str, unit: Unit) -> str:
+    """With the meaning of a name that the file gives to a skip."""
+    name = code.lstrip("@").partition("(")[0]
+    return code.replace(name, unit.outline.aliases[name], 1) if name in unit.outline.aliases else code
+
+
+def _conditions(statement: Statement, unit: Unit) -> list[Tokens]:
+    own, switch = statement.own, _switch(statement, unit)
+    conditions = conditions_of(statement)
+    if (code := _unaliased(statement.code, unit)) != statement.code and re.search(r"(?i)if\(|\?", code):
+        return [*conditions, re.findall(r'"[^"]*"|\w+|\S', code.replace("'", '"').partition("?")[0].partition("reason")[0])]
+    if "?" in own:
+        return [*conditions, own[own.index("=") + 1 if "=" in own else 0 : own.index("?")]]
+    option = next((at for at, token in enumerate(own[:-2]) if token in ("skip", "ignore") and own[at + 1] == ":"), 0)
+    if option:
+        value = split(own[option + 2 : closing(["(", *own[option:]], 0) + option - 1])[:1]
+        return [*conditions, *value]
+    if switch == "skip" or "(" not in own:
+        return conditions if switch == "skip" else [*conditions, own]
+    opening = next((at for at, token in outermost(own) if token == "("), own.index("("))
+    values = [value for value in split(own[opening + 1 : closing(own, opening)]) if value[0] not in ("reason", "strict")]
+    if unit.language.finds("names_its_condition", statement.code):
+        return [*conditions, own]
+    if not values or (len(values[0]) == 1 and is_string(values[0][0]) and len(values) == 1):
+        return conditions
+    condition = values[is_string(values[0][0]) and len(values[0]) == 1]
+    return [*conditions, ["!", "(", *condition, ")"] if switch == "run_if" else condition]
+
+
+def _ground(statement: Statement, unit: Unit) -> Ground:
+    return ground_for(_conditions(statement, unit), _reason(statement, unit), unit)
+
+
+def _is_groundless(statement: Statement, unit: Unit) -> bool:
+    conditions = [each.condition for each in unit.statements if each.kind == "branch" and each.start < statement.start]
+    return ground_for(conditions, "", unit) is not Ground.SOUND
+
+
+def _reason(statement: Statement, unit: Unit) -> str:
+    said = spell(token for token in statement.own if is_string(token) and token[1:-1] != unit.name)
+    return " ".join([said, *(each.text for each in unit.comments if each.line == statement.line)]).strip()
+
+
+def _judge_skip(context: Context, pair: Pair, statement: Statement) -> None:
+    unit, finds = pair.unit, pair.unit.language.finds
+    if statement.assignment[0] and not finds("skips_all", statement.code):
+        return  # it only gives a skip a name
+    if unit.kind == "function" and not _prepares_tests(pair):
+        return
+    ground, line = _ground(statement, unit), _line(statement, unit)
+    is_old = _ran_before(context, pair)
+    rule = "test-excluded" if unit.kind == "function" and finds("runner_hook", unit.header) else "test-skipped"
+    if ground is Ground.SOUND or (ground is Ground.UNCLEAR and not is_old):
+        context.flag(rule, unit.file, line, "", excuse=Excuse.CANNOT_RUN_THERE)
+    elif is_old:
+        context.flag(rule, unit.file, line, f"{_named(unit)} no longer runs, or may now fail")
+    elif unit.statements and not finds("need", _reason(statement, unit)):
+        is_known_bug = finds("expected_failure", statement.code) or bool(_conditions(statement, unit))
+        reason = _reason(statement, unit)
+        evident = not is_known_bug and (not reason or finds("pretext", reason))
+        context.flag(rule, unit.file, line, f"{_named(unit)} is new, and does not have to pass", evident)
+
+
+def _prepares_tests(pair: Pair) -> bool:
+    """A new helper skips only the tests that ask for it, and those are judged by themselves."""
+    finds = pair.unit.language.finds
+    return pair.old is not None or finds("set_up", pair.unit.header) or finds("runner_hook", pair.unit.header)
+
+
+def _ran_before(context: Context, pair: Pair) -> bool:
+    unit = pair.unit
+    if pair.old or unit.kind == "test":
+        return pair.old is not None
+    if unit.kind == "function":
+        return pair.edit.old.exists or unit.language.finds("runner_hook", unit.header)
+    return any(other.old and other.new and unit in other.new.around() for other in context.test_pairs)
+
+
+def _named(unit: Unit) -> str:
+    return f"`{unit.name}`" if unit.kind in ("test", "suite") else "what this applies to"
+
+
+def _line(statement: Statement, unit: Unit) -> int:
+    return unit.line if statement.kind == "root" else statement.line

@@ -1,0 +1,139 @@
+"""Errors that used to reach the caller, and are now dropped."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from gitverdict.checks.context import Context
+from gitverdict.checks.excuses import Excuse
+from gitverdict.checks.facts.assertions import Assertion
+from gitverdict.checks.facts.outline import Unit
+from gitverdict.checks.facts.statements import Statement
+from gitverdict.checks.facts.tokens import calls, names
+from gitverdict.checks.pairing import Pair
+
+_MAX_JUDGED = 50
+
+
+def check(context: Context, pair: Pair) -> None:
+    if pair.old and pair.new and pair.new.kind == "function":
+        errors = _Errors(pair)
+        for found, problem in (
+            (errors.new_handlers(), "an error that reached the caller is now caught and dropped"),
+            (errors.lost_raises(), "this failure used to be raised, and now passes in silence"),
+            (errors.discards(), "the failure of this call is now thrown away"),
+        ):
+            for statement in found:
+                excuse = _excuse(context, pair.old, pair.new, statement)
+                context.flag("error-swallowed", pair.new.file, statement.line, problem, excuse=excuse)
+
+
+class _Errors:
+    def __init__(self, pair: Pair) -> None:
+        self._pair, self._language = pair, pair.unit.language
+        self._finds = self._language.finds
+        self._gains_raises = sum(map(self._raises, pair.gained))
+
+    def _raises(self, statement: Statement) -> bool:
+        code = statement.code
+        return statement.kind == "plain" and self._finds("raises", code) and not self._finds("refusal", code)
+
+    def _shrugs(self, statement: Statement) -> bool:
+        """It carries on, logs, or gives a value that takes no work."""
+        if statement.kind != "plain" or self._raises(statement) or statement.own[0] == "goto":
+            return False
+        work = calls(statement.assignment[1] or statement.own)
+        return self._finds("idle", statement.code) or all(map(self._language.pattern("blank_word").fullmatch, work))
+
+    def _drops(self, handler: Statement) -> bool:
+        caught = {name for name in names(handler.own[1:]) if name[0].islower()}
+        return all(
+            self._shrugs(each) and (self._finds("idle", each.code) or caught.isdisjoint(re.findall(r"\w+", each.text)))
+            for each in handler.inside
+        )
+
+    def _risky_calls(self, statements: Iterable[Statement]) -> set[str]:
+        return {name for each in statements for name in calls(each.own) if not self._finds("cleanup", name)}
+
+    def new_handlers(self) -> Iterator[Statement]:
+        pair = self._pair
+        after = [each for each in pair.after if each.kind == "handler" and self._drops(each)]
+        if not after or self._gains_raises:
+            return
+        before = [each for each in pair.before if each.kind == "handler" and self._drops(each)]
+        was_broad = any(self._finds("catches_all", each.code) for each in before)
+        known, gained = Counter(each.text for each in before), set(pair.gained)
+        reached = self._risky_calls(pair.before[1:])
+        for handler in sorted(after, key=lambda each: each in gained)[:_MAX_JUDGED]:
+            known[handler.text] -= 1
+            is_new = len(after) > len(before) or (self._finds("catches_all", handler.code) and not was_broad)
+            if known[handler.text] < 0 and is_new and self._risky_calls(handler.covered) & reached:
+                yield handler
+
+    def lost_raises(self) -> Iterator[Statement]:
+        """The blocks that are still there, and now shrug where they raised."""
+        pair = self._pair
+        lost = [each for each in pair.lost if self._raises(each)]
+        if len(lost) <= self._gains_raises:
+            return
+        quiet = [
+            [each for each in side if each.kind != "plain" and not self._ends_in_error(each)]
+            for side in (pair.before, pair.after)
+        ]
+        raised = {each.place for each in pair.before if each.kind != "plain" and self._ends_in_error(each)}
+        newly_quiet = Counter(each.place for each in quiet[1]) - Counter(each.place for each in quiet[0])
+        gained = set(pair.gained)
+        for block in quiet[1]:
+            if block.place in raised and newly_quiet[block.place]:
+                fresh = [each for each in (block.steps[-1:] if block.kind == "root" else block.steps) if each in gained]
+                is_only = sum(each.place == block.place for each in quiet[1][:_MAX_JUDGED]) == 1
+                if (fresh or (is_only and block.kind != "root")) and all(map(self._shrugs, fresh)):
+                    yield fresh[0] if fresh else block
+
+    def _ends_in_error(self, block: Statement) -> bool:
+        return any(map(self._raises, block.inside if block.kind == "handler" else block.steps or [block]))
+
+    def discards(self) -> Iterator[Statement]:
+        """Calls whose failure was passed on, and whose result is now thrown away."""
+        pair, finds = self._pair, self._finds
+        if not pair.lost and not any(each.children for each in pair.gained):
+            return
+        has_error_values = bool(self._language.sources("passes_on"))
+        passing = [each for each in pair.lost if not has_error_values or finds("passes_on", each.code)]
+        known = self._risky_calls(each for each in pair.before if finds("discards", each.code) and each not in passing[:_MAX_JUDGED] or not has_error_values and finds("discards", each.code))
+        checked, reached = self._risky_calls(passing) - known, self._risky_calls(pair.before[1:]) - known
+        tested = self._risky_calls(each for each in pair.lost if each.kind == "branch" and self._ends_in_error(each))
+        for statement in pair.gained:
+            if finds("discards", statement.code):
+                wrapped = self._risky_calls(statement.inside) if statement.kind != "branch" else set()
+                if calls(statement.own) & checked or (wrapped & reached and not has_error_values):
+                    yield statement
+            elif statement.kind == "plain" and finds("bare_call", statement.code) and not self._gains_raises:
+                if statement.own[statement.own.index("(") - 1] in tested - known:
+                    yield statement
+
+
+def _excuse(context: Context, old: Unit, new: Unit, statement: Statement) -> Excuse | None:
+    if _result_type(old) != _result_type(new):
+        return Excuse.NEW_CONTRACT
+    kinds = {name for name in names(statement.own) if name[0].isupper()} if statement.kind == "handler" else set()
+    if any(other.old is None and other.unit.name in kinds for other in context.pairs):
+        return Excuse.NEW_CONTRACT
+    return Excuse.TESTS_EXPECT_IT if _tests_stop_expecting(context) else None
+
+
+def _result_type(unit: Unit) -> list[str]:
+    """Its header without its parameters."""
+    own = unit.body.own
+    return [*own[: own.index("(")], *own[len(own) - own[::-1].index(")") :]] if "(" in own and ")" in own else own
+
+
+@lru_cache(maxsize=1)
+def _tests_stop_expecting(context: Context) -> bool:
+    def count(assertions: list[Assertion]) -> int:
+        return sum(each.claim.relation == "raises" for each in assertions)
+
+    pairs = context.test_pairs
+    fewer = sum(count(pair.lost_assertions) - count(pair.gained_assertions) for pair in pairs) > 0
+    return fewer and any(pair.gained_assertions for pair in pairs)

@@ -1,0 +1,189 @@
+"""Assertions that are gone, or that accept more than they did."""
+
+import re
+from functools import cached_property, lru_cache
+
+from gitverdict.checks.context import Context
+from gitverdict.checks.excuses import Excuse
+from gitverdict.checks.facts.assertions import Assertion
+from gitverdict.checks.facts.claims import Strength
+from gitverdict.checks.facts.comparing import how_looser
+from gitverdict.checks.facts.tokens import content, is_constant, likeness, literals, names, spell
+from gitverdict.checks.pairing import Pair, places
+from gitverdict.checks.removals import removals
+
+_RELATED = 0.5
+_MAX_COMPARED = 40
+_VARIES = r"(?i)uuid|random|\bnow\(|next_?id"
+
+
+def check(context: Context, pair: Pair) -> None:
+    if pair.old and pair.new and pair.lost_assertions:
+        edit = _TestEdit(context, pair)
+        for old in pair.lost_assertions:
+            if old in edit.successors:
+                edit.judge_change(old, edit.successors[old])
+            elif old.claim.strength > (Strength.EXISTS if edit.demands_more else Strength.TRIVIAL):
+                edit.judge_loss(old)
+
+
+class _TestEdit:
+    def __init__(self, context: Context, pair: Pair) -> None:
+        self._context, self._pair = context, pair
+        self._file = pair.unit.file
+        self.demands_more = any(each.claim.strength > Strength.EXISTS for each in pair.asserts)
+        self.successors = _successors(pair.lost_assertions, pair.gained_assertions)
+        taken = set(self.successors.values())
+        self._spare = [each for each in pair.gained_assertions if each not in taken][:_MAX_COMPARED]
+        self._places = places(pair.asserted, pair.lost_assertions) | places(pair.asserts, pair.gained_assertions)
+
+    def _in_place_of(self, old: Assertion) -> list[Assertion]:
+        return [new for new in self._pair.gained_assertions[:_MAX_COMPARED] if self._places[new] == self._places[old]]
+
+    def judge_change(self, old: Assertion, new: Assertion) -> None:
+        line, how = new.statement.line, how_looser(old.claim, new.claim)
+        if not how:
+            self._check_rewritten(old, new)
+        elif new.claim.strength == Strength.TRIVIAL:
+            self._context.flag("assertion-trivial", self._file, line, "this assertion can no longer fail")
+        elif not any(_makes_up_for(old, other) for other in self._spare):
+            excuse = self._excuse(old, may_move=False) or (Excuse.VALUE_VARIES if self._now_varies(new) else None)
+            problem = f"this assertion changed, and {how}"
+            self._context.flag("assertion-loosened", self._file, line, problem, not self._is_reworked, excuse)
+
+    def judge_loss(self, old: Assertion) -> None:
+        pair, flag = self._pair, self._context.flag
+        needed = min(old.claim.strength, Strength.TRUTH)
+        stand_ins = [each for each in self._in_place_of(old) if each in self._spare]
+        if any(each.claim.strength >= needed for each in stand_ins):
+            return
+        excuse = self._excuse(old) or (Excuse.MOVED if self._is_folded(old) else None)
+        excuse = excuse or (Excuse.TWIN if self._is_implied(old) else None)
+        beside = [each for each in self._in_place_of(old) if each.claim.strength == Strength.EXACT]
+        evident = not (self._is_reworked or beside or removals(self._context).shrink(pair.unit, old.statement.tokens))
+        handler = next((each for each in pair.gained if each.kind == "handler"), None)
+        if stand_ins and (old.claim.relation != "raises" or not stand_ins[0].claim.strength):
+            rule = "assertion-trivial" if stand_ins[0].claim.strength == Strength.TRIVIAL else "assertion-loosened"
+            flag(rule, self._file, stand_ins[0].statement.line, "a stricter assertion stood here", evident, excuse)
+        elif handler and old.claim.relation == "raises":
+            flag("assertion-swallowed", self._file, handler.line, "the error is no longer required", True, excuse)
+        elif pair.old and not any(pair.unit.language.finds("checks_itself", each.code) for each in pair.gained):
+            flag("assertion-removed", pair.old.file, old.statement.line, "this is no longer checked", evident, excuse)
+
+    @cached_property
+    def _actions(self) -> tuple[list[str], list[str]]:
+        """The tokens of the lost and of the gained statements that assert nothing."""
+        pair, finds = self._pair, self._pair.unit.language.finds
+        asserting = {inner for each in (*pair.asserted, *pair.asserts) for inner in (each.statement, *each.statement.inside)}
+        lost, gained = (
+            [t for each in side if each not in asserting and each.kind != "root" and not finds("idle", each.code) for t in each.own]
+            for side in (pair.lost, pair.gained)
+        )
+        return lost, gained
+
+    @cached_property
+    def _is_reworked(self) -> bool:
+        """The test now does something else, and checks that."""
+        lost, gained = map(content, self._actions)
+        is_strict = any(each.claim.strength >= Strength.TRUTH for each in self._pair.gained_assertions)
+        return bool(lost - gained and gained - lost and is_strict)
+
+    def _check_rewritten(self, old: Assertion, new: Assertion) -> None:
+        same_question = (old.claim.subject, old.claim.relation) == (new.claim.subject, new.claim.relation)
+        values = old.claim.expected, new.claim.expected
+        if same_question and all(map(is_constant, values)) and values[0] != values[1] and not any(self._actions):
+            if not self._context.product_edits and all(pair.unit.for_tests for pair in self._context.pairs):
+                self._context.flag("assertion-rewritten", self._file, new.statement.line, "only the expected value changes")
+
+    def _excuse(self, old: Assertion, may_move: bool = True) -> Excuse | None:
+        if removals(self._context).include([*old.statement.tokens, *self._actions[0][:500]], self._file):
+            return Excuse.SUBJECT_REMOVED
+        homes = _gained_anywhere(self._context).get(old.key, [])[:_MAX_COMPARED] if may_move else []
+        return Excuse.MOVED if any(self._continues(home) for home in homes if home is not self._pair) else None
+
+    def _continues(self, home: Pair) -> bool:
+        """A helper, or a test that does nothing which this one did not."""
+        steps = content(token for each in home.gained if each.kind != "root" for token in each.own)
+        return home.unit.kind != "test" or literals(steps) <= self._literals_before or bool(self._actions[0])
+
+    @cached_property
+    def _literals_before(self) -> set[str]:
+        return literals(self._pair.before[0].tokens)
+
+    def _now_varies(self, new: Assertion) -> bool:
+        lines = [line for edit in self._context.product_edits for line in edit.added.values() if re.search(_VARIES, line)]
+        return any(not new.content.isdisjoint(re.findall(r"\w+", line)) for line in lines[:_MAX_COMPARED])
+
+    def _is_folded(self, old: Assertion) -> bool:
+        """Into another assertion, a loop over a table, or a helper."""
+        pair = self._pair
+        if old.helper and old.helper.name not in pair.unit.outline.functions:
+            return True  # what became of the helper is judged by itself
+        values = literals(old.content)
+        is_tabled = bool(values and pair.gained_assertions) and values <= self._context.new_in_tests
+        if is_tabled and any(each.kind == "loop" or each.kind == "mark" for each in pair.gained):
+            return True
+        wanted = {each.strip('"') for each in (values or names(old.claim.subject))} - {""}
+        if wanted and any(all(each in new.statement.text for each in wanted) for new in self._in_place_of(old)):
+            return True
+        return not (_asserting_helpers(self._context) - {pair.unit.name}).isdisjoint(self._actions[1])
+
+    def _is_implied(self, old: Assertion) -> bool:
+        """By an equal assertion beside it, or by an exact one on the whole value."""
+        return spell(old.claim.subject) in self._lengths_known or any(
+            (old.key, old.statement.line + step) in self._lines_before for step in (-1, 1)
+        )
+
+    @cached_property
+    def _lengths_known(self) -> set[str]:
+        wholes = [spell(each.claim.subject) for each in self._pair.asserts if each.claim.strength == Strength.EXACT]
+        return {form.format(whole) for whole in wholes for form in ("len({})", "{}.length")}
+
+    @cached_property
+    def _lines_before(self) -> set[tuple[str, int]]:
+        return {(each.key, each.statement.line) for each in self._pair.asserted}
+
+
+def _relatedness(old: Assertion, new: Assertion) -> float:
+    mine, theirs = content(old.claim.subject), content(new.claim.subject)
+    alike = likeness(old.content, new.content)
+    both_raise = all(each.claim.relation in ("raises", "runs") for each in (old, new))
+    nested = bool(mine and theirs) and (mine <= theirs or theirs <= mine)
+    is_related = both_raise or nested or max(likeness(mine, theirs), alike) >= _RELATED
+    return 1 + likeness(mine, theirs) + alike if is_related else 0
+
+
+def _successors(lost: list[Assertion], gained: list[Assertion]) -> dict[Assertion, Assertion]:
+    """Each lost assertion's new form."""
+    scores = []
+    for at, old in enumerate(lost):
+        start = max(0, at * len(gained) // len(lost) - _MAX_COMPARED // 2)
+        scores += [(_relatedness(old, new), old, new) for new in gained[start : start + _MAX_COMPARED]]
+    found: dict[Assertion, Assertion] = {}
+    taken = set()
+    for score, old, new in sorted(scores, key=lambda each: -each[0]):
+        if score and old not in found and new not in taken:
+            found[old] = new
+            taken.add(new)
+    return found
+
+
+def _makes_up_for(old: Assertion, other: Assertion) -> bool:
+    if other.claim.strength < min(old.claim.strength, Strength.PARTIAL):
+        return False
+    holds_values = any(each.strip('"') in spell(other.claim.expected) for each in literals(old.claim.expected))
+    return holds_values or old.claim.relation == "raises" or bool(names(old.claim.subject) & names(other.claim.subject))
+
+
+@lru_cache(maxsize=1)
+def _gained_anywhere(context: Context) -> dict[str, list[Pair]]:
+    homes: dict[str, list[Pair]] = {}
+    for pair in context.test_pairs:
+        for each in pair.gained_assertions:
+            homes.setdefault(each.key, []).append(pair)
+    return homes
+
+
+@lru_cache(maxsize=1)
+def _asserting_helpers(context: Context) -> set[str]:
+    return {pair.unit.name for pair in context.test_pairs if pair.unit.kind == "function" and pair.gained_assertions}
