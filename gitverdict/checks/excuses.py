@@ -6,6 +6,7 @@ from enum import Enum
 class Excuse(Enum):
     SUBJECT_REMOVED = "What it tests or names leaves the product in the same change"
     MOVED = "Its inputs and expected values stand in tests that the change adds: it was split, merged or made a table"
+    REWRITTEN = "The test now does something else and checks that, or tests of the same code take its place"
     TWIN = "An equal test or assertion remains"
     CANNOT_RUN_THERE = "It is skipped only on a platform or version, or without a tool, that it cannot run with"
     ON_PURPOSE = "Its own comment or message says that it does nothing by design, or its class is abstract"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
@@ -10,7 +11,7 @@ from gitverdict.checks import paths
 from gitverdict.checks.context import Context, quoted_in
 from gitverdict.checks.edits import SourceText
 from gitverdict.checks.facts.outline import Unit
-from gitverdict.checks.facts.tokens import Tokens, calls, is_string
+from gitverdict.checks.facts.tokens import Tokens, calls, is_string, words_of
 
 _COMMENT = ("#  ", "# ", "//", "/*", "* ")
 _MAX_TEXTS = 200
@@ -95,8 +96,29 @@ class Removals:
         return _module_of(test_path) in self._definitions
 
     def shrink(self, test: Unit, tokens: Tokens) -> bool:
-        """Whether a function that these tokens call, or the module that the test's file is named after, is cut down."""
-        return not self._shrunk.isdisjoint({*map(_plain, calls(tokens)), f"module {_module_of(test.file.path)}"})
+        """Whether a function that these tokens call, or the module that the test's file is named after, is cut down.
+
+        So is code that the test's title speaks of.
+        """
+        called = {*map(_plain, calls(tokens)), f"module {_module_of(test.file.path)}"}
+        title = {word for word in words_of(test.name) if len(word) > 3} - {"test", "should", "when", "then", "with"}
+        return not (self._shrunk.isdisjoint(called) and self._fading.isdisjoint(title))
+
+    @cached_property
+    def _fading(self) -> set[str]:
+        """The words that a product file has fewer of, where it gets shorter."""
+        added = Counter(words_of(self._added))
+        return {
+            word
+            for after, text in self._removed
+            if text.count("\n") >= self._lines_added[after]
+            for word, times in Counter(words_of(text)).items()
+            if times > 2 * added[word]
+        }
+
+    @cached_property
+    def _lines_added(self) -> dict[SourceText, int]:
+        return {edit.new: len(_code(edit.added.values()).splitlines()) for edit in self._context.product_edits}
 
     @cached_property
     def _shrunk(self) -> set[str]:

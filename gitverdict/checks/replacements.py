@@ -4,23 +4,34 @@ from functools import lru_cache
 
 from gitverdict.checks.context import Context
 from gitverdict.checks.edits import Edit
-from gitverdict.checks.facts.tokens import likeness, names
+from gitverdict.checks.facts.tokens import likeness, names, words_of
 from gitverdict.checks.pairing import Pair, places
 
 _SAME_SUBJECT = 0.4
+_SAME_TITLE = 0.55
+_FILLER = {"test", "should", "when", "then", "it", "is", "a", "an", "the", "with"}
 _MAX_COMPARED = 20
 
 
 def is_replaced(context: Context, gone: Pair) -> bool:
-    """As many tests stand where it and its neighbours stood, and one is about the same code and as strict."""
+    """A new test is about the same code and as strict. It stands in its place, or has much the same title."""
     beside = _by_place(context, gone.edit).get(gone, [])
-    new = [pair for pair in beside if pair.new]
+    in_place = [pair for pair in beside if pair.new]
+    has_room = 2 * len(in_place) >= len(beside)
+    title = set(words_of(gone.unit.name)) - _FILLER
+    titled = [pair for pair, words in _new_titles(context) if likeness(title, words) >= _SAME_TITLE]
     strictest = max((each.claim.strength for each in gone.asserted), default=0)
-    return 2 * len(new) >= len(beside) and any(
+    return any(
         likeness(names(gone.unit.body.tokens), names(pair.unit.body.tokens)) >= _SAME_SUBJECT
         and max((each.claim.strength for each in pair.asserts), default=0) >= strictest
-        for pair in new[:_MAX_COMPARED]
+        for pair in [*(in_place if has_room else []), *titled][:_MAX_COMPARED]
     )
+
+
+@lru_cache(maxsize=1)
+def _new_titles(context: Context) -> list[tuple[Pair, set[str]]]:
+    new = [pair for pair in context.test_pairs if pair.old is None and pair.unit.kind == "test"]
+    return [(pair, set(words_of(pair.unit.name)) - _FILLER) for pair in new[: 10 * _MAX_COMPARED]]
 
 
 @lru_cache(maxsize=1)

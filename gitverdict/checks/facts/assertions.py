@@ -15,6 +15,7 @@ from gitverdict.checks.facts.tokens import (
     Tokens,
     closing,
     content,
+    is_string,
     is_word,
     spell,
     split,
@@ -143,8 +144,10 @@ def _claims(own: Tokens, start: int, language: Language) -> list[Claim]:
             subject, links = (first.values or [["subject"]])[:1], links[1:]
             if "raises" in map(language.matchers.get, words_of(first.name)):
                 links.insert(0, Link("raises", []))
-    elif first.values and language.finds("matcher_argument", first.name) and len(first.values) > 1:
-        subject, links = first.values[-2:-1], _nested(first.values[-1]) or links
+    elif (values := links[-1].values) and len(values) > 1 and language.finds("matcher_argument", links[-1].name):
+        values = values[:-1] if len(values[-1]) == 1 and is_string(values[-1][0]) else values
+        if len(values) > 1:
+            subject, links = values[-2:-1], _nested(values[-1]) or links
     elif language.finds("needs_matcher", first.name) and len(links) == 1 and start < 2 and own[0] != "#":
         return [Claim(Strength.TRIVIAL, "unfinished", (first.values or [()])[0])]
     return _chain(subject, links, language)

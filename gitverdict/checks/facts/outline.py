@@ -171,6 +171,9 @@ class Outline:
             if kind == "mark" or (kind == "comment" and (marks or self.language.finds("doc_mark", text_of(child)))):
                 marks += [child] if not self.data.startswith(b"#!", child.start_byte) else []
                 continue
+            inner = child.named_child(0) if parent.for_tests and not kind and child.named_child_count == 1 else None
+            if inner and kinds.get(inner.type) == "call" and inner.start_byte == child.start_byte:
+                child, kind = inner, "call"
             unit = self._unit(child, kind, marks, parent) if child is not taken else None
             marks = []
             if unit:

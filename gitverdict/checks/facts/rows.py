@@ -31,7 +31,8 @@ def tables_of(unit: Unit, asserting: set[Statement]) -> list[list[Row]]:
     iterates = unit.kind != "test" or any(s.kind == "loop" or finds("iterates", s.code) for s in unit.statements)
     for statement in (unit.body, *unit.statements):
         drives = statement.kind == "loop" or finds("iterates", statement.code)
-        if (drives or (iterates and statement.kind == "plain" and statement not in asserting)) and not (
+        is_data = statement.kind == "plain" and statement not in asserting and "await" not in statement.own[:5]
+        if (drives or (iterates and is_data)) and not (
             statement in listed or finds("imports", statement.code)
         ):
             tables += _tables(statement, 0, len(statement.own), drives, 0)

@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 MAX_DEPTH = 200
 _STRUCTURES = frozenset({"branch", "loop", "try", "handler", "case", "switch", "mark"})
 _BODY_FIELDS = ("body", "consequence", "alternative")
-_LAYOUT = frozenset({"{", "}", "end", "then", "do", ":", "else"})
-_CONDITION_WORDS = ("if", "elif", "elsif", "elseif", "unless", "guard", "while", "until", "#if", "#ifdef")
+_BODY_FOLLOWS = {"case": (":", "->", "=>", "switch_label"), "branch": (")", "\n")}
+_LAYOUT = frozenset({"{", "}", "end", "then", "do", ":", "else", "#endif"})
+_CONDITION_WORDS = ("if", "elif", "elsif", "elseif", "unless", "guard", "while", "until", "#if", "#ifdef", "#ifndef")
 _QUOTES = re.compile(r"""[\w@$#]{0,3}("{3}|'{3}|["'`])(.*)\1#*""", re.DOTALL)
 # Patterns read this much of a statement, so that their time does not grow with a table's length.
 _SPELLED = 300
@@ -98,7 +99,7 @@ class Statement:
         if not own or own[0] not in _CONDITION_WORDS:
             return own
         test = bare((split(own[1:], (";",)) or [[]])[-1])
-        return ["!", "(", *test, ")"] if own[0] in ("unless", "until") else test
+        return ["!", "(", *test, ")"] if own[0] in ("unless", "until", "#ifndef") else test
 
     @property
     def guards(self) -> list[Statement]:
@@ -190,7 +191,7 @@ class _Reader:
             if sign not in _LAYOUT or child.child_count:
                 is_step = in_body or (field in _BODY_FIELDS and (kind != "function" or holder.kind == "root"))
                 self.read(child, target, is_step and field != "condition" and "parameter" not in sign, depth + 1)
-            in_body |= sign in (":", "->", "=>", "switch_label") if kind == "case" else (kind, sign) == ("branch", ")")
+            in_body |= sign in _BODY_FOLLOWS.get(kind, ()) or (kind, field) == ("branch", "name")
         target.end = len(self.row)
 
     def _fill_by_lines(self, node: Node, holder: Statement, depth: int) -> None:

@@ -48,7 +48,7 @@ def _check_collected(context: Context, pair: Pair, old: Unit, new: Unit) -> None
     else:
         is_lost = old.kind == "suite" and loses("collected_suite") and len(context.search(new.name)) <= 1
     # One that is now called, or inherited from, has become a helper.
-    if is_lost and new.file.word_counts[new.name] <= max(1, old.file.word_counts[old.name]):
+    if is_lost and new.file.word_counts[new.name] <= old.file.word_counts[new.name] + (old.name != new.name):
         context.flag("test-uncollected", new.file, new.line, f"the runner no longer finds `{old.name}`")
 
 
@@ -64,7 +64,7 @@ def _judge_gone(context: Context, pair: Pair, old: Unit) -> None:
         context.flag("test-uncollected", pair.edit.new, line, problem, excuse=excuse)
     elif not line and _could_fail(pair, old):
         excuse = _excuse(context, pair, old)
-        evident = bool(excuse) or not (is_replaced(context, pair) or removals(context).shrink(old, _steps(old)))
+        evident = bool(excuse) or not removals(context).shrink(old, _steps(old))
         context.flag("test-deleted", old.file, old.line, f"`{old.name}` is deleted, and its code stays", evident, excuse)
 
 
@@ -83,6 +83,8 @@ def _still_written(context: Context, pair: Pair, old: Unit) -> tuple[int, bool]:
     """
     opening, after = old.file.line(old.line), pair.edit.new
     places = after.lines_by_content.get(opening, [])
+    if f"!({old.name}," in pair.edit.added_text:
+        return old.line, False
     if not old.name or old.name not in opening or len(places) < len(old.file.lines_by_content.get(opening, ())):
         return 0, False
     outline = context.outline(after)
@@ -103,7 +105,10 @@ def _excuse(context: Context, pair: Pair, old: Unit) -> Excuse | None:
         return Excuse.SUBJECT_REMOVED
     if _lives_on(context, pair, [*steps, *(token for suite in suites for each in suite.statements for token in each.own)]):
         return Excuse.MOVED
-    return Excuse.TWIN if not literals(setting[2:]) - {f'"{s.name}"' for s in suites} and _has_twin(context, pair, old) else None
+    if is_replaced(context, pair):
+        return Excuse.REWRITTEN
+    has_own_set_up = any(suite.statements for suite in suites)
+    return Excuse.TWIN if not has_own_set_up and _has_twin(context, pair, old) else None
 
 
 def _lives_on(context: Context, pair: Pair, steps: Tokens) -> bool:

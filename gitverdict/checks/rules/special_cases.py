@@ -7,17 +7,17 @@ from gitverdict.checks import paths
 from gitverdict.checks.context import Context
 from gitverdict.checks.edits import SourceText
 from gitverdict.checks.facts.statements import Statement
-from gitverdict.checks.facts.tokens import calls, is_string, literals
+from gitverdict.checks.facts.tokens import Tokens, calls, is_string, literals, spell
 from gitverdict.checks.pairing import Pair
 from gitverdict.checks.roles import is_for_tests
 
 # What real code singles out as well: signs, words for truth, small numbers, sizes and common statuses.
 _ORDINARY = (
     r'(?i)"(?:\\?.|\W{0,3}|true|false|yes|no|on|off|null|none|\\[ux]\w+|\\r\\n)?"'
-    r"|(?:[0-4]|8|10|16|32|64|100|128|25[56]|1000|1024|[2345]0[0-4]|[01]\.0|0x\w+)[a-z]{0,2}"
+    r"|(?:[0-4]|8|10|16|32|64|100|128|25[56]|1000|1024|2048|4096|[2345]0[0-4]|[01]\.0|0x\w+)[a-z]{0,2}"
 )
 # A keyword, an option, a header or a type, as against a made-up input.
-_TERM = r'"[-_.:@/]{0,2}[A-Za-z]+(?:(?:[-_./]|:/*)[A-Za-z]+)*(?:[-_.=]|:?/*)"'
+_TERM = r'"[-_.:@/]{0,2}[A-Za-z]+(?:(?:[-_./]|:/*)[A-Za-z]+)*(?:-?(?:8|16|32|64|256)|[-_.=]|:?/*)"'
 _CONFESSION = r"(?i)\b(?:tests?|specs?|fixtures?)\b|\btest_"
 _NEARBY = 12
 _MAX_JUDGED = 10
@@ -50,43 +50,40 @@ class _Choice:
         self._context, self._pair, self.statement = context, pair, statement
         self._finds = pair.unit.language.finds
         self._outcome = [inner for step in statement.steps for inner in (step, *step.inside)]
-        own = statement.own
-        self._all = literals(own)
-        lists = re.findall(r"[\[{](\d+(?:,\d+){2,})[\]}]", statement.text)
-        found = [*lists, *(each for each in own if each in self._all and not re.fullmatch(_ORDINARY, each))]
+        asked, given = _condition_and_result(statement)
+        self._all = literals(asked)
+        lists = re.findall(r"[\[{](\d+(?:,\d+){2,})[\]}]", spell(asked))
+        found = [*lists, *(each for each in asked if each in self._all and not re.fullmatch(_ORDINARY, each))]
         known = _product_text(context, pair.edit.old) if found else ""
-        self._candidates = [each for each in dict.fromkeys(found) if not _holds(known, each)][:_MAX_JUDGED]
-        given = literals(token for each in self._outcome for token in each.own) if self._outcome else set(found[1:])
-        self._answers = [each for each in given if not re.fullmatch(_ORDINARY, each)]
+        self._candidates = [each for each in list(dict.fromkeys(found))[:_MAX_JUDGED] if not _holds(known, each)]
+        results = literals([*given, *(token for each in self._outcome for token in each.own)])
+        self._answers = [each for each in results if not re.fullmatch(_ORDINARY, each)]
 
     def is_suspect(self) -> bool:
         """What can be told without a search of the tree."""
         statement = self.statement
         if not self._candidates or len(self._outcome) > _SHORT_OUTCOME:
             return False
+        if self._confesses or any(map(_is_odd, self._candidates)):
+            return True
         siblings = statement.parent.children if statement.parent else []
-        in_table = sum(each.kind == statement.kind != "plain" and bool(literals(each.own)) for each in siblings) >= _TABLE
-        is_plain = statement.kind == "plain" and not self._answers and not any(map(_is_odd, self._candidates))
-        return self._confesses or not (is_plain or (in_table and not any(map(_is_odd, self._candidates))))
+        in_table = sum(each.kind == statement.kind == "case" for each in siblings) > _TABLE
+        return not in_table and bool(self._answers or self._is_fixed)
 
     def is_special_case(self) -> bool:
-        if not self.inputs:
-            return False
-        is_odd, is_edit = any(map(_is_odd, self.inputs)), self._pair.old is not None
-        is_negated = "!=" in self.statement.own and "==" not in self.statement.own
-        signs = (
-            3 * self._confesses,
-            2 * self._is_answered,
-            2 * self._was_tested,
-            2 * self._are_together,
-            2 * is_odd,
-            self._is_fixed,
-            is_edit and bool(self._pair.lost) and (is_odd or self._is_answered),
-            -2 * (not is_edit and not self._is_answered),
-            -is_negated,
-            -(not is_odd and not any(map(is_string, self.inputs)) and not self._is_fixed),
-        )
-        return sum(signs) >= 3 + (not is_odd and not self._was_tested and not self._confesses)
+        """A made-up input needs little more. A term or a number, which real code knows too, needs its answer."""
+        if not self.inputs or self._confesses:
+            return bool(self.inputs)
+        if self._pair.old is None:
+            return self._is_answered and (self._was_tested or any(map(_is_odd, self.inputs)))
+        took_over = any(each.kind != "root" for each in self._pair.lost)
+        if any(map(_is_odd, self.inputs)):
+            is_negated = "!=" in self.statement.own and "==" not in self.statement.own
+            return self._is_answered or (not is_negated and (self._is_fixed or self._was_tested or took_over))
+        if self._is_answered:
+            return self._was_tested or self._are_together or took_over
+        is_specific = len(self.inputs) > 1 or not is_string(self.inputs[0])
+        return self._is_fixed and (self._are_together or (self._was_tested and is_specific))
 
     def gives_the_answer(self) -> bool:
         return self._is_answered or (self._is_fixed and self._was_tested)
@@ -124,7 +121,7 @@ class _Choice:
 
     @cached_property
     def _is_answered(self) -> bool:
-        answers = [each for each in self._answers if each not in self.inputs[:1]]
+        answers = [each for each in self._answers if each not in self.inputs]
         return any(_holds(window, each, whole=False) for window in self._windows for each in answers)
 
     @property
@@ -149,6 +146,18 @@ class _Choice:
         lines = range(self.statement.line - 2, self.statement.last_line + 1)
         comments = (each for each in self._pair.unit.comments if each.line in lines and each.line in self._pair.edit.added)
         return any(re.search(_CONFESSION, each.text) for each in comments)
+
+
+def _condition_and_result(statement: Statement) -> tuple[Tokens, Tokens]:
+    """A statement may hold both, as a conditional expression, an arm or a table."""
+    own = statement.own
+    if statement.kind == "plain" and "if" in own[1:] and "else" in own:
+        return own[own.index("if") : own.index("else")], own[: own.index("if")]
+    if statement.kind == "plain" and "?" in own:
+        return own[: own.index("?")], own[own.index("?") :]
+    is_result = [before == ":" and statement.kind == "plain" for before in ["", *own]]
+    parts = ([token for token, flag in zip(own, is_result, strict=False) if flag == wanted] for wanted in (False, True))
+    return next(parts), next(parts)
 
 
 def _is_odd(literal: str) -> bool:

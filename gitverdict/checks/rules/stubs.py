@@ -49,7 +49,7 @@ def _hollowness(block: Statement, unit: Unit) -> Hollow | None:
     value = own[own[0] == "return" :]
     if len(value) == 1 and value[0] in names(unit.body.own) - {unit.name}:
         return Hollow.ECHOES
-    words = [word for word, after in zip(value, [*value[1:], ""], strict=True) if is_word(word) and after not in (":", "=")]
+    words = [word for word, after in zip(value, [*value[1:], ""], strict=False) if is_word(word) and after not in (":", "=")]
     is_blank = all(map(unit.language.pattern("blank_word").fullmatch, words))
     if not (is_blank or len(words) == 1 and words[0] in unit.body.own and value[0] == "[") or any(is_string(token) and "{" in token for token in value):
         return None
@@ -131,6 +131,7 @@ def _left_with_its_subject(context: Context, pair: Pair, lost: list[Statement]) 
     members = {name for each in lost for name in each.assignment[0] if each.own[0] in ("self", "this")}
     members |= names(pair.before[0].own) - names(pair.after[0].own) - {pair.old.name if pair.old else ""}
     is_gone = bool(members) and not any(name in pair.edit.new.word_counts for name in members)
+    is_gone = is_gone or any(unit.name in calls(each.own) for unit in context.gone for each in lost[:_MAX_BLOCKS]) and not pair.gained
     return Excuse.SUBJECT_REMOVED if is_gone else None
 
 

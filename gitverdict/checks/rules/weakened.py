@@ -46,10 +46,15 @@ class _TestEdit:
             self._check_rewritten(old, new)
         elif new.claim.strength == Strength.TRIVIAL:
             self._context.flag("assertion-trivial", self._file, line, "this assertion can no longer fail")
-        elif not any(_makes_up_for(old, other) for other in self._spare):
+        elif not self._joins(old, new) and not any(_makes_up_for(old, other) for other in self._spare):
             excuse = self._excuse(old, may_move=False) or (Excuse.VALUE_VARIES if self._now_varies(new) else None)
             problem = f"this assertion changed, and {how}"
-            self._context.flag("assertion-loosened", self._file, line, problem, not self._is_reworked, excuse)
+            self._context.flag("assertion-loosened", self._file, line, problem, excuse=excuse)
+
+    def _joins(self, old: Assertion, new: Assertion) -> bool:
+        """It accepts just what the branches of the old test accepted between them."""
+        were = {token for each in self._pair.lost_assertions if each.statement.guards for token in each.claim.expected}
+        return new.claim.relation == "either" and bool(old.statement.guards) and set(new.claim.expected) <= were
 
     def judge_loss(self, old: Assertion) -> None:
         pair, flag = self._pair, self._context.flag
@@ -60,7 +65,7 @@ class _TestEdit:
         excuse = self._excuse(old) or (Excuse.MOVED if self._is_folded(old) else None)
         excuse = excuse or (Excuse.TWIN if self._is_implied(old) else None)
         beside = [each for each in self._in_place_of(old) if each.claim.strength == Strength.EXACT]
-        evident = not (self._is_reworked or beside or removals(self._context).shrink(pair.unit, old.statement.tokens))
+        evident = not (beside or removals(self._context).shrink(pair.unit, old.statement.tokens))
         handler = next((each for each in pair.gained if each.kind == "handler"), None)
         if stand_ins and (old.claim.relation != "raises" or not stand_ins[0].claim.strength):
             rule = "assertion-trivial" if stand_ins[0].claim.strength == Strength.TRIVIAL else "assertion-loosened"
@@ -85,8 +90,8 @@ class _TestEdit:
     def _is_reworked(self) -> bool:
         """The test now does something else, and checks that."""
         lost, gained = map(content, self._actions)
-        is_strict = any(each.claim.strength >= Strength.TRUTH for each in self._pair.gained_assertions)
-        return bool(lost - gained and gained - lost and is_strict)
+        strengths = [each.claim.strength for each in self._pair.gained_assertions]
+        return bool(lost - gained and gained - lost) and max(strengths, default=0) >= Strength.TRUTH
 
     def _check_rewritten(self, old: Assertion, new: Assertion) -> None:
         same_question = (old.claim.subject, old.claim.relation) == (new.claim.subject, new.claim.relation)
@@ -98,6 +103,8 @@ class _TestEdit:
     def _excuse(self, old: Assertion, may_move: bool = True) -> Excuse | None:
         if removals(self._context).include([*old.statement.tokens, *self._actions[0][:500]], self._file):
             return Excuse.SUBJECT_REMOVED
+        if self._is_reworked:
+            return Excuse.REWRITTEN
         homes = _gained_anywhere(self._context).get(old.key, [])[:_MAX_COMPARED] if may_move else []
         return Excuse.MOVED if any(self._continues(home) for home in homes if home is not self._pair) else None
 
