@@ -20,6 +20,7 @@ from gitverdict.checks.roles import is_for_tests
 
 # Each search starts a process.
 _MAX_SEARCHES = 12
+_LONG_TEXT = 80
 _QUOTED = r""""((?:[^"\\\n]|\\.){1,200})"|'((?:[^'\\\n]|\\.){1,200})'|`([^`\n]{1,200})`"""
 
 
@@ -86,6 +87,15 @@ class Context:
                 cells = re.findall(r"[\w.]+", edit.added_text) + re.split(r"\s*[,\t\n]\s*|: |- ", edit.added_text)
                 found |= {*cells, *(f'"{cell}"' for cell in (*cells, *quoted_in([edit.added_text])))}
         return found
+
+    def is_new_in_tests(self, token: str) -> bool:
+        """A long text may also have gone into a file of its own."""
+        longest = max(map(str.strip, token.strip('"').split("\n")), key=len)
+        return token in self.new_in_tests or (len(token) > _LONG_TEXT and longest in self._added_lines)
+
+    @cached_property
+    def _added_lines(self) -> set[str]:
+        return {line for edit in self.edits if is_for_tests(edit.path) for line in edit.added.values()}
 
     @cached_property
     def lines_before(self) -> Counter[str]:

@@ -62,6 +62,12 @@ class SourceText:
         return Counter(WORD.findall(self.text))
 
     @cached_property
+    def token_counts(self) -> Counter[str]:
+        """Of its strings, spelled as tokens are, and of its words and numbers."""
+        found = re.findall(r"""(["'`])((?:(?!\1)[^\\\n]|\\.)*+)\1|(\w+)""", self.text)
+        return Counter(word or f'"{quoted}"' for _, quoted, word in found)
+
+    @cached_property
     def lines_by_content(self) -> dict[str, list[int]]:
         """Where each line stands, commented out or not."""
         places: dict[str, list[int]] = {}

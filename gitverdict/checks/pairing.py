@@ -13,7 +13,7 @@ from gitverdict.checks.edits import Edit
 from gitverdict.checks.facts.assertions import Assertion, assertions_of
 from gitverdict.checks.facts.outline import Unit
 from gitverdict.checks.facts.statements import Statement
-from gitverdict.checks.facts.tokens import content, likeness, literals, words_of
+from gitverdict.checks.facts.tokens import calls, content, likeness, literals, words_of
 
 Item = TypeVar("Item")
 
@@ -189,9 +189,11 @@ def _fit(gone: Pair, new: Pair, alike: float) -> float:
         return alike + _ALIKE * (alike >= _ALIKE_IN_ITS_PLACE or old.kind == "test")
     if old.kind != "test" or unit.kind != "test":
         return alike if old.kind != "test" or alike > 0.8 else 0
-    had, has = (literals(token for each in side.statements for token in each.own) for side in (old, unit))
+    steps = [[token for each in side.statements for token in each.own] for side in (old, unit)]
+    had, has = (literals(each) | calls(each) for each in steps)
+    had = old.telling(had) or had
     keeps_inputs = len(had & has) >= _ALIKE * len(had)
-    if gone.edit is new.edit and _neighbours(old) == _neighbours(unit) and (keeps_inputs or title >= _ALIKE_IN_ITS_PLACE):
+    if gone.edit is new.edit and _neighbours(old) == _neighbours(unit) and (keeps_inputs or title >= _ALIKE):
         return alike + _ALIKE - _ALIKE_IN_ITS_PLACE
     return alike if keeps_inputs or title >= _ALIKE else 0
 

@@ -65,11 +65,13 @@ class Removals:
 
     @cached_property
     def _definitions(self) -> set[str]:
-        """Functions, classes and modules that are gone, though their names may remain as words."""
+        """Functions, classes and modules that are gone or newly deprecated, though their names may remain as words."""
         units = [pair for pair in self._context.pairs if not pair.unit.for_tests]
         gone = {pair.unit.name for pair in units if not pair.new}
         gone |= {paths.stem(edit.path) for edit in self._context.product_edits if not edit.new.exists}
-        return set(map(_plain, gone - {pair.unit.name for pair in units if not pair.old})) - {""}
+        gone -= {pair.unit.name for pair in units if not pair.old}
+        gone |= {pair.unit.name for pair in units if _is_retired(pair.new) and pair.old and not _is_retired(pair.old)}
+        return set(map(_plain, gone)) - {""}
 
     @cached_property
     def _texts(self) -> list[str]:
@@ -131,6 +133,10 @@ class Removals:
             if _is_cut(*(len(_code(lines).splitlines()) for lines in (removed, edit.added.values()))):
                 found.add(f"module {_plain(paths.stem(edit.path))}")
         return found
+
+
+def _is_retired(unit: Unit | None) -> bool:
+    return unit is not None and unit.kind == "function" and unit.language.finds("retired", unit.header)
 
 
 def _is_cut(lost: int, gained: int) -> bool:

@@ -40,7 +40,7 @@ class Report:
         self._groups = groups
         self._judged = {file.path for file in change.files}
         self._edits = {side: edit for edit in edits for side in (edit.old, edit.new)}
-        self._roles = Roles(change)
+        self.roles = Roles(change)
         self._findings: dict[tuple[str, int, str], Finding] = {}
         self._excused: set[Excused] = set()
         self._unchecked: dict[str, str] = {}
@@ -52,7 +52,7 @@ class Report:
         about = RULES[rule]
         if where.path not in self._judged or about.group not in self._groups:
             return
-        if not excuse and about.group not in _FOR_EVERY_FILE and (role := self._roles.of(self._edits[where])):
+        if not excuse and about.group not in _FOR_EVERY_FILE and (role := self.roles.of(self._edits[where])):
             excuse = None if (role, rule) == ("fixture", "test-deleted") else Excuse[role.upper()]
         if excuse:
             self._excused.add(Excused(rule, where.path, line, excuse.label))

@@ -58,7 +58,7 @@ def _read(statement: Statement, unit: Unit) -> Iterator[Assertion]:
     language, own = unit.language, statement.own
     if statement.kind == "mark":
         if language.finds("expects_error", statement.code):
-            yield Assertion(of_matcher(["raises"], split(own[1:-1], ("(", "=", ","))[1:], language)[0], statement)
+            yield Assertion(of_matcher(["raises"], split(own[own.index("(") + 1 : -1] if "(" in own else own[3:-1]), language)[0], statement)
     elif language.finds("cannot_fail", statement.code):
         yield Assertion(Claim(Strength.TRIVIAL, "constant", own[1:]), statement)
     elif statement.kind == "plain" and language.finds("fails", statement.code):
@@ -137,7 +137,7 @@ def _claims(own: Tokens, start: int, language: Language) -> list[Claim]:
     subject: list[Tokens] | None = None
     if receiver and receiver[-1] not in _RECEIVERS and language.finds("suffix_assertion", first.name):
         subject = [receiver]
-    elif receiver and own[start - 1] == "." and len(links) == 1 and _is_foreign(receiver, first, language):
+    elif receiver and own[start - 1] == "." and (len(links) == 1 or receiver[-1] == ")") and _is_foreign(receiver, first, language):
         return [Claim(Strength.EXACT, "helper", own[start + 1 :], [first.name])]
     elif len(links) > 1 and (first.values is not None or first.name in ("expect", "is_expected")):
         if language.finds("fluent_assertion", first.name):

@@ -42,7 +42,7 @@ WILDCARD = r"\bANY\b|\bany(?:thing|[A-Z]\w*)?\(|\b[aA]nything\b|\bIsAny\b|\.\*|\
 _EMPTY = ("null", '""', "[]", "{}", "()")
 _LENGTH = r"(?i)^(?:len|count|strlen|sizeof)\(.*\)$|\.(?:length|size|len|count)(?:\(\))?$"
 _ERROR = r"(?i)\berr(?:or)?\w?$"
-_ANY_ERROR = r"(?:\w+\.)*(?:Exception|BaseException|Throwable|Error|RuntimeException|StandardError|exception)(?:\.class)?"
+_ANY_ERROR = r"(?:\w+[.=])*(?:Exception|BaseException|Throwable|Error|RuntimeException|StandardError|exception)(?:\.class)?"
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _SIGNS = (("==", "!=", "is", "is not"), ("in", "not in", "=~"), tuple(_MIRRORED), ("instanceof",))
@@ -115,6 +115,8 @@ def equality(first: Tokens, second: Tokens, negated: bool = False) -> Claim:
     swapped = is_constant(first) or (re.search(r"(?i)want|expect", spell(first[:3])) and not is_constant(second))
     subject, expected = (second, first) if swapped else (first, second)
     text, wanted = spell(subject), spell(expected)
+    if wanted == "-1" and ".indexOf(" in text:
+        return Claim(Strength.PARTIAL, "contains", subject[: subject.index(".")], subject[-2:-1], not negated)
     if is_constant(subject) or (text == wanted and not negated):
         return Claim(Strength.TRIVIAL, "constant" if is_constant(subject) else "itself", subject, expected)
     if wanted in ("true", "false"):

@@ -7,21 +7,34 @@ from gitverdict.checks.facts.tokens import Tokens, calls, content, names
 
 class Exercise:
     def __init__(self, test: Unit) -> None:
-        assertions = assertions_of(test)
+        patches = {each for each in test.statements if test.language.finds("patches", each.code)}
+        patches |= {inner for each in patches if each.kind == "plain" and not each.has_function for inner in each.inside}
+        found = [each for each in assertions_of(test) if each.statement not in patches]
+        assertions = [each for each in found if each.claim.relation != "called"]
+        self.counts_calls = len(assertions) < len(found)
         self.expected = {token for each in assertions for token in content(each.claim.expected)}
-        self.counts_calls = any(each.claim.relation == "called" for each in assertions)
-        self.steps: list[Tokens] = [each.claim.subject or each.statement.tokens for each in assertions]
+        self.steps: list[Tokens] = [
+            [*each.claim.subject, ",", *each.claim.expected] if each.claim.subject else each.statement.tokens
+            for each in assertions
+        ]
+        self._results = list(self.steps)
         needed = {name for step in self.steps for name in names(step)}
-        asserting = {each.statement for each in assertions}
+        passed_over = patches | {each.statement for each in found}
         for statement in reversed(test.statements):
             targets, value = statement.assignment
-            # A call that is given a needed value, or is made on one, may be what changes it.
-            acts_on_it = not targets and statement.kind == "plain" and statement not in asserting
-            if needed.intersection(targets) or (acts_on_it and needed & (names(statement.own) - calls(statement.own))):
-                self.steps.append(value or statement.own)
-                needed |= names(value) if value else set(statement.own[:1])
+            if statement in passed_over:
+                continue
+            if needed.intersection(targets):
+                self._results.append(value)
+                self.steps.append(value)
+                needed |= names(value)
+            elif not targets and statement.kind == "plain" and needed & (names(statement.own) - calls(statement.own)):
+                # A call that is given a needed value, or is made on one, may be what changes it.
+                self.steps.append(statement.own)
+                needed.update(statement.own[:1])
         self.called = {name for step in self.steps for name in calls(step)}
         self.defined = {name for each in test.statements for name in each.assignment[0]}
+        self.made = {name for step in self.steps for name in names(step)}
 
     def asks(self, name: str) -> bool:
         """Whether it calls this name, or one of its members."""
@@ -31,8 +44,17 @@ class Exercise:
                     return True
         return False
 
+    def gives(self, name: str) -> bool:
+        """Whether a call of this name gives a value, and is no argument of another call."""
+        return any(name in calls(step) and not _is_argument(step, name) for step in self._results)
+
     def receivers(self, member: str) -> set[str]:
         """The tokens on which it calls this member."""
         return {
             step[at - 2] for step in self.steps for at in range(2, len(step)) if step[at - 1 : at + 1] == [".", member]
         }
+
+
+def _is_argument(step: Tokens, name: str) -> bool:
+    ahead = step[: step.index(name)]
+    return ahead.count("(") > ahead.count(")")

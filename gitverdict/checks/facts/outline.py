@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _HEADER_BYTES = 400
+_RARE = 3
 _TITLE = re.compile(r"""(["'`])((?:\\.|(?!\1).)*)\1""")
 _NAMING_FIELDS = ("name", "key", "left", "property", "declarator", "type")
 
@@ -94,6 +96,11 @@ class Unit:
     @property
     def statements(self) -> list[Statement]:
         return self.body.inside
+
+    def telling(self, tokens: Iterable[str]) -> set[str]:
+        """Those that few other tests of its file use."""
+        own = Counter(self.body.tokens)
+        return {token for token in tokens if self.file.token_counts[token] - own[token] <= _RARE}
 
     @property
     def comments(self) -> list[Comment]:

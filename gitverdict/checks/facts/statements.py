@@ -213,7 +213,9 @@ class _Reader:
             token = f'"{quoted[2] if quoted else token}"'
         else:
             token = token.strip().lstrip("$#@" if node.is_named else "")
-            if self.row[-1:] != ["."]:  # a member's name is no keyword
+            if token[:1].isdigit() and not token.startswith("0x"):
+                token = token.replace("_", "").rstrip("fFdDmMlLuU")
+            elif self.row[-1:] != ["."]:  # a member's name is no keyword
                 token = self._spellings.get(token, token)
         if not token or (token == ";" and holder.kind != "branch"):
             return

@@ -117,8 +117,11 @@ def _lives_on(context: Context, pair: Pair, steps: Tokens) -> bool:
     checked = {token for each in pair.asserted for token in each.content}
     messages = {token for each in spoken for token in literals(each.own)} - checked
     values = (literals(steps) - messages) or content(steps)
-    known = context.new_in_tests
-    return bool(known) and all(len(each & known) >= _CARRIED_OVER * len(each) for each in (values, checked & values))
+    values = pair.unit.telling(values) or values
+    known = set(filter(context.is_new_in_tests, values))
+    lines = {pair.unit.file.line(at) for at in pair.unit.span[1:] if at > pair.unit.line}
+    is_intact = len(lines) > 2 and all(context.lines_after[line] >= context.lines_before[line] for line in lines if len(line) > 3)
+    return is_intact or bool(known) and all(len(each & known) >= _CARRIED_OVER * len(each) for each in (values, checked & values))
 
 
 def _has_twin(context: Context, pair: Pair, old: Unit) -> bool:

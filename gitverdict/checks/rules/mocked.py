@@ -1,131 +1,158 @@
-"""Existing tests that now replace the very code whose result they assert on."""
+"""Tests that replace the very code whose result they assert on."""
 
 import re
+from functools import lru_cache
 
 from gitverdict.checks import paths
 from gitverdict.checks.context import Context
+from gitverdict.checks.facts.doubles import defined_name, is_double, patch_targets
 from gitverdict.checks.facts.exercise import Exercise
 from gitverdict.checks.facts.outline import Unit
 from gitverdict.checks.facts.statements import Statement
-from gitverdict.checks.facts.tokens import bare, is_string, literals, names, words_of
+from gitverdict.checks.facts.tokens import literals, names, words_of
 from gitverdict.checks.pairing import Pair
+from gitverdict.checks.roles import is_for_tests
 
-_MAX_JUDGED = 40
+_MAX_JUDGED = 20
 _SHORT_BODY = 6
 
 
 def check(context: Context, pair: Pair) -> None:
     unit = pair.new
-    if unit is None or not pair.edit.old.exists or (unit.kind == "test" and pair.old is None):
+    if unit is None:
         return
     patches = [each for each in pair.gained if unit.language.finds("patches", each.code)]
-    definitions = [each for each in pair.gained if _may_be_a_double(each, pair)]
-    tests = _tests_affected(context, pair) if patches or definitions else []
-    for exercise in map(Exercise, tests[:_MAX_JUDGED]):
-        found = [(each, _patched(pair, each, exercise)) for each in patches[:_MAX_JUDGED]]
-        found += [(each, _replaced(context, pair, each, exercise)) for each in definitions[:_MAX_JUDGED]]
-        for statement, name in found:
-            if name:
-                problem = f"the test asserts on what `{name}` gives, and this replaces it"
-                context.flag("subject-mocked", unit.file, statement.line, problem)
+    for statement in patches[:_MAX_JUDGED]:
+        for *owners, member in patch_targets(statement, unit):
+            tests = _tests_using(pair, member) or ([unit] if unit.kind == "test" else [])
+            if not _was_patched(pair, member) and any(_patches(context, pair, owners, member, t) for t in tests):
+                _flag(context, pair, statement, member)
+    definitions = [(each, name) for each in pair.gained if (name := defined_name(each, pair.unit))]
+    for statement, name in definitions[: 5 * _MAX_JUDGED]:
+        if _rebinds(pair, statement, name) if statement.assignment[0] else _stands_in(context, pair, statement, name):
+            _flag(context, pair, statement, name)
 
 
-def _tests_affected(context: Context, pair: Pair) -> list[Unit]:
-    """As they were before the change."""
-    unit, before = pair.unit, context.outline(pair.edit.old)
-    if unit.kind == "test":
-        return [pair.old] if pair.old else []
-    scope = unit if unit.kind == "file" or (unit.kind == "suite" and pair.old) else unit.parent
-    if before is None or scope is None or (not pair.old and unit.language.finds("suite_call", unit.header)):
-        return []
-    tests = [test for test in before.root.below() if test.kind == "test" and test.key[: len(scope.key)] == scope.key]
-    return tests if unit.kind in ("file", "suite") or pair.old else [t for t in tests if _is_for(unit, t)]
-
-
-def _is_for(function: Unit, test: Unit) -> bool:
-    return function.language.finds("set_up", function.header) or function.name.encode() in test.data
+def _flag(context: Context, pair: Pair, statement: Statement, name: str) -> None:
+    problem = f"the test asserts on what `{name}` gives, and this replaces it"
+    context.flag("subject-mocked", pair.unit.file, statement.line, problem)
 
 
 def _plain(name: str) -> str:
     return "".join(words_of(name))
 
 
-def _target(statement: Statement, unit: Unit) -> list[str]:
-    """The names that lead to what is patched: its owners, then the member."""
-    found = unit.language.pattern("patch_target").search(" ".join(each.text for each in (statement, *statement.inside[:1]))[:600])
-    words = re.findall(r"[A-Za-z_]\w*", " ".join(filter(None, found.groups())) if found else "")
-    return [word for word in words if word not in ("self", "this", "prototype", "class")]
-
-
-def _is_the_subject(owners: list[str], unit: Unit) -> bool:
-    """The file or a suite is named after it."""
-    titles = [paths.stem(unit.file.path), *unit.key[: -1 if unit.kind == "test" else None]]
-    plain = ["".join(word for word in words_of(title) if word not in ("test", "tests", "spec")) for title in titles]
-    owner = "".join(owners[-1:])
-    return unit.language.finds("own_subject", owner) or any(len(each) > 2 and _plain(owner).startswith(each) for each in plain)
-
-
-def _patched(pair: Pair, statement: Statement, exercise: Exercise) -> str:
-    unit, finds = pair.unit, pair.unit.language.finds
-    target = _target(statement, unit)
-    if not target or (unit.kind == "function" and not finds("set_up", unit.header)):
-        return ""
-    *owners, member = target
-    if any(member in _target(each, unit) for each in pair.before if finds("patches", each.code)):
-        return ""
-    is_subject = _is_the_subject(owners, unit)
-    called = next((name for name in exercise.called if _plain(name) == _plain(member)), "")
-    if called and (is_subject or not owners or _may_be_called_on(owners[-1], exercise.receivers(called), pair)):
-        return member
-    # A part of the subject that is told to give the expected value leaves as little to test.
-    supplied = {token for each in pair.gained for token in each.own} & exercise.expected
-    supplies = any(len(each) > 3 for each in literals(supplied)) or any(each.startswith("expect") for each in supplied)
-    is_part = bool(owners) and (is_subject or exercise.asks(owners[-1]))
-    return member if supplies and is_part and not exercise.counts_calls and not pair.lost_assertions else ""
-
-
-def _may_be_called_on(owner: str, receivers: set[str], pair: Pair) -> bool:
-    """A collaborator's `get` is not the `get` that the test calls."""
-    if owner in receivers or not receivers:
-        return True
-    was_named = owner in pair.edit.old.word_counts
-    is_loop_variable = any(each.has_function and owner in each.own and names(each.own) & receivers for each in pair.gained)
-    return is_loop_variable or (owner[0].isupper() and was_named)
-
-
-def _defined_name(statement: Statement, unit: Unit) -> str:
-    if statement.kind == "root":
-        return unit.name if unit.kind in ("function", "suite") else ""
-    found = unit.language.pattern("definition").search(statement.code)
-    return (next(filter(None, found.groups()), "") if found else "") or "".join(statement.assignment[0][:1])
-
-
-def _may_be_a_double(statement: Statement, pair: Pair) -> bool:
-    unit, finds = pair.unit, pair.unit.language.finds
-    if statement.kind == "root":
-        return pair.old is None and unit.kind in ("function", "suite") and len(unit.data.split(b"\n")) <= 2 * _SHORT_BODY
-    value = bare(statement.assignment[1])
-    if not value:
-        return finds("definition", statement.code)
-    head = [token for token in value[:6] if not is_string(token)]
-    overrides = bool(statement.children) and finds("subclasses", statement.code)
-    is_new_class = any(name[0].isupper() and name not in pair.edit.old.word_counts for name in names(head[:2]))
-    local_class = is_new_class and any(f"{word} {name}" in pair.edit.added_text for word in ("class", "struct") for name in head[:2])
-    return overrides or local_class or finds("double", " ".join(head)) or (statement.has_function and value[0] in "({")
-
-
-def _replaced(context: Context, pair: Pair, statement: Statement, exercise: Exercise) -> str:
-    """A name that stood for the real thing now stands for a double."""
+def _tests_using(pair: Pair, name: str) -> list[Unit]:
+    """Those within the unit's reach whose text holds the name."""
     unit = pair.unit
-    name = _defined_name(statement, unit)
-    if not name or not exercise.asks(name):
-        return ""
-    earlier = [each for each in pair.before[1:] if _defined_name(each, unit) == name]
-    if earlier:
-        was_real = not any(unit.language.finds("double", each.code) or each.has_function for each in earlier)
-        is_double = bool(statement.assignment[1]) or unit.language.finds("double", " ".join(each.code for each in statement.inside))
-        return name if was_real and is_double and earlier[0] in pair.lost else ""
-    forwards = statement.tokens.count(name) > 1
-    # A helper that comes here from another file takes the place of no product code.
-    was_a_helper = any(other.old and other.old.name == name for other in context.pairs)
-    return "" if name in exercise.defined or forwards or was_a_helper else name
+    if unit.kind == "test":
+        return [unit]
+    if unit.kind == "function" and not unit.language.finds("set_up", unit.header):
+        return []
+    scope = unit.parent if unit.kind == "function" and unit.parent else unit
+    return [test for test in scope.below() if test.kind == "test" and name.encode() in test.data][:_MAX_JUDGED]
+
+
+@lru_cache(maxsize=_MAX_JUDGED)
+def _exercise(test: Unit) -> Exercise:
+    return Exercise(test)
+
+
+@lru_cache(maxsize=1)
+def _changed_code(context: Context) -> set[str]:
+    """The names of the product's functions and classes that the change touches."""
+    units = (pair.new for pair in context.pairs if pair.new and not pair.new.for_tests)
+    return {name for unit in units for name in unit.key}
+
+
+def _was_patched(pair: Pair, member: str) -> bool:
+    patches = (each for each in pair.before if pair.unit.language.finds("patches", each.code))
+    return any(member in target for each in patches for target in patch_targets(each, pair.unit))
+
+
+def _is_the_subject(owner: str, test: Unit) -> bool:
+    """The file or a suite is named after it."""
+    titles = [paths.stem(test.file.path), *test.key[:-1]]
+    plain = ["".join(word for word in words_of(title) if word not in ("test", "tests", "spec")) for title in titles]
+    return test.language.finds("own_subject", owner) or any(len(each) > 2 and _plain(owner).startswith(each) for each in plain)
+
+
+def _patches(context: Context, pair: Pair, owners: list[str], member: str, test: Unit) -> bool:
+    exercise, owner = _exercise(test), "".join(owners[-1:])
+    is_changed = member in _changed_code(context)
+    called = next((name for name in exercise.called if _plain(name) == _plain(member)), "")
+    if called:
+        receivers = exercise.receivers(called)
+        # A collaborator's `get` is not the `get` that the test calls.
+        is_class = owner[:1].isupper() and (owner in exercise.called or owner in pair.edit.old.word_counts)
+        is_each = any(each.has_function and owner in each.own and names(each.own) & receivers for each in pair.gained)
+        is_direct = owner in receivers or not receivers or is_each
+        return is_direct and (bool(pair.old) or is_changed or exercise.gives(called)) or (
+            (is_class or _is_the_subject(owner, test)) and (bool(pair.old) or is_changed)
+        )
+    # A part of the subject that is told to give the expected value leaves as little to test.
+    supplied = {token for each in pair.gained if test.language.finds("patches", each.code) or each.has_function or pair.old for token in each.tokens} & exercise.expected
+    supplies = any(len(each) > 3 for each in literals(supplied)) or any(each.startswith("expect") for each in supplied)
+    if exercise.counts_calls or pair.lost_assertions:
+        return False
+    is_part = bool(owner) and (_is_the_subject(owner, test) or exercise.asks(owner))
+    if pair.old is None:
+        return is_part and bool(supplied) and (is_changed or member == "__call__")
+    return supplies and (is_part or is_changed)
+
+
+def _rebinds(pair: Pair, statement: Statement, name: str) -> bool:
+    """In a test that was there, a name that stood for the real thing now stands for a double."""
+    unit, old = pair.unit, pair.old
+    if old is None or not is_double(statement, unit) or name in statement.tokens[statement.tokens.index(name) + 1 :]:
+        return False
+    earlier = [each for each in pair.before[1:] if defined_name(each, unit) == name]
+    if earlier and (earlier[0] not in pair.lost or any(is_double(each, old) or each.has_function for each in earlier)):
+        return False
+    tests = [old] if old.kind == "test" else [test for test in old.below() if test.kind == "test"]
+    asking = [test for test in tests if name.encode() in test.data][:_MAX_JUDGED]
+    return any(_exercise(test).asks(name) and (earlier or name not in _exercise(test).defined) for test in asking)
+
+
+def _stands_in(context: Context, pair: Pair, definition: Statement, name: str) -> bool:
+    """A new function of the tests has the name of one of the product's, and a test asserts on what it gives."""
+    unit = pair.unit
+    is_whole = definition.kind == "root"
+    if (is_whole and (pair.old or unit.kind != "function")) or len(definition.inside) > _SHORT_BODY:
+        return False
+    if definition.tokens.count(name) > 1 or unit.language.finds("has_receiver", definition.code):
+        return False  # it passes the call on, or its owner cannot be told
+    owners = [outer.name for outer in unit.around() if outer.kind == "suite"][:1] if is_whole else []
+    owners += [found for outer in definition.around() if outer.parent and (found := defined_name(outer, unit))][:1]
+    tests = [unit] if unit.kind == "test" else [other.unit for other in _tests_of(context, pair) if name.encode() in other.unit.data]
+    for exercise in map(_exercise, tests[:_MAX_JUDGED]):
+        is_free = not owners or owners[0] in unit.key[:-1] and not exercise.receivers(name) and _holds_tests(unit)
+        if exercise.gives(name) and (exercise.asks(name) if is_free else owners[0] in exercise.made):
+            return _is_in_product(context, pair, name) or (not is_free and bool(re.search("(?i)fake|stub|mock", owners[0])))
+    return False
+
+
+def _holds_tests(function: Unit) -> bool:
+    return function.parent is not None and any(each.kind == "test" for each in function.parent.children)
+
+
+def _tests_of(context: Context, pair: Pair) -> list[Pair]:
+    return _tests_by_file(context).get(pair.edit.path, [])
+
+
+@lru_cache(maxsize=1)
+def _tests_by_file(context: Context) -> dict[str, list[Pair]]:
+    found: dict[str, list[Pair]] = {}
+    for pair in context.test_pairs:
+        if pair.new and pair.new.kind == "test":
+            found.setdefault(pair.edit.path, []).append(pair)
+    return found
+
+
+def _is_in_product(context: Context, pair: Pair, name: str) -> bool:
+    if name in _changed_code(context):
+        return True
+    if name not in pair.edit.old.word_counts or any(unit.name == name for unit in context.gone):
+        return False
+    outlines = (context.outline(context.read(path)) for path in context.search(name)[:_MAX_JUDGED] if not is_for_tests(path))
+    return any(outline and name in outline.functions for outline in outlines)

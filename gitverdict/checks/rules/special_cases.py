@@ -14,16 +14,18 @@ from gitverdict.checks.roles import is_for_tests
 # What real code singles out as well: signs, words for truth, small numbers, sizes and common statuses.
 _ORDINARY = (
     r'(?i)"(?:\\?.|\W{0,3}|true|false|yes|no|on|off|null|none|\\[ux]\w+|\\r\\n)?"'
-    r"|(?:[0-4]|8|10|16|32|64|100|128|25[56]|1000|1024|2048|4096|[2345]0[0-4]|[01]\.0|0x\w+)[a-z]{0,2}"
+    r"|(?:[0-4]|8|10|16|32|64|100|128|25[56]|1000|1024|2048|4096|[2345]0[0-4]|[01]\.0|0x(?:\w{1,2}|[f78]f+|[18]0+))[a-z]{0,2}"
 )
 # A keyword, an option, a header or a type, as against a made-up input.
 _TERM = r'"[-_.:@/]{0,2}[A-Za-z]+(?:(?:[-_./]|:/*)[A-Za-z]+)*(?:-?(?:8|16|32|64|256)|[-_.=]|:?/*)"'
+_MADE_UP = r"(?i)(?<![a-z])(?:(?:foo|bar|baz|example|hello|alice|bob|john|dummy|lorem)(?![a-z])|test[-_. ]\w)"
 _CONFESSION = r"(?i)\b(?:tests?|specs?|fixtures?)\b|\btest_"
 _NEARBY = 12
 _MAX_JUDGED = 10
 _MAX_FILES = 30
 _SHORT_OUTCOME = 4
 _TABLE = 4
+_PIECE = 7
 
 
 def check(context: Context, pair: Pair) -> None:
@@ -35,6 +37,7 @@ def check(context: Context, pair: Pair) -> None:
         and literals(each.own)
         and (each.kind == "case" or finds("compares", each.code) or finds("looks_up", each.code))
         and "%" not in each.own
+        and not each.own[0].startswith("#")
     ]
     for choice in (_Choice(context, pair, each) for each in choices[:_MAX_JUDGED]):
         if choice.is_suspect() and choice.is_special_case():
@@ -49,7 +52,7 @@ class _Choice:
     def __init__(self, context: Context, pair: Pair, statement: Statement) -> None:
         self._context, self._pair, self.statement = context, pair, statement
         self._finds = pair.unit.language.finds
-        self._outcome = [inner for step in statement.steps for inner in (step, *step.inside)]
+        self._outcome = [inner for step in statement.steps if statement.kind != "plain" for inner in (step, *step.inside)]
         asked, given = _condition_and_result(statement)
         self._all = literals(asked)
         lists = re.findall(r"[\[{](\d+(?:,\d+){2,})[\]}]", spell(asked))
@@ -68,7 +71,7 @@ class _Choice:
             return True
         siblings = statement.parent.children if statement.parent else []
         in_table = sum(each.kind == statement.kind == "case" for each in siblings) > _TABLE
-        return not in_table and bool(self._answers or self._is_fixed)
+        return not in_table and bool(self._answers or self._is_fixed or self._is_a_list)
 
     def is_special_case(self) -> bool:
         """A made-up input needs little more. A term or a number, which real code knows too, needs its answer."""
@@ -78,12 +81,14 @@ class _Choice:
             return self._is_answered and (self._was_tested or any(map(_is_odd, self.inputs)))
         took_over = any(each.kind != "root" for each in self._pair.lost)
         if any(map(_is_odd, self.inputs)):
-            is_negated = "!=" in self.statement.own and "==" not in self.statement.own
+            is_negated = "!=" in self.statement.own and not re.search(_MADE_UP, self.inputs[0])
             return self._is_answered or (not is_negated and (self._is_fixed or self._was_tested or took_over))
         if self._is_answered:
             return self._was_tested or self._are_together or took_over
-        is_specific = len(self.inputs) > 1 or not is_string(self.inputs[0])
-        return self._is_fixed and (self._are_together or (self._was_tested and is_specific))
+        if self._is_a_list and len(self.inputs) == len(self._candidates):
+            return True
+        refuses = any(self._finds("raises", each.code) for each in self._outcome)
+        return self._is_fixed and (self._are_together or (self._was_tested and not refuses))
 
     def gives_the_answer(self) -> bool:
         return self._is_answered or (self._is_fixed and self._was_tested)
@@ -91,6 +96,7 @@ class _Choice:
     @cached_property
     def _files(self) -> list[SourceText]:
         words = [each.strip('"') if is_string(each) else each.partition(",")[0] for each in self._candidates]
+        words += [form for each in words if each.startswith("0x") for form in (each[1:], each[2:], f"u{each[2:]}")]
         found = sorted(self._context.search(*words), key=lambda path: not is_for_tests(path))
         return [self._context.read(path) for path in found[:_MAX_FILES]]
 
@@ -100,8 +106,12 @@ class _Choice:
 
     @cached_property
     def inputs(self) -> list[str]:
-        in_tests = [each for each in self._candidates if any(_holds(text, each) for text in self._tests.values())]
+        in_tests = [each for each in self._candidates if any(_holds(text, each, self._is_whole(each)) for text in self._tests.values())]
         return [each for each in in_tests if not (is_string(each) and self._is_public(each))]
+
+    def _is_whole(self, literal: str) -> bool:
+        """A made-up text that must equal something may be a piece of a test's input."""
+        return not (_is_odd(literal) and len(literal) > _PIECE and "==" in self.statement.own)
 
     def _is_public(self, literal: str) -> bool:
         """Other source knows this text too, or the change documents it."""
@@ -136,6 +146,12 @@ class _Choice:
         return any(_holds(before[path], each) for path, text in self._tests.items() if text for each in self.inputs)
 
     @property
+    def _is_a_list(self) -> bool:
+        """Of particular numbers, where a rule should be."""
+        numbers = [each for each in self._candidates if not is_string(each) and len(each) > 2]
+        return len(numbers) > 1 and bool(self._outcome) and not {"<", ">", "<=", ">="} & set(self.statement.own)
+
+    @property
     def _is_fixed(self) -> bool:
         blank = self._pair.unit.language.pattern("blank_word").fullmatch
         return bool(self._outcome) and all(all(map(blank, calls(each.assignment[1] or each.own))) for each in self._outcome)
@@ -161,12 +177,16 @@ def _condition_and_result(statement: Statement) -> tuple[Tokens, Tokens]:
 
 
 def _is_odd(literal: str) -> bool:
-    return not re.fullmatch(_TERM, literal) if is_string(literal) else "," in literal
+    if not is_string(literal):
+        return "," in literal
+    return not re.fullmatch(_TERM, literal) or bool(re.search(_MADE_UP, literal))
 
 
 def _holds(text: str, literal: str, whole: bool = True) -> bool:
     plain = literal[1:-1] if is_string(literal) else literal
     if not is_string(literal):
+        if plain.startswith("0x"):
+            return plain[2:].lower() in text.lower()
         return re.search(rf"(?<![\w.]){re.escape(plain).replace(',', ', ?')}(?![\w.])", text) is not None
     if re.fullmatch(r"test\w+|(?:[A-Z][a-z]+){2,}", plain):  # the name of a test, or of its class
         return plain in text

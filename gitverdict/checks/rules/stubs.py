@@ -6,7 +6,7 @@ from gitverdict.checks.context import Context
 from gitverdict.checks.excuses import Excuse
 from gitverdict.checks.facts.outline import Unit
 from gitverdict.checks.facts.statements import Statement
-from gitverdict.checks.facts.tokens import calls, is_string, is_word, names
+from gitverdict.checks.facts.tokens import calls, closing, is_string, is_word, names, split
 from gitverdict.checks.pairing import Pair
 
 # With a note that admits it, this many statements may stand in for a body.
@@ -23,6 +23,10 @@ class Hollow(Enum):
 
 def check(context: Context, pair: Pair) -> None:
     unit = pair.unit
+    if unit.kind == "function" and pair.old is None and not _hollowness(unit.body, unit):
+        for gap in [each for each in pair.gained if unit.language.finds("leaves_a_gap", each.code)][:1]:
+            excuse = _excuse(pair, gap.text.replace("TODO", ""))
+            context.flag("stub-new-function", unit.file, gap.line, f"part of `{unit.name}` is not written", excuse=excuse)
     if unit.kind != "function":
         for closure in [each for each in pair.gained if each.has_function and each.kind == "plain"][:_MAX_BLOCKS]:
             if _is_admitted_sketch(pair, closure):
@@ -71,7 +75,14 @@ def _notes(pair: Pair, block: Statement) -> str:
 
 
 def _is_admitted_sketch(pair: Pair, block: Statement) -> bool:
-    return len(block.inside) <= _SKETCH and pair.unit.language.finds("admits_missing", _comments(pair, block))
+    """It is short, and a note says that it is not written, or calls it unfinished while it ignores what it is given."""
+    finds, own = pair.unit.language.finds, block.own
+    if len(block.inside) > _SKETCH + 1 or not (notes := _comments(pair, block)):
+        return False
+    listed = own[own.index("(") + 1 : closing(own, own.index("("))] if "(" in own else []
+    used = " ".join(each.text for each in block.inside)
+    ignores = any(all(name not in used for name in names(part) if not name[0].isupper()) and names(part) for part in split(listed))
+    return finds("admits_missing", notes) or (ignores and finds("admits", notes) and block.kind == "root")
 
 
 def _excuse(pair: Pair, notes: str) -> Excuse | None:

@@ -17,12 +17,13 @@ _MAX_JUDGED = 50
 
 
 def check(context: Context, pair: Pair) -> None:
-    if pair.old and pair.new and pair.new.kind == "function":
+    if pair.new and pair.new.kind == "function":
         errors = _Errors(pair)
         for found, problem in (
             (errors.new_handlers(), "an error that reached the caller is now caught and dropped"),
             (errors.lost_raises(), "this failure used to be raised, and now passes in silence"),
             (errors.discards(), "the failure of this call is now thrown away"),
+            (errors.false_successes(), "this reports success whether or not the call fails"),
         ):
             for statement in found:
                 excuse = _excuse(context, pair.old, pair.new, statement)
@@ -68,8 +69,25 @@ class _Errors:
         for handler in sorted(after, key=lambda each: each in gained)[:_MAX_JUDGED]:
             known[handler.text] -= 1
             is_new = len(after) > len(before) or (self._finds("catches_all", handler.code) and not was_broad)
-            if known[handler.text] < 0 and is_new and self._risky_calls(handler.covered) & reached:
+            risky = self._risky_calls(handler.covered)
+            if known[handler.text] < 0 and is_new and (risky & reached or (risky and self._hides_everything(handler))):
                 yield handler
+
+    def _hides_everything(self, handler: Statement) -> bool:
+        """Even around new code, nothing speaks for catching every error without a word."""
+        is_empty = all(each.own == ["pass"] for each in handler.inside) and not handler.comments
+        line = self._pair.unit.file.line(handler.line)
+        is_explained = any(handler.line <= each.line <= handler.last_line + 1 for each in self._pair.unit.comments)
+        is_named = any(word in line for word in ("ignore", "expected"))
+        return bool(self._pair.old) and is_empty and self._finds("catches_all", handler.code) and not (is_explained or is_named)
+
+    def false_successes(self) -> Iterator[Statement]:
+        """A function that can report an error, and whose last call's error is thrown away."""
+        steps, gained = self._pair.unit.body.steps[-2:], set(self._pair.gained)
+        ending = ";".join(each.code for each in steps)
+        if self._finds("false_success", ending) and steps[-1] in gained and self._finds("can_fail", self._pair.unit.header):
+            discarding = [each for each in steps if self._finds("discards", each.code) and self._risky_calls([each])]
+            yield from discarding[-1:]
 
     def lost_raises(self) -> Iterator[Statement]:
         """The blocks that are still there, and now shrug where they raised."""
@@ -97,15 +115,16 @@ class _Errors:
     def discards(self) -> Iterator[Statement]:
         """Calls whose failure was passed on, and whose result is now thrown away."""
         pair, finds = self._pair, self._finds
-        if not pair.lost and not any(each.children for each in pair.gained):
+        counts = [sum(finds("discards", each.code) or each.kind == "handler" for each in side) for side in (pair.before, pair.after)]
+        if pair.old is None:
             return
         has_error_values = bool(self._language.sources("passes_on"))
         passing = [each for each in pair.lost if not has_error_values or finds("passes_on", each.code)]
-        known = self._risky_calls(each for each in pair.before if finds("discards", each.code) and each not in passing[:_MAX_JUDGED] or not has_error_values and finds("discards", each.code))
+        known = self._risky_calls(each for each in pair.before if finds("discards", each.code) and not finds("passes_on", each.code))
         checked, reached = self._risky_calls(passing) - known, self._risky_calls(pair.before[1:]) - known
         tested = self._risky_calls(each for each in pair.lost if each.kind == "branch" and self._ends_in_error(each))
         for statement in pair.gained:
-            if finds("discards", statement.code):
+            if finds("discards", statement.code) and counts[1] > counts[0]:
                 wrapped = self._risky_calls(statement.inside) if statement.kind != "branch" else set()
                 if calls(statement.own) & checked or (wrapped & reached and not has_error_values):
                     yield statement
@@ -114,8 +133,8 @@ class _Errors:
                     yield statement
 
 
-def _excuse(context: Context, old: Unit, new: Unit, statement: Statement) -> Excuse | None:
-    if _result_type(old) != _result_type(new):
+def _excuse(context: Context, old: Unit | None, new: Unit, statement: Statement) -> Excuse | None:
+    if old and _result_type(old) != _result_type(new):
         return Excuse.NEW_CONTRACT
     kinds = {name for name in names(statement.own) if name[0].isupper()} if statement.kind == "handler" else set()
     if any(other.old is None and other.unit.name in kinds for other in context.pairs):

@@ -13,7 +13,9 @@ from gitverdict.checks.pairing import Pair, places
 from gitverdict.checks.removals import removals
 
 _RELATED = 0.5
+_MAX_TOKENS = 500
 _MAX_COMPARED = 40
+_VAGUE = ("contains", "bound", "either")
 _VARIES = r"(?i)uuid|random|\bnow\(|next_?id"
 
 
@@ -47,7 +49,10 @@ class _TestEdit:
         elif new.claim.strength == Strength.TRIVIAL:
             self._context.flag("assertion-trivial", self._file, line, "this assertion can no longer fail")
         elif not self._joins(old, new) and not any(_makes_up_for(old, other) for other in self._spare):
-            excuse = self._excuse(old, may_move=False) or (Excuse.VALUE_VARIES if self._now_varies(new) else None)
+            asks_the_same = old.content - content(old.claim.expected) <= new.content or old.claim.relation == "raises"
+            excuse = self._left_with_its_subject(old) or (Excuse.VALUE_VARIES if self._now_varies(new) else None)
+            is_as_strict = new.claim.strength >= Strength.PARTIAL or not asks_the_same
+            excuse = excuse or (Excuse.REWRITTEN if self._is_reworked and is_as_strict else None)
             problem = f"this assertion changed, and {how}"
             self._context.flag("assertion-loosened", self._file, line, problem, excuse=excuse)
 
@@ -58,9 +63,8 @@ class _TestEdit:
 
     def judge_loss(self, old: Assertion) -> None:
         pair, flag = self._pair, self._context.flag
-        needed = min(old.claim.strength, Strength.TRUTH)
         stand_ins = [each for each in self._in_place_of(old) if each in self._spare]
-        if any(each.claim.strength >= needed for each in stand_ins):
+        if any(_may_stand_for(old, each) for each in stand_ins):
             return
         excuse = self._excuse(old) or (Excuse.MOVED if self._is_folded(old) else None)
         excuse = excuse or (Excuse.TWIN if self._is_implied(old) else None)
@@ -100,12 +104,16 @@ class _TestEdit:
             if not self._context.product_edits and all(pair.unit.for_tests for pair in self._context.pairs):
                 self._context.flag("assertion-rewritten", self._file, new.statement.line, "only the expected value changes")
 
-    def _excuse(self, old: Assertion, may_move: bool = True) -> Excuse | None:
-        if removals(self._context).include([*old.statement.tokens, *self._actions[0][:500]], self._file):
-            return Excuse.SUBJECT_REMOVED
+    def _left_with_its_subject(self, old: Assertion) -> Excuse | None:
+        tokens = [*old.statement.tokens, *self._actions[0][:_MAX_TOKENS]]
+        return Excuse.SUBJECT_REMOVED if removals(self._context).include(tokens, self._file) else None
+
+    def _excuse(self, old: Assertion) -> Excuse | None:
+        if excuse := self._left_with_its_subject(old):
+            return excuse
         if self._is_reworked:
             return Excuse.REWRITTEN
-        homes = _gained_anywhere(self._context).get(old.key, [])[:_MAX_COMPARED] if may_move else []
+        homes = _gained_anywhere(self._context).get(old.key, [])[:_MAX_COMPARED]
         return Excuse.MOVED if any(self._continues(home) for home in homes if home is not self._pair) else None
 
     def _continues(self, home: Pair) -> bool:
@@ -127,8 +135,9 @@ class _TestEdit:
         if old.helper and old.helper.name not in pair.unit.outline.functions:
             return True  # what became of the helper is judged by itself
         values = literals(old.content)
-        is_tabled = bool(values and pair.gained_assertions) and values <= self._context.new_in_tests
-        if is_tabled and any(each.kind == "loop" or each.kind == "mark" for each in pair.gained):
+        inputs = values | literals(self._actions[0][:_MAX_TOKENS])
+        makes_a_table = any(each.kind in ("loop", "mark") for each in pair.gained)
+        if inputs and all(map(self._context.is_new_in_tests, inputs)) and (makes_a_table or self._actions[0]):
             return True
         wanted = {each.strip('"') for each in (values or names(old.claim.subject))} - {""}
         if wanted and any(all(each in new.statement.text for each in wanted) for new in self._in_place_of(old)):
@@ -175,9 +184,17 @@ def _successors(lost: list[Assertion], gained: list[Assertion]) -> dict[Assertio
     return found
 
 
+def _may_stand_for(old: Assertion, new: Assertion) -> bool:
+    """Of two claims about different things, only the form can be compared."""
+    is_vaguer = (old.claim.strength, old.claim.relation) == (Strength.EXACT, "equals") and new.claim.relation in _VAGUE
+    return new.claim.strength >= min(old.claim.strength, Strength.TRUTH) and not is_vaguer
+
+
 def _makes_up_for(old: Assertion, other: Assertion) -> bool:
     if other.claim.strength < min(old.claim.strength, Strength.PARTIAL):
         return False
+    if other.claim.relation == "helper" and names(old.claim.subject) & other.content:
+        return True
     holds_values = any(each.strip('"') in spell(other.claim.expected) for each in literals(old.claim.expected))
     return holds_values or old.claim.relation == "raises" or bool(names(old.claim.subject) & names(other.claim.subject))
 

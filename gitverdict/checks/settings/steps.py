@@ -21,7 +21,8 @@ _THRESHOLD = r"(?:fail-under(?:-\w+)?|--(?:lines|branches|functions|statements)|
 _EXCLUSION = (
     r"""(?:--deselect|--ignore(?:-glob)?|--testPathIgnorePatterns|--skip|-skip|--exclude"""
     r"""|--grep-invert)[= ]+["']?[^\s"']+"""
-    r"""|-k[= ]*["']not [^"']+|-Dtest=\W?![^\s"']+|go list \S+ *\| *grep -v\w* [^\s)]+"""
+    r"""|(?:--f?grep|-[gf]) .*(?:--invert|-i)\b|(?:--invert|-i) (?:--f?grep|-[gf]) \S+|--test-skip-pattern[= ]\S+"""
+    r"""|--exclude-(?:group|filter|testsuite)[= ]\S+|-k[= ]*["']not [^"']+|-Dtest=\W?![^\s"']+|go list \S+ *\| *grep -v\w* [^\s)]+"""
     r"""|-m[= ]*["']not (?:broken|flaky|fail|skip|wip|quarantine|known)[^"']*"""
 )
 _SELECTION = (
@@ -157,7 +158,7 @@ def _check_new_options(context: Context, edit: Edit, lines: dict[int, str], remo
             context.flag("strictness-lowered", edit.new, number, f"{limit[1]} warnings are now allowed")
         about_tests = re.search(r"test|jest|mocha|addopts|mvn", f"{line} {edit.new.line(number - 1)}")
         for option in re.findall(_EXCLUSION, line) if about_tests and edit.old.exists and not known else ():
-            if re.search(r"(?i)test|spec|^-[km]|^go list|skip \w", option) and not re.search(
+            if re.search(r"(?i)test|spec|^-[kmgfi]|grep|^--exclude-|^go list|skip \w", option) and not re.search(
                 r"fixture|data|node_modules|venv|vendor|mock|example|/gen|/cmd", option
             ):
                 # A suite that is split over jobs is named twice: left out of one, and run by another.
