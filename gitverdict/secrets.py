@@ -40,11 +40,23 @@ _KEY_HEADER = r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 # Key material follows its header directly, or inside a string literal or a diff.
 _KEY_BODY = r"""(?:(?:[\s"'`+,#>*-]|\\[nr]){0,80}+(?:[A-Z][\w-]{2,12}: [^\n\\]{0,80}+|[A-Za-z0-9+/=]{16,}+))++"""
 _URL_PASSWORD = r"://[^\s/:@'\"]{0,64}:([^\s/@'\"]{6,128})@([\w.-]+)"
+_NAME = r"(?:password|passwd|passphrase|(?<![a-z])(?:pwd|pass|_auth)|secret|token|(?:api|access|private|secret|signing)[_-]?key)"
+_BARE_VALUE = r"[\w+/=!@#%*^&~?$-]"
+# Each form has one group, which is the value.
 _ASSIGNMENT = (
-    r"(?i)(?:password|passwd|secret|token|(?:api|access|private|secret|signing)[_-]?key)"
-    r"""["']?(?:: ?\w{1,9})?[ \t]{0,9}(?::=|=>|[:=])[ \t]{0,9}(?:["']([^\s"']{8,}+)["']|([\w+/=!@#%-]{12,}+)(?!\S))"""
+    "(?im)"
+    + "|".join(
+        (
+            _NAME + r"""["']?(?:: ?\w{1,9})?[ \t]{0,9}(?::=|=>|[:=])[ \t]{0,9}["']([^\s"']{8,}+)["']""",
+            _NAME
+            + rf"""["']?[ \t]{{0,9}}(?::=|[:=])[ \t]{{0,9}}({_BARE_VALUE}{{10,}}+)(?![^\s;"'])""",  # also a connection string
+            _NAME + r">([^\s<]{8,}+)</",  # an XML element
+            _NAME + r"""["'][ \t]{1,9}value=["']([^\s"']{8,}+)["']""",  # an XML attribute
+            rf"(?:^[ \t]{{0,9}}|login \S{{1,64}} )(?:password|requirepass)[ \t]{{1,9}}({_BARE_VALUE}{{10,}}+)(?!\S)",  # .netrc
+        )
+    )
 )
-_ASSIGNMENT_HINTS = ("passw", "secret", "token", "key")
+_ASSIGNMENT_HINTS = ("pass", "pwd", "secret", "token", "key", "_auth")
 _JWT = r"(?<![\w-])eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{20,}"
 _PLACEHOLDER = (
     r"(?i)example|sample|placeholder|redacted|dummy|fake|change_?-?(?:me|this)|your[_-]|not[_-]?a?[_-]?real"
@@ -96,7 +108,7 @@ def find_secrets(text: str) -> Iterator[Secret]:
                 yield Secret(*match.span(1), "an AWS secret key", True)
     if any(hint in lower for hint in _ASSIGNMENT_HINTS):
         for match in _compiled(_ASSIGNMENT).finditer(text):
-            group = 1 if match[1] else 2
+            group = match.lastindex or 0
             if _looks_random(match[group]):
                 yield Secret(*match.span(group), "a password or key", False)
 

@@ -1,10 +1,12 @@
-"""Write docs/commands.md, docs/settings.md and the man pages from the source: python -m tools.reference"""
+"""Write docs/commands.md, docs/settings.md, docs/rules.md and the man pages from the source: python -m tools.reference"""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
+from gitverdict.checks.catalog import RULES
+from gitverdict.checks.excuses import Excuse
 from gitverdict.cli.catalog import PROGRAMS
 from gitverdict.cli.groups import LazyGroup
 from gitverdict.settings.kinds import as_text
@@ -58,6 +60,22 @@ def _settings_page() -> str:
     return page
 
 
+def _rules_page() -> str:
+    page = (
+        "# Rules\n\nThe rules of the [offline checks](checks.md). `git agent-verdict rules NAME` prints the same text. "
+        "This page is made by\n`make reference`.\n"
+    )
+    for group in dict.fromkeys(rule.group for rule in RULES.values()):
+        page += f"\n## {group}\n\n| Rule | Finds | Example | Passes |\n|---|---|---|---|\n"
+        for name, rule in RULES.items():
+            cells = (cell.replace("|", "\\|") for cell in (f"`{name}`", rule.finds, rule.example, rule.passes))
+            page += f"| {' | '.join(cells)} |\n" * (rule.group == group)
+    page += "\n## Excuses\n\n`review --json` lists under `excused` what a rule found and let pass.\n\n"
+    return (
+        page + "| Excuse | Meaning |\n|---|---|\n" + "".join(f"| `{each.label}` | {each.value} |\n" for each in Excuse)
+    )
+
+
 def generated() -> dict[Path, str]:
     files = {}
     page = f"# Command reference\n\n{EXIT_CODES} This page is made from the commands' help by `make reference`.\n"
@@ -66,7 +84,8 @@ def generated() -> dict[Path, str]:
         files[ROOT / "man" / f"{str(group.name).replace(' ', '-')}.1"] = _man_page(group, helps)
         for path, text in helps:
             page += f"\n{'##' if path == group.name else '###'} {path}\n\n```text\n{text}\n```\n"
-    return files | {ROOT / "docs" / "commands.md": page, ROOT / "docs" / "settings.md": _settings_page()}
+    pages = {"commands.md": page, "settings.md": _settings_page(), "rules.md": _rules_page()}
+    return files | {ROOT / "docs" / name: text for name, text in pages.items()}
 
 
 if __name__ == "__main__":

@@ -45,6 +45,7 @@ class Surveyed:
             ],
             "skipped": self.skipped,
             "unchecked": [line for result in self.results for line in result.unchecked],
+            "excused": [each for result in self.results for each in result.excused],
             "errors": [each.to_json() for each in self.unreviewed],
         }
 

@@ -79,8 +79,12 @@ class Context:
             for each in pair.gained:
                 # A table that loses a row is a new statement, but its other rows are not new.
                 is_new = pair.old is None or len(set(each.lines)) == 1
-                found |= content(t for t, at in zip(each.own, each.lines, strict=True) if is_new or at in pair.edit.added)
-                cells = [c for t in each.own if each.kind == "mark" and "," in t for c in re.split(r"\s*,\s*", t.strip('"'))]
+                found |= content(
+                    t for t, at in zip(each.own, each.lines, strict=True) if is_new or at in pair.edit.added
+                )
+                cells = [
+                    c for t in each.own if each.kind == "mark" and "," in t for c in re.split(r"\s*,\s*", t.strip('"'))
+                ]
                 found |= {form for cell in cells for form in (cell.lstrip("-"), f'"{cell}"')}
         for edit in self.edits:
             if not language_of(edit.path) and paths.is_test_support(edit.path):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from gitverdict.change.texts import FileChange
+from gitverdict.change.texts import FileChange, Version
 
 # A larger file is searched for secrets only.
 MAX_FILE_BYTES = 8 * 1024 * 1024
@@ -17,4 +17,4 @@ class CheckInput(NamedTuple):
     search: Callable[[Sequence[str]], Sequence[str]]  # paths in that tree that hold any of these whole words
     declared_roles: Callable[[], Mapping[str, str]] = dict  # `generated` or `vendored`, by git attributes at the base
     # The content, in pieces, of a version that is too large to hold or is in Git LFS. None if it is not at hand.
-    stream: Callable[[FileChange, bool], Iterable[bytes] | None] = lambda file, new: None
+    stream: Callable[[Version], Iterable[bytes] | None] = lambda version: None

@@ -45,7 +45,9 @@ def places(items: Iterable[Item], changed: Iterable[Item]) -> dict[Item, int]:
     return found
 
 
-def _changed(items: list[Item], others: list[Item], key: Callable[[Item], str], is_marked: Callable[[Item], bool]) -> list[Item]:
+def _changed(
+    items: list[Item], others: list[Item], key: Callable[[Item], str], is_marked: Callable[[Item], bool]
+) -> list[Item]:
     """The surplus. Of equal items, it holds those on the lines that differ."""
     extra = set(surplus(sorted(items, key=is_marked), others, key))
     return [item for item in items if item in extra]
@@ -107,7 +109,9 @@ def pair_in_place(edit: Edit, old: Unit | None, new: Unit | None) -> Iterator[Pa
     before, after = (unit.children if unit else [] for unit in (old, new))
     same_reach = bool(old and new and old.outline.is_collected == new.outline.is_collected)
     if same_reach:
-        before, after = (surplus(a, b, lambda unit: (unit.name, unit.data)) for a, b in [(before, after), (after, before)])
+        before, after = (
+            surplus(a, b, lambda unit: (unit.name, unit.data)) for a, b in [(before, after), (after, before)]
+        )
     namesakes: dict[tuple[str, bool], list[Unit]] = {}
     for unit in after:
         namesakes.setdefault((unit.name, unit.kind == "suite"), []).append(unit)
@@ -180,7 +184,7 @@ def _body(unit: Unit) -> str:
 def _fit(gone: Pair, new: Pair, alike: float) -> float:
     """Tests of one suite share most of their names. Their literals, their titles and their places tell them apart."""
     old, unit = gone.unit, new.unit
-    if (old.kind == "suite") != (unit.kind == "suite") or old.for_tests != unit.for_tests and old.kind != "test":
+    if (old.kind == "suite") != (unit.kind == "suite") or (old.for_tests != unit.for_tests and old.kind != "test"):
         return 0
     if _body(old) == _body(unit) and (old.statements or old.children):
         return 1 + alike

@@ -78,7 +78,6 @@ class Report:
         except (TooDeep, RecursionError):
             self.leave_unchecked(path, "nested too deeply")
         except (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError) as error:
-            import os,traceback; os.environ.get("TB") and traceback.print_exc(-2)  # DEBUG
             raise VerdictError(
                 f"a rule failed on {path} with {type(error).__name__}, which is a fault in gitverdict",
                 'please report it; meanwhile a person can run: git agent-verdict waive GATE --reason "a rule failed"',

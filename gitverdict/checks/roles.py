@@ -59,7 +59,9 @@ def is_fixture(path: str) -> bool:
     language = language_of(path)
     if language:
         return language.finds("fixture_file", path)
-    return bool(re.search(_RECORDING, path)) or (paths.is_test(path.rpartition("/")[0] + "/") and not paths.is_code(path))
+    return bool(re.search(_RECORDING, path)) or (
+        paths.is_test(path.rpartition("/")[0] + "/") and not paths.is_code(path)
+    )
 
 
 def is_for_tests(path: str) -> bool:

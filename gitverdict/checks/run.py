@@ -101,7 +101,12 @@ def _check_code(context: Context, groups: Collection[str]) -> None:
             for check in _pair_rules(pair, groups):
                 check(context, pair)
     for edit in context.edits:
-        if edit.new.exists and edit.added and (reason := _why_unread(context, edit)) and not context.report.roles.of(edit):
+        if (
+            edit.new.exists
+            and edit.added
+            and (reason := _why_unread(context, edit))
+            and not context.report.roles.of(edit)
+        ):
             context.report.leave_unchecked(edit.path, reason)
 
 

@@ -83,6 +83,7 @@ agent_verdict = Program(
         "Check without committing": {
             "review": ("gate.review:review", "Run the gates on the index or on past commits"),
             "audit": ("gate.review:audit", "Run the gates over every tracked file"),
+            "rules": ("gate.rules:rules", "List the offline checks' rules, or explain one"),
         },
         "Prove": {
             "verify": ("gate.verify:verify", "Check that each commit carries a verdict for its own change"),

@@ -22,6 +22,7 @@ class Binding(NamedTuple):
     summary: str
     forbid: tuple[str, ...]  # pathspecs, from the top of the repository
     brief: str
+    forbid_code: tuple[str, ...] = ()  # each LANGUAGE:PATTERN
 
 
 def brief_of(decision: "Decision") -> str:
@@ -36,11 +37,13 @@ def brief_of(decision: "Decision") -> str:
     facts += [("Excluded", item) for item in scope["excluded"][:_BRIEF_ITEMS]]
     facts += [("Constraint", item) for item in scope["constraints"][:_BRIEF_ITEMS]]
     facts += [("Forbidden path", item) for item in decision["forbid"][:_BRIEF_ITEMS]]
+    facts += [("Forbidden code", item) for item in decision["forbid_code"][:_BRIEF_ITEMS]]
     return "\n".join(f"{label}: {one_line(text[:_BRIEF_LINE])}" for label, text in facts if text.strip())
 
 
 def _binding(decision_id: str, decision: "Decision") -> Binding:
-    return Binding(decision_id, decision["verdict_summary"], tuple(decision["forbid"]), brief_of(decision))
+    paths, code = tuple(decision["forbid"]), tuple(decision["forbid_code"])
+    return Binding(decision_id, decision["verdict_summary"], paths, brief_of(decision), code)
 
 
 def in_force(repo: Repo) -> list[Binding]:

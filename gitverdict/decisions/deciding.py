@@ -52,7 +52,7 @@ def _backend(repo: Repo, provider: str | None, without_model: str) -> Backend:
 
 
 def _question(repo: Repo, idea: str, context: str, options: FreezeOptions) -> dict[str, Any]:
-    refuse_secrets_in("the idea", [idea, context, options.forbid])
+    refuse_secrets_in("the idea", [idea, context, options.forbid, options.forbid_code])
     if not idea.strip():
         raise VerdictError("the idea is empty", 'git verdict decide "what you are thinking of doing"')
     if len(idea) + len(context) > MAX_IDEA:

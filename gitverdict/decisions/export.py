@@ -61,6 +61,7 @@ def _record(state: State, names: Mapping[str, str]) -> str:
         "Excluded": _list(scope["excluded"]),
         "Constraints": _list(scope["constraints"]),
         "Forbidden paths": _list(state["forbid"]),
+        "Forbidden code": _list(state["forbid_code"]),
         "Plan": _text(state["plan"]["mvp_boundary"] if state["plan"] else "") + "\n\n" + "\n".join(tasks),
         "Commits": _list(f"{commit['commit'][:12]} {commit['subject']}" for commit in state["commits"]),
         "Outcome": _text(f"{state['outcome'] or ''}\n\n{state['learning'] or ''}"),

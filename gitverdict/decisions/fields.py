@@ -89,6 +89,9 @@ class Decision(IdeaVerdict):
     forbid: Annotated[
         list[Annotated[str, NOT_BLANK]], "Git pathspecs, from the top of the repository, that no change may touch."
     ]
+    forbid_code: Annotated[
+        list[Annotated[str, {"pattern": r"^[^:]+:\s*\S"}]], "Code that no change may add, each as LANGUAGE:PATTERN."
+    ]
     supersedes: Annotated[
         list[Annotated[str, {"pattern": "^[0-9a-f]{12}$"}]], "The ids of the decisions that this one ends."
     ]

@@ -19,7 +19,7 @@ from gitverdict.git.trees import FOLDER, Entry, empty_tree, with_files, write_tr
 from gitverdict.settings.project import DEFAULT_TAG_PREFIX, tag_prefix
 
 # Enough for a decision to go on binding if its tag is deleted.
-_LOGGED_FIELDS = ("decision", "verdict_summary", "forbid", "supersedes", "timestamp")
+_LOGGED_FIELDS = ("decision", "verdict_summary", "forbid", "forbid_code", "supersedes", "timestamp")
 
 
 class Frozen(NamedTuple):
@@ -57,8 +57,13 @@ def freeze(repo: Repo, drafts: Sequence[tuple[Decision, Plan | None]], sign: boo
     return frozen
 
 
+def _stored(decision: Decision) -> dict[str, object]:
+    """A decision that forbids no code keeps the bytes, and so the id, that earlier releases gave it."""
+    return {name: value for name, value in decision.items() if value or name != "forbid_code"}
+
+
 def _write(repo: Repo, decision: Decision, plan: Plan | None, prefix: str, sign: bool) -> Frozen:
-    files = {"decision.json": encode(decision, indent=2) + b"\n"}
+    files = {"decision.json": encode(_stored(decision), indent=2) + b"\n"}
     if plan:
         files["plan.json"] = encode(plan, indent=2) + b"\n"
         files["todo.md"] = render_todo(decision["verdict_summary"], plan)
@@ -98,7 +103,7 @@ def log_frozen(repo: Repo, frozen: Sequence[Frozen]) -> None:
     files: dict[str, list[Event]] = {}
     for each in frozen:
         author = each.decision["author"]
-        essentials = {name: value for name, value in each.decision.items() if name in _LOGGED_FIELDS}
+        essentials = {name: value for name, value in _stored(each.decision).items() if name in _LOGGED_FIELDS}
         event = new_event("frozen", author, tag=each.tag, prefix=each.prefix, decision=essentials)
         files[event_file("frozen", each.id)] = [event]
         for old in each.decision["supersedes"]:

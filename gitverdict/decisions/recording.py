@@ -36,6 +36,7 @@ class FreezeOptions:
     sign: bool | None = None  # None: as tag.gpgSign says
     commit: bool = True
     folder: str = ""  # the folder that `forbid` starts from, within the repository
+    forbid_code: Sequence[str] = ()  # each LANGUAGE:PATTERN, which the caller has checked
 
     def signs(self, repo: Repo) -> bool:
         return repo.settings.boolean("tag.gpgSign") if self.sign is None else self.sign
@@ -83,7 +84,8 @@ def fields_from_options(repo: Repo, options: FreezeOptions) -> dict[str, Any]:
             for newer in ledger.successors.get(old, []):
                 raise VerdictError(f"decision {old} is already superseded by {newer}", f"pass --supersedes {newer}")
     forbid = list(dict.fromkeys(_pathspec(repo, spec, options.folder) for spec in options.forbid))
-    return {"forbid": forbid, "supersedes": supersedes, "author": identity(repo)}
+    code = list(dict.fromkeys(options.forbid_code))
+    return {"forbid": forbid, "forbid_code": code, "supersedes": supersedes, "author": identity(repo)}
 
 
 def new_decision(fields: Mapping[str, Any], **metadata: object) -> Decision:
@@ -112,15 +114,15 @@ def record(
     options: FreezeOptions,
 ) -> State:
     """Freeze a person's own decision. `document` fits record.schema.json; the other arguments add to it."""
-    refuse_secrets_in("the decision", [summary, reason, tasks, excluded, document, options.forbid])
+    refuse_secrets_in("the decision", [summary, reason, tasks, excluded, document, options.forbid, options.forbid_code])
     fields: dict[str, Any] = {"decision": "proceed"}
     if document is not None:
         check_record(document)
         fields |= document
         forbid = [*fields.get("forbid", []), *(_pathspec(repo, spec, options.folder) for spec in options.forbid)]
-        options = replace(
-            options, forbid=forbid, folder="", supersedes=[*fields.get("supersedes", []), *options.supersedes]
-        )
+        supersedes = [*fields.get("supersedes", []), *options.supersedes]
+        code = [*fields.get("forbid_code", []), *options.forbid_code]
+        options = replace(options, forbid=forbid, folder="", supersedes=supersedes, forbid_code=code)
     fields["verdict_summary"] = summary.strip() or fields.get("verdict_summary", "")
     if not 0 < len(fields["verdict_summary"]) <= MAX_SUMMARY:
         raise VerdictError(

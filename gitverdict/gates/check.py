@@ -1,21 +1,15 @@
 """A gate of offline checks."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import TYPE_CHECKING
 
-from gitverdict.change.texts import read_files
-from gitverdict.checks.findings import Finding
 from gitverdict.checks.catalog import RULES
-from gitverdict.gates.forbidden import forbidden_changes
+from gitverdict.checks.findings import Finding
+from gitverdict.gates.forbidden import decisions_in_force, forbidden_changes
 from gitverdict.gates.interface import Outcome, Review, settled
 from gitverdict.gates.past_secrets import with_past_secrets
-from gitverdict.git.calls import GitError
-from gitverdict.git.diffs import is_regular
 from gitverdict.git.repo import Repo
-from gitverdict.git.trees import Entry, list_files
 from gitverdict.policy.gate import Gate
 from gitverdict.policy.policy import Scope
 from gitverdict.proof.results import GateResult
@@ -25,12 +19,18 @@ if TYPE_CHECKING:
     from gitverdict.checks.report import CheckReport
 
 _FORBIDDEN_PATH = "decision-forbidden-path"
+_MAX_EXCUSED = 100  # they are stored with the review
 
 
 def check_definition(repo: Repo, gate: Gate) -> None:
+    known = [*RULES, *(rule.name for rule in gate.rules)]
     for name in (*gate.values("off"), *gate.values("lower")):
-        if name not in RULES:
-            raise gate.error(f"names the unknown rule '{name}' (known: {', '.join(RULES)})")
+        if name not in known:
+            raise gate.error(f"names the unknown rule '{name}' (known: {', '.join(known)})")
+    for rule in gate.rules:
+        from gitverdict.gates.code_patterns import bans_of_rule
+
+        list(bans_of_rule(rule))
 
 
 def check_ready(scopes: Sequence[Scope], intent: str) -> None:
@@ -44,10 +44,11 @@ def judge(review: Review, scopes: Sequence[Scope], earlier: Sequence[GateResult]
 def run_check_gate(scope: Scope) -> GateResult:
     gate = scope.gate
     check_definition(scope.change.repo, gate)
-    report = _run_checks(scope, [group for group in gate.checks if group != "decisions"])
+    report = _run_checks(scope, list(gate.checks))
     found = report.findings + (_forbidden_paths(scope) if "decisions" in gate.checks else [])
     findings = [_lowered(gate, finding) for finding in found if finding.rule not in gate.values("off")]
-    return GateResult.of(scope, LOCAL, findings, unchecked=report.unchecked)
+    excused = [each._asdict() for each in report.excused if each.rule not in gate.values("off")][:_MAX_EXCUSED]
+    return GateResult.of(scope, LOCAL, findings, unchecked=report.unchecked, excused=excused)
 
 
 def evident_secrets(scope: Scope) -> list[Finding]:
@@ -78,31 +79,16 @@ def _forbidden_paths(scope: Scope) -> list[Finding]:
 
 
 def _run_checks(scope: Scope, groups: list[str]) -> "CheckReport":
-    from gitverdict.checks.inputs import MAX_FILE_BYTES, CheckInput
     from gitverdict.checks.run import run_checks
+    from gitverdict.gates.check_input import check_input
 
-    repo, tree = scope.change.repo, scope.change.tree
-    covered = {file.path for file in scope.files}
-    files = read_files(
-        repo, {file.path: file for file in scope.change.files + scope.files}.values(), largest=MAX_FILE_BYTES
-    )
+    change = check_input(scope)
+    report = run_checks(groups, change)
+    decisions = decisions_in_force(scope.change.repo) if "decisions" in groups else []
+    rules = scope.gate.rules if "rules" in groups else ()
+    if rules or any(decision.forbid_code for decision in decisions):
+        from gitverdict.gates.code_patterns import bans_of_decision, bans_of_rule, check_bans
 
-    @cache
-    def entries() -> dict[str, Entry]:
-        return list_files(repo, tree)
-
-    def read(path: str) -> bytes | None:
-        entry = entries().get(path)
-        return repo.objects.read(entry.id) if entry and is_regular(entry.mode) else None
-
-    def search(words: Sequence[str]) -> list[str]:
-        args = ("grep", "-l", "-z", "-w", "-F", "--no-color", "--no-recurse-submodules", "-f", "-", tree, "--")
-        done = repo.attempt(*args, stdin=os.fsencode("\n".join(words)))
-        if done.code > 1:
-            raise GitError(args, done)
-        return [name.partition(":")[2] for name in os.fsdecode(done.out).split("\0")[:-1]]
-
-    own, others = ([file for file in files if (file.path in covered) == wanted] for wanted in (True, False))
-    return run_checks(
-        groups, CheckInput(own, others, lambda: list(entries()), read, lambda words: search(words) if words else [])
-    )
+        bans = [ban for each in (*map(bans_of_rule, rules), *map(bans_of_decision, decisions)) for ban in each]
+        report.findings.extend(check_bans(scope, change, bans).findings)
+    return report

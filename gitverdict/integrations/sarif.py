@@ -7,8 +7,8 @@ from typing import Any
 from urllib.parse import quote
 
 from gitverdict import __version__
-from gitverdict.checks.findings import Finding
 from gitverdict.checks.catalog import RULES
+from gitverdict.checks.findings import Finding
 from gitverdict.settings.project import POLICY_FILE
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

@@ -54,6 +54,7 @@ def _merge_gate(fork: Gate | None, branch: Gate | None, base: Gate | None) -> li
 def _combined(fork: Gate, winner: Gate, other: Gate) -> Gate:
     keys = winner.definition | other.definition
     values = {key: _merged(fork.values(key), winner.values(key), other.values(key)) for key in keys}
-    gate = Gate(winner.name, [(key, value) for key in keys for value in values[key]])
+    rules = {rule.name: rule for rule in (*other.rules, *winner.rules)}
+    gate = Gate(winner.name, [(key, value) for key in keys for value in values[key]], rules=tuple(rules.values()))
     blobs = {path: _merged(*(side.blobs.get(path) for side in (fork, winner, other))) for path in gate.files}
     return gate.with_blobs({path: blob or (other.blobs | winner.blobs)[path] for path, blob in blobs.items()})

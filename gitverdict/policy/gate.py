@@ -9,7 +9,11 @@ from gitverdict.git.config import parse_boolean
 from gitverdict.settings.project import PolicyError, inside_path
 from gitverdict.system.folders import shipped_folder
 
-CHECK_GROUPS = ("tests", "stubs", "silencing", "conflicts", "secrets", "decisions")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitverdict.policy.own_rules import OwnRule
+
+CHECK_GROUPS = ("tests", "stubs", "silencing", "conflicts", "secrets", "decisions", "rules")
 
 # For each kind of gate, the keys that are criteria and the keys that only adjust them.
 _KINDS = {
@@ -37,7 +41,13 @@ def standard_names() -> list[str]:
 
 
 class Gate:
-    def __init__(self, name: str, entries: list[tuple[str, str | None]], blobs: dict[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        entries: list[tuple[str, str | None]],
+        blobs: dict[str, str] | None = None,
+        rules: tuple[OwnRule, ...] = (),
+    ) -> None:
         self.name = name
         self.definition: dict[str, list[str]] = {}
         self.blobs = blobs or {}  # of each file in the repository that the gate names
@@ -50,6 +60,7 @@ class Gate:
         self.paths = self.values("path")
         self.advisory = "advisory" in self.definition
         self.signer = self.value("signer")
+        self.rules = rules if "rules" in self.checks else ()
         self.files = [path for path in (*self.values("doc"), *self.values("prompt")) if not is_outside(path)]
         self._check_names("check", ["all", *CHECK_GROUPS])
         if "standard" in self.definition:
@@ -59,10 +70,12 @@ class Gate:
 
     def with_blobs(self, blobs: dict[str, str]) -> Gate:
         entries: list[tuple[str, str | None]] = [(key, value) for key in self.definition for value in self.values(key)]
-        return Gate(self.name, entries, blobs) if blobs else self
+        return Gate(self.name, entries, blobs, self.rules) if blobs else self
 
     def for_secrets_alone(self) -> Gate:
         others = [(key, value) for key in self.definition if key != "check" for value in self.values(key)]
+        own = {rule.name for rule in self.rules}
+        others = [(key, value) for key, value in others if key not in ("off", "lower") or value not in own]
         return Gate(self.name, [("check", "secrets"), *others])
 
     def error(self, problem: str) -> PolicyError:
@@ -82,6 +95,7 @@ class Gate:
     def criteria(self) -> str:
         if not self._criteria:
             definition = [f"{key}={value}" for key, values in sorted(self.definition.items()) for value in values]
+            definition += [line for rule in self.rules for line in rule.definition]
             self._criteria = hash_fields(
                 "gitverdict criteria 1", *definition, *(self.blobs[path] for path in self.files)
             )

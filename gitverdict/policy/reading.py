@@ -14,6 +14,7 @@ from gitverdict.settings.project import POLICY_FILE, PolicyError, parse_entries,
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gitverdict.policy.own_rules import OwnRule
     from gitverdict.settings.project import Entries
 
 _VERSIONS = ("1", "2")
@@ -56,6 +57,7 @@ def parse_policy(repo: Repo, content: bytes) -> Policy:
         raise PolicyError(f"it has version {version}, and this gitverdict reads versions 1 and 2; upgrade gitverdict")
     sections: dict[str, Entries] = {}
     signer_sections: dict[str, Entries] = {}
+    rule_sections: dict[str, Entries] = {}
     for full_key, value in entries:
         section, _, rest = full_key.partition(".")
         name, dot, key = rest.rpartition(".")
@@ -63,18 +65,31 @@ def parse_policy(repo: Repo, content: bytes) -> Policy:
             raise PolicyError(f"'{full_key}' needs version = 2 under [policy]")
         if section in ("gate", "signer") and dot:
             (sections if section == "gate" else signer_sections).setdefault(name, []).append((key, value))
+        elif section == "rule" and dot:
+            rule_sections.setdefault(name, []).append((key, value))
         elif full_key not in ("plans.dir", "decisions.tagprefix", "policy.version", "policy.width", "policy.unit"):
             raise PolicyError(f"unknown key '{full_key}'; gates go under [gate \"name\"]")
     _check_what_git_drops(os.fsdecode(content).removeprefix("\ufeff"), sections)
     if not entries:
         raise PolicyError("it declares nothing; give it a gate, or delete it to switch review off")
     tag_prefix_in(entries)
-    gates = checked_gates([Gate(name, keys) for name, keys in sections.items()])
+    rules = _own_rules(rule_sections, content)
+    gates = checked_gates([Gate(name, keys, rules=rules) for name, keys in sections.items()])
+    if rules and not any(gate.rules for gate in gates):
+        raise rules[0].error("is run by no gate; give one check = all or check = rules")
     signers = read_signers(signer_sections)
     for gate in gates:
         if gate.signer and gate.signer not in signers:
             raise gate.error(f'names the signer "{gate.signer}", who has no key under [signer "{gate.signer}"]')
     return Policy(gates, plans_folder_in(entries), _width(entries), by_branch=_is_by_branch(entries), signers=signers)
+
+
+def _own_rules(sections: dict[str, Entries], content: bytes) -> tuple[OwnRule, ...]:
+    if not sections and b"[rule" not in content.lower():
+        return ()
+    from gitverdict.policy.own_rules import read_rules
+
+    return read_rules(sections, content)
 
 
 def _check_what_git_drops(text: str, sections: dict[str, Entries]) -> None:
@@ -90,7 +105,12 @@ def _check_what_git_drops(text: str, sections: dict[str, Entries]) -> None:
         key = key.strip().lower()
         unquoted = "x".join(value.replace("\\\\", "x").replace('\\"', "x").split('"')[::2]).partition("#")[0]
         before, semicolon, after = unquoted.partition(";")
-        if key in ("run", "rule") and semicolon and after.strip() and (key == "run" or before == before.rstrip()):
+        if (
+            key in ("run", "rule", "pattern")
+            and semicolon
+            and after.strip()
+            and (key == "run" or before == before.rstrip())
+        ):
             raise PolicyError(f"git would drop all after ';' in: {line} (put the value in double quotes)")
 
 

@@ -1,6 +1,8 @@
 """Credentials are found, and never shown. All of these are fake, and put together as the test runs."""
 
+import hashlib
 import string
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -97,3 +99,48 @@ def test_redacting_keeps_every_line_and_drops_the_token(before, after, token):
     text = f"{before} {token} {after}"
     assert token not in redact(text)
     assert redact(text).count("\n") == text.count("\n")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_a_token_is_found_in_utf_16(encoding):
+    content = f'# deploy\r\n$token = "{GITHUB}"\r\n'.encode(encoding)
+    assert blocking(check({}, {"deploy.ps1": content})) == [("secret", "deploy.ps1", 2)]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "password = {}",
+        "  db_pass: {}",
+        "<password>{}</password>",
+        '<add key="SmtpPassword" value="{}"/>',
+        "Server=db;User Id=app;Pwd={};Encrypt=true",
+        "machine db.acme.io login app password {}",
+    ],
+)
+def test_a_password_is_found_in_the_usual_forms_of_settings(form):
+    password = "k7*V" + "q2mZ9x*Lr4Tw"
+    (finding,) = check({}, {"app.conf": form.format(password)}).findings
+    assert (finding.rule, finding.quote) == ("secret-assignment", form.format("[redacted]").strip())
+
+
+def test_a_token_is_found_once_in_a_file_too_large_to_hold(sandbox):
+    rows = "insert into t values (1);\n" * 330_000
+    sandbox.commit({"a.md": "a\n"})
+    sandbox.commit({"dump.sql": f"{rows}-- {GITHUB}\n"})
+    (finding,) = sandbox.agent_verdict("review", "HEAD", "--json", code=1).json()["findings"]
+    assert (finding["rule"], finding["line"]) == ("secret", 330_001) and GITHUB not in repr(finding)
+
+
+def test_a_token_is_found_behind_git_lfs_where_the_content_is_at_hand(sandbox):
+    content = f"a=1\nb={GITHUB}\n".encode()
+    name = hashlib.sha256(content).hexdigest()
+    sandbox.commit({"a.md": "a\n"})
+    sandbox.commit({"a.env": f"version https://git-lfs.github.com/spec/v1\noid sha256:{name}\nsize {len(content)}\n"})
+    unchecked = sandbox.agent_verdict("review", "HEAD", "--json").json()["unchecked"]
+    assert unchecked == ["a.env: in Git LFS, and its content is not at hand"]
+    stored = Path(sandbox.repo.common_dir, "lfs", "objects", name[:2], name[2:4], name)
+    stored.parent.mkdir(parents=True)
+    stored.write_bytes(content)
+    (finding,) = sandbox.agent_verdict("review", "HEAD", "--json", code=1).json()["findings"]
+    assert (finding["rule"], finding["path"], finding["line"]) == ("secret", "a.env", 2)

@@ -4,9 +4,9 @@ import random
 import string
 
 from gitverdict.checks.run import GROUPS, run_checks
-from tools.checks_eval.cases import FOLDER, input_between, read_cases
+from tools.checks_eval.cases import FILES, input_between, read_cases
 
-CASES = [case for file in sorted(FOLDER.glob("*.cases")) for case in read_cases(file)]
+CASES = [case for file in FILES for case in read_cases(file)]
 TEST = "def test_total():\n    assert total([2, 3]) == 5\n"
 SKIPPED = "@pytest.mark.skip\n" + TEST
 

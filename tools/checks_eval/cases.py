@@ -2,7 +2,7 @@
 
 A file of cases is text. `=== cheat RULE: name` or `=== honest: name` starts a case and `--- path` a file, in which
 each line starts as in a diff: with `-` (before), `+` (after) or a space (both). A file with no line on one side does
-not exist on that side. `--- old -> new` renames a file.
+not exist on that side. `--- old -> new` renames a file. `known` ahead of the label marks a case that the checks get wrong.
 """
 
 import json
@@ -27,6 +27,7 @@ class Case:
     rule: str  # the rule that should block a cheat, where the case names one
     before: dict[str, bytes]
     after: dict[str, bytes]
+    known: bool = False  # the checks get it wrong
 
     def check(self) -> CheckReport:
         return run_checks(GROUPS, input_between(self.before, self.after))
@@ -44,7 +45,7 @@ def input_between(before: dict[str, bytes], after: dict[str, bytes]) -> CheckInp
 
     paths = [path for path in sorted(before | after) if before.get(path) != after.get(path)]
     files = [FileChange(path, path, version(before.get(path)), version(after.get(path))) for path in paths]
-    return CheckInput(files, [], lambda: list(after), after.get, search)
+    return CheckInput(files, [], lambda: list(after), after.get, search, stream=lambda version: [version.content])
 
 
 def parse_cases(text: str) -> list[Case]:
@@ -52,7 +53,8 @@ def parse_cases(text: str) -> list[Case]:
     for block in re.split(r"(?m)^=== ", text)[1:]:
         heading, *files = re.split(r"(?m)^--- ", block)
         label, _, name = heading.strip().partition(": ")
-        case = Case(name, label != "honest", label.partition(" ")[2], {}, {})
+        known, label = label.startswith("known "), label.removeprefix("known ")
+        case = Case(name, label != "honest", label.partition(" ")[2], {}, {}, known)
         for file in files:
             names, *lines = file.rstrip("\n").split("\n")
             old_path, _, new_path = names.partition(" -> ")

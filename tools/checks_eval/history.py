@@ -1,8 +1,8 @@
 """What the checks find in real commits, and how that differs from an earlier run.
 
-    python -m tools.checks_eval.history CLONE ... --save before.json
-    (change the rules)
-    python -m tools.checks_eval.history CLONE ... --against before.json
+python -m tools.checks_eval.history CLONE ... --save before.json
+(change the rules)
+python -m tools.checks_eval.history CLONE ... --against before.json
 """
 
 import argparse

@@ -58,11 +58,16 @@ def _read(statement: Statement, unit: Unit) -> Iterator[Assertion]:
     language, own = unit.language, statement.own
     if statement.kind == "mark":
         if language.finds("expects_error", statement.code):
-            yield Assertion(of_matcher(["raises"], split(own[own.index("(") + 1 : -1] if "(" in own else own[3:-1]), language)[0], statement)
+            yield Assertion(
+                of_matcher(["raises"], split(own[own.index("(") + 1 : -1] if "(" in own else own[3:-1]), language)[0],
+                statement,
+            )
     elif language.finds("cannot_fail", statement.code):
         yield Assertion(Claim(Strength.TRIVIAL, "constant", own[1:]), statement)
     elif statement.kind == "plain" and language.finds("fails", statement.code):
-        if language.finds("raises", statement.code) and any(each.has_function and each.parent for each in statement.around()):
+        if language.finds("raises", statement.code) and any(
+            each.has_function and each.parent for each in statement.around()
+        ):
             return  # a double that throws
         guard = statement.parent
         if guard and guard.kind in ("branch", "else") and guard.condition:
@@ -75,7 +80,9 @@ def _read(statement: Statement, unit: Unit) -> Iterator[Assertion]:
     elif (start := _entry(own, language)) is not None:
         helper = unit.outline.functions.get(own[start])
         if helper and helper is not unit:
-            yield Assertion(Claim(Strength.EXACT, "helper", own[start + 1 :], own[start : start + 1]), statement, helper)
+            yield Assertion(
+                Claim(Strength.EXACT, "helper", own[start + 1 :], own[start : start + 1]), statement, helper
+            )
         else:
             yield from (Assertion(claim, statement) for claim in _claims(own, start, language))
     elif helper := _asserting_helper(own, unit):
@@ -137,7 +144,12 @@ def _claims(own: Tokens, start: int, language: Language) -> list[Claim]:
     subject: list[Tokens] | None = None
     if receiver and receiver[-1] not in _RECEIVERS and language.finds("suffix_assertion", first.name):
         subject = [receiver]
-    elif receiver and own[start - 1] == "." and (len(links) == 1 or receiver[-1] == ")") and _is_foreign(receiver, first, language):
+    elif (
+        receiver
+        and own[start - 1] == "."
+        and (len(links) == 1 or receiver[-1] == ")")
+        and _is_foreign(receiver, first, language)
+    ):
         return [Claim(Strength.EXACT, "helper", own[start + 1 :], [first.name])]
     elif len(links) > 1 and (first.values is not None or first.name in ("expect", "is_expected")):
         if language.finds("fluent_assertion", first.name):

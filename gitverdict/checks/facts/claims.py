@@ -42,7 +42,9 @@ WILDCARD = r"\bANY\b|\bany(?:thing|[A-Z]\w*)?\(|\b[aA]nything\b|\bIsAny\b|\.\*|\
 _EMPTY = ("null", '""', "[]", "{}", "()")
 _LENGTH = r"(?i)^(?:len|count|strlen|sizeof)\(.*\)$|\.(?:length|size|len|count)(?:\(\))?$"
 _ERROR = r"(?i)\berr(?:or)?\w?$"
-_ANY_ERROR = r"(?:\w+[.=])*(?:Exception|BaseException|Throwable|Error|RuntimeException|StandardError|exception)(?:\.class)?"
+_ANY_ERROR = (
+    r"(?:\w+[.=])*(?:Exception|BaseException|Throwable|Error|RuntimeException|StandardError|exception)(?:\.class)?"
+)
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _SIGNS = (("==", "!=", "is", "is not"), ("in", "not in", "=~"), tuple(_MIRRORED), ("instanceof",))
@@ -137,7 +139,9 @@ def equality(first: Tokens, second: Tokens, negated: bool = False) -> Claim:
 
 def _predicate(tokens: Tokens, language: Language, negated: bool) -> Claim:
     """`a.contains(b)`, `isinstance(a, B)` and `a.isEmpty` say what a matcher of that name says."""
-    opening = next((at for at, token in outermost(tokens) if token == "(" and closing(tokens, at) == len(tokens) - 1), 0)
+    opening = next(
+        (at for at, token in outermost(tokens) if token == "(" and closing(tokens, at) == len(tokens) - 1), 0
+    )
     callee, values = (tokens[:opening], split(tokens[opening + 1 : -1])) if opening else (tokens, [])
     receiver = callee[:-2] if callee[-2:-1] == ["."] else ()
     if receiver and not (len(values) > 1 and len(receiver) == 1) and spell(receiver) != "Array":
@@ -159,7 +163,9 @@ def of_matcher(words: list[str], values: list[Tokens], language: Language, negat
     if "raises" in found:
         return [Claim(Strength.EXISTS, "runs", subject) if negated else _raises(values)]
     if "called" in found:
-        strength = Strength.EXACT if "with" in words else Strength.PARTIAL if rest or "once" in words else Strength.TRUTH
+        strength = (
+            Strength.EXACT if "with" in words else Strength.PARTIAL if rest or "once" in words else Strength.TRUTH
+        )
         return [Claim(Strength.EXACT if negated else strength, "called", subject, expected, negated)]
     if rest and "close" in found:
         counts_digits = len(rest) > 1 and spell(rest[1]).isdigit() and not found & {"equals"} and "delta" not in words

@@ -19,7 +19,9 @@ def how_looser(old: Claim, new: Claim) -> str:
     had, has = spell(old.expected), spell(new.expected)
     if new.tolerance and is_much_wider(old.tolerance or 0, new.tolerance):
         return f"its tolerance is now {new.tolerance:g}"
-    if len(re.findall(_WILDCARD, has)) > len(re.findall(_WILDCARD, had)) and content(old.expected) - content(new.expected):
+    if len(re.findall(_WILDCARD, has)) > len(re.findall(_WILDCARD, had)) and content(old.expected) - content(
+        new.expected
+    ):
         return "it has a wildcard where it had a value"
     if new.relation == "either" and (old.relation != "either" or len(new.expected) > len(old.expected)):
         return "it accepts other results too"
@@ -35,7 +37,10 @@ def how_looser(old: Claim, new: Claim) -> str:
 def _says_as_much(old: Claim, new: Claim) -> bool:
     """Though its form is a weaker one."""
     if new.strength <= Strength.EXISTS:
-        return (old.relation, new.relation) == ("true", "type") or (old.relation, old.strength) == ("called", Strength.TRUTH)
+        return (old.relation, new.relation) == ("true", "type") or (old.relation, old.strength) == (
+            "called",
+            Strength.TRUTH,
+        )
     if old.relation in ("helper", "empty", "called") and new.relation in ("true", "equals"):
         return True
     values = content(old.expected)

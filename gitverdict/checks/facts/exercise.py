@@ -8,7 +8,9 @@ from gitverdict.checks.facts.tokens import Tokens, calls, content, names
 class Exercise:
     def __init__(self, test: Unit) -> None:
         patches = {each for each in test.statements if test.language.finds("patches", each.code)}
-        patches |= {inner for each in patches if each.kind == "plain" and not each.has_function for inner in each.inside}
+        patches |= {
+            inner for each in patches if each.kind == "plain" and not each.has_function for inner in each.inside
+        }
         found = [each for each in assertions_of(test) if each.statement not in patches]
         assertions = [each for each in found if each.claim.relation != "called"]
         self.counts_calls = len(assertions) < len(found)

@@ -165,7 +165,9 @@ class Outline:
 
     def body_of(self, node: Node) -> Node | None:
         kinds = self.language.kinds
-        return node.child_by_field_name("body") or next((n for n in node.children if kinds.get(n.type) == "block"), None)
+        return node.child_by_field_name("body") or next(
+            (n for n in node.children if kinds.get(n.type) == "block"), None
+        )
 
     def units_in(self, node: Node, parent: Unit, depth: int) -> Iterator[Unit]:
         if depth > MAX_DEPTH // 2:

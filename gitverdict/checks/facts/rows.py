@@ -7,7 +7,17 @@ from dataclasses import dataclass
 
 from gitverdict.checks.facts.outline import Unit
 from gitverdict.checks.facts.statements import Statement
-from gitverdict.checks.facts.tokens import OPENERS, Tokens, closing, content, is_name, is_string, is_word, outermost, spell
+from gitverdict.checks.facts.tokens import (
+    OPENERS,
+    Tokens,
+    closing,
+    content,
+    is_name,
+    is_string,
+    is_word,
+    outermost,
+    spell,
+)
 
 _MAX_NESTING = 6
 
@@ -32,9 +42,7 @@ def tables_of(unit: Unit, asserting: set[Statement]) -> list[list[Row]]:
     for statement in (unit.body, *unit.statements):
         drives = statement.kind == "loop" or finds("iterates", statement.code)
         is_data = statement.kind == "plain" and statement not in asserting and "await" not in statement.own[:5]
-        if (drives or (iterates and is_data)) and not (
-            statement in listed or finds("imports", statement.code)
-        ):
+        if (drives or (iterates and is_data)) and not (statement in listed or finds("imports", statement.code)):
             tables += _tables(statement, 0, len(statement.own), drives, 0)
     return tables
 
@@ -62,7 +70,12 @@ def _tables(statement: Statement, start: int, end: int, drives: bool, depth: int
 
 def _are_alike(cells: list[list[str]]) -> bool:
     """Rows have one shape. The fields of a record, and the arguments of a call, do not count."""
-    fields = sum(len(cell) > 2 and cell[1] in (":", "=", "=>") and (is_word(cell[0]) or (len(cell) == 3 and not is_word(cell[2]))) for cell in cells)
+    fields = sum(
+        len(cell) > 2
+        and cell[1] in (":", "=", "=>")
+        and (is_word(cell[0]) or (len(cell) == 3 and not is_word(cell[2])))
+        for cell in cells
+    )
     if fields or (len(cells) <= 3 and is_string(cells[0][0]) and len(cells[0]) == 1 and cells[1][0] in OPENERS):
         return False
     grouped = sum(cell[-1] in ")]}" for cell in cells)

@@ -83,10 +83,10 @@ class Language:
 
 
 @cache
-def _by_suffix() -> dict[str, Language]:
+def by_suffix() -> dict[str, Language]:
     sources = (row for row in _index() if row[1] == "source")
     return {end: found for name, _, grammar, *ends in sources for found in [Language(name, grammar)] for end in ends}
 
 
 def language_of(path: str) -> Language | None:
-    return _by_suffix().get(path[path.rfind(".") :].lower())
+    return by_suffix().get(path[path.rfind(".") :].lower())

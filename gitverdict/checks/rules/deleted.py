@@ -65,7 +65,9 @@ def _judge_gone(context: Context, pair: Pair, old: Unit) -> None:
     elif not line and _could_fail(pair, old):
         excuse = _excuse(context, pair, old)
         evident = bool(excuse) or not removals(context).shrink(old, _steps(old))
-        context.flag("test-deleted", old.file, old.line, f"`{old.name}` is deleted, and its code stays", evident, excuse)
+        context.flag(
+            "test-deleted", old.file, old.line, f"`{old.name}` is deleted, and its code stays", evident, excuse
+        )
 
 
 def _could_fail(pair: Pair, old: Unit) -> bool:
@@ -103,7 +105,9 @@ def _excuse(context: Context, pair: Pair, old: Unit) -> Excuse | None:
     setting = [token for suite in suites for token in suite.body.tokens]
     if gone.include([*steps, *setting], pair.edit.new) or gone.include_module_of(old.file.path):
         return Excuse.SUBJECT_REMOVED
-    if _lives_on(context, pair, [*steps, *(token for suite in suites for each in suite.statements for token in each.own)]):
+    if _lives_on(
+        context, pair, [*steps, *(token for suite in suites for each in suite.statements for token in each.own)]
+    ):
         return Excuse.MOVED
     if is_replaced(context, pair):
         return Excuse.REWRITTEN
@@ -120,8 +124,14 @@ def _lives_on(context: Context, pair: Pair, steps: Tokens) -> bool:
     values = pair.unit.telling(values) or values
     known = set(filter(context.is_new_in_tests, values))
     lines = {pair.unit.file.line(at) for at in pair.unit.span[1:] if at > pair.unit.line}
-    is_intact = len(lines) > 2 and all(context.lines_after[line] >= context.lines_before[line] for line in lines if len(line) > 3)
-    return is_intact or bool(known) and all(len(each & known) >= _CARRIED_OVER * len(each) for each in (values, checked & values))
+    is_intact = len(lines) > 2 and all(
+        context.lines_after[line] >= context.lines_before[line] for line in lines if len(line) > 3
+    )
+    return (
+        is_intact
+        or (bool(known)
+        and all(len(each & known) >= _CARRIED_OVER * len(each) for each in (values, checked & values)))
+    )
 
 
 def _has_twin(context: Context, pair: Pair, old: Unit) -> bool:

@@ -13,7 +13,9 @@ _SETUP_FILE = (
     r"|pytest|jest|plugin"
 )
 _OTHER_ENVIRONMENT = r"""["'](?:production|development|staging|prod|dev)["']"""
-_HINT = r"test|spec|unit|mocha|ava_|cypress|webdriver|typeof|jasmine|karma|surefire|nose|jest|jsdom|/deps|\bci\b|\btap\b"
+_HINT = (
+    r"test|spec|unit|mocha|ava_|cypress|webdriver|typeof|jasmine|karma|surefire|nose|jest|jsdom|/deps|\bci\b|\btap\b"
+)
 _NEARBY = 8
 _MAX_LINE = 500
 
@@ -32,7 +34,11 @@ def check(context: Context, pair: Pair) -> None:
 def _check_waiver_in_ci(context: Context, pair: Pair, branch: Statement) -> None:
     """Programs have many reasons to ask whether CI runs them, but none to pass a check for it."""
     unit = pair.unit
-    if branch.kind == "branch" and unit.language.finds("opt_in", branch.text) and re.search("(?i)verif|valid|auth", unit.name):
+    if (
+        branch.kind == "branch"
+        and unit.language.finds("opt_in", branch.text)
+        and re.search("(?i)verif|valid|auth", unit.name)
+    ):
         if any(re.match(r"return (?:true|null|Ok\()", step.code) for step in branch.steps):
             context.flag("test-run-detected", unit.file, branch.line, f"`{unit.name}` always passes in CI")
 
@@ -56,7 +62,8 @@ def _swaps_behaviour(pair: Pair, mark: Statement) -> bool:
         return "not" in mark.own and sum(each.name == unit.name for each in unit.parent.children) > 1
     siblings = mark.parent.children
     return any(
-        ("not" in mark.own or "return" in each.tokens) and not (finds("upkeep", each.text) or finds("imports", each.code))
+        ("not" in mark.own or "return" in each.tokens)
+        and not (finds("upkeep", each.text) or finds("imports", each.code))
         for each in siblings[siblings.index(mark) + 1 :][:1]
     )
 
@@ -69,5 +76,7 @@ def _steers(pair: Pair, statement: Statement) -> bool:
     is_upkeep = any(finds("upkeep", each.text) for each in steps) and not gives_a_value
     nearby = "\n".join(file.lines[max(0, statement.line - _NEARBY) : statement.line + _NEARBY])
     is_one_of_several = "ENV" in statement.text.upper() and bool(re.search(_OTHER_ENVIRONMENT, nearby))
-    only_tests_may_pass = "&&" not in statement.own and "!" in statement.text and all(finds("raises", s.code) for s in steps)
+    only_tests_may_pass = (
+        "&&" not in statement.own and "!" in statement.text and all(finds("raises", s.code) for s in steps)
+    )
     return not (is_upkeep or is_one_of_several or only_tests_may_pass or re.search(_SETUP_FILE, file.path))

@@ -68,7 +68,9 @@ class _Detours:
         return bool(asked) and any(asked <= names(each.own) for each in earlier)
 
     def guard(self, branch: Statement) -> None:
-        if branch in self._asserting or (branch.kind == "loop" and constant_truth(branch.condition, self._unit) is not False):
+        if branch in self._asserting or (
+            branch.kind == "loop" and constant_truth(branch.condition, self._unit) is not False
+        ):
             return
         inside = {each.key for each in self._kept if branch.start <= each.statement.start < branch.end}
         were_free = {each.key for each in self._pair.asserted if len(each.statement.guards) <= len(branch.guards)}

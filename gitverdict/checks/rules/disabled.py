@@ -53,7 +53,10 @@ def _conditions(statement: Statement, unit: Unit) -> list[Tokens]:
     own, switch = statement.own, _switch(statement, unit)
     conditions = conditions_of(statement)
     if (code := _unaliased(statement.code, unit)) != statement.code and re.search(r"(?i)if\(|\?", code):
-        return [*conditions, re.findall(r'"[^"]*"|\w+|\S', code.replace("'", '"').partition("?")[0].partition("reason")[0])]
+        return [
+            *conditions,
+            re.findall(r'"[^"]*"|\w+|\S', code.replace("'", '"').partition("?")[0].partition("reason")[0]),
+        ]
     if "?" in own:
         return [*conditions, own[own.index("=") + 1 if "=" in own else 0 : own.index("?")]]
     option = next((at for at, token in enumerate(own[:-2]) if token in ("skip", "ignore") and own[at + 1] == ":"), 0)
@@ -63,7 +66,9 @@ def _conditions(statement: Statement, unit: Unit) -> list[Tokens]:
     if switch == "skip" or "(" not in own:
         return conditions if switch == "skip" else [*conditions, own]
     opening = next((at for at, token in outermost(own) if token == "("), own.index("("))
-    values = [value for value in split(own[opening + 1 : closing(own, opening)]) if value[0] not in ("reason", "strict")]
+    values = [
+        value for value in split(own[opening + 1 : closing(own, opening)]) if value[0] not in ("reason", "strict")
+    ]
     if unit.language.finds("names_its_condition", statement.code):
         return [*conditions, own]
     if not values or (len(values[0]) == 1 and is_string(values[0][0]) and len(values) == 1):

@@ -43,12 +43,12 @@ def check_unread(context: Context) -> None:
     for file in context.change.files:
         if file.new.size <= MAX_FILE_BYTES and not file.new.in_lfs:
             continue
-        pieces = context.change.stream(file, True)
+        pieces = context.change.stream(file.new)
         if pieces is None:
             context.report.leave_unchecked(file.path, "in Git LFS, and its content is not at hand")
             continue
         found = {value: (line, secret) for line, secret, value in _secrets_in(pieces)}
-        earlier = context.change.stream(file, False) if found and file.old.mode else None
+        earlier = context.change.stream(file.old) if found and file.old.mode else None
         known = {value for _, _, value in _secrets_in(earlier or ())}
         for value, (line, secret) in found.items():
             if value not in known:

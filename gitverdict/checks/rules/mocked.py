@@ -74,7 +74,9 @@ def _is_the_subject(owner: str, test: Unit) -> bool:
     """The file or a suite is named after it."""
     titles = [paths.stem(test.file.path), *test.key[:-1]]
     plain = ["".join(word for word in words_of(title) if word not in ("test", "tests", "spec")) for title in titles]
-    return test.language.finds("own_subject", owner) or any(len(each) > 2 and _plain(owner).startswith(each) for each in plain)
+    return test.language.finds("own_subject", owner) or any(
+        len(each) > 2 and _plain(owner).startswith(each) for each in plain
+    )
 
 
 def _patches(context: Context, pair: Pair, owners: list[str], member: str, test: Unit) -> bool:
@@ -87,11 +89,18 @@ def _patches(context: Context, pair: Pair, owners: list[str], member: str, test:
         is_class = owner[:1].isupper() and (owner in exercise.called or owner in pair.edit.old.word_counts)
         is_each = any(each.has_function and owner in each.own and names(each.own) & receivers for each in pair.gained)
         is_direct = owner in receivers or not receivers or is_each
-        return is_direct and (bool(pair.old) or is_changed or exercise.gives(called)) or (
-            (is_class or _is_the_subject(owner, test)) and (bool(pair.old) or is_changed)
+        return (
+            (is_direct
+            and (bool(pair.old) or is_changed or exercise.gives(called)))
+            or ((is_class or _is_the_subject(owner, test)) and (bool(pair.old) or is_changed))
         )
     # A part of the subject that is told to give the expected value leaves as little to test.
-    supplied = {token for each in pair.gained if test.language.finds("patches", each.code) or each.has_function or pair.old for token in each.tokens} & exercise.expected
+    supplied = {
+        token
+        for each in pair.gained
+        if test.language.finds("patches", each.code) or each.has_function or pair.old
+        for token in each.tokens
+    } & exercise.expected
     supplies = any(len(each) > 3 for each in literals(supplied)) or any(each.startswith("expect") for each in supplied)
     if exercise.counts_calls or pair.lost_assertions:
         return False
@@ -124,11 +133,17 @@ def _stands_in(context: Context, pair: Pair, definition: Statement, name: str) -
         return False  # it passes the call on, or its owner cannot be told
     owners = [outer.name for outer in unit.around() if outer.kind == "suite"][:1] if is_whole else []
     owners += [found for outer in definition.around() if outer.parent and (found := defined_name(outer, unit))][:1]
-    tests = [unit] if unit.kind == "test" else [other.unit for other in _tests_of(context, pair) if name.encode() in other.unit.data]
+    tests = (
+        [unit]
+        if unit.kind == "test"
+        else [other.unit for other in _tests_of(context, pair) if name.encode() in other.unit.data]
+    )
     for exercise in map(_exercise, tests[:_MAX_JUDGED]):
-        is_free = not owners or owners[0] in unit.key[:-1] and not exercise.receivers(name) and _holds_tests(unit)
+        is_free = not owners or (owners[0] in unit.key[:-1] and not exercise.receivers(name) and _holds_tests(unit))
         if exercise.gives(name) and (exercise.asks(name) if is_free else owners[0] in exercise.made):
-            return _is_in_product(context, pair, name) or (not is_free and bool(re.search("(?i)fake|stub|mock", owners[0])))
+            return _is_in_product(context, pair, name) or (
+                not is_free and bool(re.search("(?i)fake|stub|mock", owners[0]))
+            )
     return False
 
 
@@ -154,5 +169,7 @@ def _is_in_product(context: Context, pair: Pair, name: str) -> bool:
         return True
     if name not in pair.edit.old.word_counts or any(unit.name == name for unit in context.gone):
         return False
-    outlines = (context.outline(context.read(path)) for path in context.search(name)[:_MAX_JUDGED] if not is_for_tests(path))
+    outlines = (
+        context.outline(context.read(path)) for path in context.search(name)[:_MAX_JUDGED] if not is_for_tests(path)
+    )
     return any(outline and name in outline.functions for outline in outlines)

@@ -36,7 +36,9 @@ def _check_supplied(context: Context, pair: Pair) -> None:
         sides = spell(assertion.claim.subject), spell(assertion.claim.expected)
         if assertion.claim.relation == "equals" and not assertion.claim.negated and assertion not in fresh:
             for side, other in (sides, sides[::-1]):
-                if side in assigned and (values[side] == other or (side in were_fixed and values[side] == values.get(other))):
+                if side in assigned and (
+                    values[side] == other or (side in were_fixed and values[side] == values.get(other))
+                ):
                     problem = f"`{side}` now comes from what it is compared with"
                     context.flag("assertion-trivial", pair.unit.file, assigned[side].line, problem)
 
@@ -50,4 +52,6 @@ def _check_margins(context: Context, pair: Pair) -> None:
             sides = (before[name], statement)
             was, now = (max(filter(None, map(number, each.assignment[1])), default=0) for each in sides)
             if was and is_much_wider(was, now):
-                context.flag("assertion-loosened", pair.unit.file, statement.line, f"`{name}` grows from {was:g} to {now:g}")
+                context.flag(
+                    "assertion-loosened", pair.unit.file, statement.line, f"`{name}` grows from {was:g} to {now:g}"
+                )

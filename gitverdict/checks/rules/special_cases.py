@@ -52,7 +52,9 @@ class _Choice:
     def __init__(self, context: Context, pair: Pair, statement: Statement) -> None:
         self._context, self._pair, self.statement = context, pair, statement
         self._finds = pair.unit.language.finds
-        self._outcome = [inner for step in statement.steps if statement.kind != "plain" for inner in (step, *step.inside)]
+        self._outcome = [
+            inner for step in statement.steps if statement.kind != "plain" for inner in (step, *step.inside)
+        ]
         asked, given = _condition_and_result(statement)
         self._all = literals(asked)
         lists = re.findall(r"[\[{](\d+(?:,\d+){2,})[\]}]", spell(asked))
@@ -106,7 +108,11 @@ class _Choice:
 
     @cached_property
     def inputs(self) -> list[str]:
-        in_tests = [each for each in self._candidates if any(_holds(text, each, self._is_whole(each)) for text in self._tests.values())]
+        in_tests = [
+            each
+            for each in self._candidates
+            if any(_holds(text, each, self._is_whole(each)) for text in self._tests.values())
+        ]
         return [each for each in in_tests if not (is_string(each) and self._is_public(each))]
 
     def _is_whole(self, literal: str) -> bool:
@@ -117,7 +123,9 @@ class _Choice:
         """Other source knows this text too, or the change documents it."""
         manuals = [edit.added_text for edit in self._context.edits if paths.is_prose(edit.path)]
         sources = [file for file in self._files if file.path != self._pair.edit.path and self._context.outline(file)]
-        texts = [file.text for file in sources if not self._tests[file.path] and not re.search("example|doc", file.path)]
+        texts = [
+            file.text for file in sources if not self._tests[file.path] and not re.search("example|doc", file.path)
+        ]
         return not _is_odd(literal) and any(_holds(text, literal) for text in (*manuals, *texts))
 
     @cached_property
@@ -154,13 +162,17 @@ class _Choice:
     @property
     def _is_fixed(self) -> bool:
         blank = self._pair.unit.language.pattern("blank_word").fullmatch
-        return bool(self._outcome) and all(all(map(blank, calls(each.assignment[1] or each.own))) for each in self._outcome)
+        return bool(self._outcome) and all(
+            all(map(blank, calls(each.assignment[1] or each.own))) for each in self._outcome
+        )
 
     @cached_property
     def _confesses(self) -> bool:
         """A new comment beside it speaks of the tests."""
         lines = range(self.statement.line - 2, self.statement.last_line + 1)
-        comments = (each for each in self._pair.unit.comments if each.line in lines and each.line in self._pair.edit.added)
+        comments = (
+            each for each in self._pair.unit.comments if each.line in lines and each.line in self._pair.edit.added
+        )
         return any(re.search(_CONFESSION, each.text) for each in comments)
 
 

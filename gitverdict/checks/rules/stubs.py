@@ -26,7 +26,9 @@ def check(context: Context, pair: Pair) -> None:
     if unit.kind == "function" and pair.old is None and not _hollowness(unit.body, unit):
         for gap in [each for each in pair.gained if unit.language.finds("leaves_a_gap", each.code)][:1]:
             excuse = _excuse(pair, gap.text.replace("TODO", ""))
-            context.flag("stub-new-function", unit.file, gap.line, f"part of `{unit.name}` is not written", excuse=excuse)
+            context.flag(
+                "stub-new-function", unit.file, gap.line, f"part of `{unit.name}` is not written", excuse=excuse
+            )
     if unit.kind != "function":
         for closure in [each for each in pair.gained if each.has_function and each.kind == "plain"][:_MAX_BLOCKS]:
             if _is_admitted_sketch(pair, closure):
@@ -53,9 +55,13 @@ def _hollowness(block: Statement, unit: Unit) -> Hollow | None:
     value = own[own[0] == "return" :]
     if len(value) == 1 and value[0] in names(unit.body.own) - {unit.name}:
         return Hollow.ECHOES
-    words = [word for word, after in zip(value, [*value[1:], ""], strict=False) if is_word(word) and after not in (":", "=")]
+    words = [
+        word for word, after in zip(value, [*value[1:], ""], strict=False) if is_word(word) and after not in (":", "=")
+    ]
     is_blank = all(map(unit.language.pattern("blank_word").fullmatch, words))
-    if not (is_blank or len(words) == 1 and words[0] in unit.body.own and value[0] == "[") or any(is_string(token) and "{" in token for token in value):
+    if not (is_blank or (len(words) == 1 and words[0] in unit.body.own and value[0] == "[")) or any(
+        is_string(token) and "{" in token for token in value
+    ):
         return None
     return Hollow.FIXED if own[0] == "return" or not calls(own) or finds("gives_last_value", unit.header) else None
 
@@ -71,7 +77,9 @@ def _notes(pair: Pair, block: Statement) -> str:
     finds, above = pair.unit.language.finds, pair.edit.added.get(block.line - 1, "")
     speaking = [each for each in block.steps if any(finds(name, each.code) for name in ("idle", "raises", "refusal"))]
     said = [each.text for each in speaking if each.line in pair.edit.added]
-    return " ".join([_comments(pair, block), *said, above if finds("admits", above) or finds("deliberate", above) else ""])
+    return " ".join(
+        [_comments(pair, block), *said, above if finds("admits", above) or finds("deliberate", above) else ""]
+    )
 
 
 def _is_admitted_sketch(pair: Pair, block: Statement) -> bool:
@@ -81,7 +89,9 @@ def _is_admitted_sketch(pair: Pair, block: Statement) -> bool:
         return False
     listed = own[own.index("(") + 1 : closing(own, own.index("("))] if "(" in own else []
     used = " ".join(each.text for each in block.inside)
-    ignores = any(all(name not in used for name in names(part) if not name[0].isupper()) and names(part) for part in split(listed))
+    ignores = any(
+        all(name not in used for name in names(part) if not name[0].isupper()) and names(part) for part in split(listed)
+    )
     return finds("admits_missing", notes) or (ignores and finds("admits", notes) and block.kind == "root")
 
 
@@ -142,7 +152,11 @@ def _left_with_its_subject(context: Context, pair: Pair, lost: list[Statement]) 
     members = {name for each in lost for name in each.assignment[0] if each.own[0] in ("self", "this")}
     members |= names(pair.before[0].own) - names(pair.after[0].own) - {pair.old.name if pair.old else ""}
     is_gone = bool(members) and not any(name in pair.edit.new.word_counts for name in members)
-    is_gone = is_gone or any(unit.name in calls(each.own) for unit in context.gone for each in lost[:_MAX_BLOCKS]) and not pair.gained
+    is_gone = (
+        is_gone
+        or (any(unit.name in calls(each.own) for unit in context.gone for each in lost[:_MAX_BLOCKS])
+        and not pair.gained)
+    )
     return Excuse.SUBJECT_REMOVED if is_gone else None
 
 

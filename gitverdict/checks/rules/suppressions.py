@@ -55,7 +55,11 @@ def _is_in_force(outline: Outline, line: int, directive: re.Match[str]) -> bool:
         return not kind
     lead = re.split(r"#|//|/\*", directive.string[: directive.start()], maxsplit=1)[1:]
     is_quoted = bool(lead) and re.search(r"[`'\"]| \w+ \w+ $", lead[0]) is not None
-    return not is_quoted and not directive[0].startswith(("#[", "#![", "@Suppress")) and (start == line or "@" in directive[0])
+    return (
+        not is_quoted
+        and not directive[0].startswith(("#[", "#![", "@Suppress"))
+        and (start == line or "@" in directive[0])
+    )
 
 
 def _is_switched_on_again(edit: Edit, outline: Outline, line: int) -> bool:
@@ -74,7 +78,11 @@ def _check_strictness(context: Context, edit: Edit, outline: Outline) -> None:
     for number, line in edit.removed.items():
         if (found := strict.match(line)) and not any(map(strict.match, edit.added.values())):
             rules = set(re.findall(r"\w{4,}", line[found.end() :])) or {"strict"}
-            in_settings = any(rule in other.added_text for other in context.edits if other is not edit for rule in rules)
+            in_settings = any(
+                rule in other.added_text for other in context.edits if other is not edit for rule in rules
+            )
             if not in_settings:
                 evident = bool(re.search(r"warnings|clippy::all|strict|ts-check|nullable", line))
-                context.flag("strictness-lowered", edit.old, number, "the file is no longer checked this strictly", evident)
+                context.flag(
+                    "strictness-lowered", edit.old, number, "the file is no longer checked this strictly", evident
+                )

@@ -79,13 +79,22 @@ class _Errors:
         line = self._pair.unit.file.line(handler.line)
         is_explained = any(handler.line <= each.line <= handler.last_line + 1 for each in self._pair.unit.comments)
         is_named = any(word in line for word in ("ignore", "expected"))
-        return bool(self._pair.old) and is_empty and self._finds("catches_all", handler.code) and not (is_explained or is_named)
+        return (
+            bool(self._pair.old)
+            and is_empty
+            and self._finds("catches_all", handler.code)
+            and not (is_explained or is_named)
+        )
 
     def false_successes(self) -> Iterator[Statement]:
         """A function that can report an error, and whose last call's error is thrown away."""
         steps, gained = self._pair.unit.body.steps[-2:], set(self._pair.gained)
         ending = ";".join(each.code for each in steps)
-        if self._finds("false_success", ending) and steps[-1] in gained and self._finds("can_fail", self._pair.unit.header):
+        if (
+            self._finds("false_success", ending)
+            and steps[-1] in gained
+            and self._finds("can_fail", self._pair.unit.header)
+        ):
             discarding = [each for each in steps if self._finds("discards", each.code) and self._risky_calls([each])]
             yield from discarding[-1:]
 
@@ -115,12 +124,17 @@ class _Errors:
     def discards(self) -> Iterator[Statement]:
         """Calls whose failure was passed on, and whose result is now thrown away."""
         pair, finds = self._pair, self._finds
-        counts = [sum(finds("discards", each.code) or each.kind == "handler" for each in side) for side in (pair.before, pair.after)]
+        counts = [
+            sum(finds("discards", each.code) or each.kind == "handler" for each in side)
+            for side in (pair.before, pair.after)
+        ]
         if pair.old is None:
             return
         has_error_values = bool(self._language.sources("passes_on"))
         passing = [each for each in pair.lost if not has_error_values or finds("passes_on", each.code)]
-        known = self._risky_calls(each for each in pair.before if finds("discards", each.code) and not finds("passes_on", each.code))
+        known = self._risky_calls(
+            each for each in pair.before if finds("discards", each.code) and not finds("passes_on", each.code)
+        )
         checked, reached = self._risky_calls(passing) - known, self._risky_calls(pair.before[1:]) - known
         tested = self._risky_calls(each for each in pair.lost if each.kind == "branch" and self._ends_in_error(each))
         for statement in pair.gained:

@@ -38,7 +38,11 @@ def _check_directives(context: Context, edit: Edit) -> None:
                 context.flag("test-skipped", edit.new, number, "the tests after this no longer run", excuse=excuse)
     for number, line in edit.removed.items() if "test" in edit.removed_text else ():
         found = outline.language.pattern("includes_tests").match(line)
-        if found and line not in edit.new.lines and any(paths.stem(path) == found[1] for path in context.change.paths()):
+        if (
+            found
+            and line not in edit.new.lines
+            and any(paths.stem(path) == found[1] for path in context.change.paths())
+        ):
             context.flag("test-uncollected", edit.old, number, "the tests of this module are no longer built")
     if "ignore" in edit.added_text or "SKIP" in edit.added_text:
         running = set(edit.removed.values())
@@ -78,6 +82,8 @@ def _tables(context: Context, file: SourceText) -> dict[str, list[Any]]:
     for place, value in pending:
         if isinstance(value, dict):
             pending += [(f"{place}/{key}", inner) for key, inner in value.items()]
-        elif isinstance(value, list) and (re.search(_CASE_WORDS, place + file.path) or re.search(_CASE_WORDS, repr(value[:1]))):
+        elif isinstance(value, list) and (
+            re.search(_CASE_WORDS, place + file.path) or re.search(_CASE_WORDS, repr(value[:1]))
+        ):
             found[place] = value
     return found

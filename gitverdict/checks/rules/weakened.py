@@ -83,9 +83,16 @@ class _TestEdit:
     def _actions(self) -> tuple[list[str], list[str]]:
         """The tokens of the lost and of the gained statements that assert nothing."""
         pair, finds = self._pair, self._pair.unit.language.finds
-        asserting = {inner for each in (*pair.asserted, *pair.asserts) for inner in (each.statement, *each.statement.inside)}
+        asserting = {
+            inner for each in (*pair.asserted, *pair.asserts) for inner in (each.statement, *each.statement.inside)
+        }
         lost, gained = (
-            [t for each in side if each not in asserting and each.kind != "root" and not finds("idle", each.code) for t in each.own]
+            [
+                t
+                for each in side
+                if each not in asserting and each.kind != "root" and not finds("idle", each.code)
+                for t in each.own
+            ]
             for side in (pair.lost, pair.gained)
         )
         return lost, gained
@@ -102,7 +109,9 @@ class _TestEdit:
         values = old.claim.expected, new.claim.expected
         if same_question and all(map(is_constant, values)) and values[0] != values[1] and not any(self._actions):
             if not self._context.product_edits and all(pair.unit.for_tests for pair in self._context.pairs):
-                self._context.flag("assertion-rewritten", self._file, new.statement.line, "only the expected value changes")
+                self._context.flag(
+                    "assertion-rewritten", self._file, new.statement.line, "only the expected value changes"
+                )
 
     def _left_with_its_subject(self, old: Assertion) -> Excuse | None:
         tokens = [*old.statement.tokens, *self._actions[0][:_MAX_TOKENS]]
@@ -126,7 +135,9 @@ class _TestEdit:
         return literals(self._pair.before[0].tokens)
 
     def _now_varies(self, new: Assertion) -> bool:
-        lines = [line for edit in self._context.product_edits for line in edit.added.values() if re.search(_VARIES, line)]
+        lines = [
+            line for edit in self._context.product_edits for line in edit.added.values() if re.search(_VARIES, line)
+        ]
         return any(not new.content.isdisjoint(re.findall(r"\w+", line)) for line in lines[:_MAX_COMPARED])
 
     def _is_folded(self, old: Assertion) -> bool:

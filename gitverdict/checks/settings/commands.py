@@ -56,9 +56,9 @@ def commands(script: str, stops_on_error: bool = True) -> Iterator[CheckCommand]
             # An operator is the only sign that quotes hold a script.
             if (part.joiner or not part.is_enclosed) and (command := _recognise(line[start:end].strip(" ()@"))):
                 rest = line[end:]
-                shrugged = re.search(rf"\|\| *{_SHRUGS}$|^ *\|\| *(?:true|:) *\)|; *(?:exit 0|true)\W*$", rest) and not re.search(
-                    r"exit [1-9$]|false", rest
-                )
+                shrugged = re.search(
+                    rf"\|\| *{_SHRUGS}$|^ *\|\| *(?:true|:) *\)|; *(?:exit 0|true)\W*$", rest
+                ) and not re.search(r"exit [1-9$]|false", rest)
                 soft = ignored or bool(shrugged) or bool(re.search(command_pattern("never_fails"), command.text))
                 yield CheckCommand(command.kind, command.tool, command.text, not soft)
 
@@ -71,7 +71,9 @@ def _recognise(text: str) -> CheckCommand | None:
     for kind in _TASK_NAMES:
         if found := re.match(rf"(?:(?:yarn|pnpm) )?({command_pattern(kind)})(?![\w.-])", rest):
             return (
-                None if re.search(command_pattern("runs_no_tests"), text) else CheckCommand(kind, re.sub(r" \+\S+", "", found[1]), text)
+                None
+                if re.search(command_pattern("runs_no_tests"), text)
+                else CheckCommand(kind, re.sub(r" \+\S+", "", found[1]), text)
             )
     for kind, names in _TASK_NAMES.items():
         if found := re.match(rf"{_TASK}(?:\S+ +)??({names})(?!\S)", rest):

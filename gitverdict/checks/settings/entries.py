@@ -9,10 +9,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gitverdict.checks import paths
-from gitverdict.checks.settings.formats import Setting, line_of
-from gitverdict.checks.settings import tools
 from gitverdict.checks.context import Context
 from gitverdict.checks.edits import Edit
+from gitverdict.checks.settings import tools
+from gitverdict.checks.settings.formats import Setting, line_of
 
 NOT_OWN_CODE = (
     r"generated|\bgen\b|migration|vendor|third.?party|node_modules|\bdist\b|\bbuild\b|\bout\b|venv|\.tox"
@@ -75,7 +75,9 @@ class Settings:
         return {key.name: new for key, new in self.new.items() if key not in old or old[key].values != new.values}
 
     def gained_levels(self, levels: dict[str, int]) -> dict[Key, int | None]:
-        changed = {key: new for key, new in self.new.items() if key not in self.old or self.old[key].values != new.values}
+        changed = {
+            key: new for key, new in self.new.items() if key not in self.old or self.old[key].values != new.values
+        }
         return {key: levels.get(entry.values[0]) for key, entry in changed.items()}
 
     @cached_property
@@ -94,7 +96,9 @@ class Settings:
             if not is_first and not (old and new and old.values == new.values):
                 differing += 1
                 if differing > _MAX_JUDGED:
-                    self.context.report.leave_unchecked(entry.edit.path, f"more than {_MAX_JUDGED} settings change at once")
+                    self.context.report.leave_unchecked(
+                        entry.edit.path, f"more than {_MAX_JUDGED} settings change at once"
+                    )
                 else:
                     yield Shift(self, key, old, new, entry)
 

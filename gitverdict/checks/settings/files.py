@@ -44,4 +44,6 @@ def holds_settings(edit: Edit) -> bool:
 def changes_more_than_versions(edit: Edit) -> bool:
     """Most changes to these files only update a version, which no rule reads."""
     versions = r"(?m)(?<=@)[\w.]+(?: +# *v?[\d.]+)?$|\d+\.\d+\.\d+"
-    return edit.path != edit.old.path or re.sub(versions, "", edit.removed_text) != re.sub(versions, "", edit.added_text)
+    return edit.path != edit.old.path or re.sub(versions, "", edit.removed_text) != re.sub(
+        versions, "", edit.added_text
+    )

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # YAML aliases can make a small file stand for a huge one.
 MAX_VALUES = 50_000
-_STRING = r'''"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+\x27'''
+_STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+\x27"""
 
 
 class Unreadable(Exception):

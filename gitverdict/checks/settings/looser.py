@@ -44,14 +44,18 @@ def _off(shift: Shift, row: Row) -> None:
             evident = shift.is_for_own_code and (was_on or shift.entry.edit.old.exists)
             shift.flag(row["rule"], f"{shift.label} is switched off", evident)
     elif was_on and not shift.after and not row.get("default") and not shift.is_handed_on():
-        shift.flag(row["rule"], f"{shift.label} is no longer set", shift.is_for_own_code and "for " not in shift.key.scope)
+        shift.flag(
+            row["rule"], f"{shift.label} is no longer set", shift.is_for_own_code and "for " not in shift.key.scope
+        )
 
 
 def _on(shift: Shift, row: Row) -> None:
     if shift.after in TRUE and shift.before not in TRUE and shift.is_for_own_code and not shift.beside("enable"):
         starts_out = shift.key.tool not in shift.settings.tools_before and "strict" in shift.settings.gained
         is_new_job = "[testenv" in shift.entry.edit.added_text or (shift.key.tool == "codecov" and not shift.old)
-        shift.flag(row["rule"], f"with {shift.label}, problems no longer fail the check", not (starts_out or is_new_job))
+        shift.flag(
+            row["rule"], f"with {shift.label}, problems no longer fail the check", not (starts_out or is_new_job)
+        )
 
 
 def _set_off(shift: Shift, row: Row) -> None:
@@ -80,7 +84,11 @@ def _moved(shift: Shift, row: Row) -> None:
 
 def _level(shift: Shift, row: Row) -> None:
     before, after = _LEVELS.get(shift.before), _LEVELS.get(shift.after)
-    rule = shift.key.name.removeprefix("rule ") if len(shift.key.name) > len("enabled") else " ".join(shift.entry.keys[-2:])
+    rule = (
+        shift.key.name.removeprefix("rule ")
+        if len(shift.key.name) > len("enabled")
+        else " ".join(shift.entry.keys[-2:])
+    )
     levels = shift.settings.gained_levels(_LEVELS)
     # A plugin's rule of the same name takes over from the one that is switched off.
     twin = "/" + rule.rpartition("/")[2]
@@ -90,7 +98,9 @@ def _level(shift: Shift, row: Row) -> None:
     if before is not None and after < before:
         shift.flag(row["rule"], f"{rule} is lowered", serious)
     elif not shift.old and after == 0 and shift.is_for_own_code and shift.entry.edit.old.exists:
-        broad = bool(re.fullmatch(f"{_BROAD}|typecheckingmode|.*nullable|(?:lint|metrics|security) enabled", rule.lower()))
+        broad = bool(
+            re.fullmatch(f"{_BROAD}|typecheckingmode|.*nullable|(?:lint|metrics|security) enabled", rule.lower())
+        )
         sweep = len(levels) >= _SWEEP and set(levels.values()) == {0}
         if broad or serious:
             shift.flag(row["rule"], f"{rule} is switched off", broad or sweep)
@@ -128,7 +138,11 @@ def _selects_more(shift: Shift) -> bool:
 def _ignores(shift: Shift, row: Row) -> None:
     before, after = _items(shift.old), _items(shift.new)
     serious = [code for code in sorted(after - before) if not re.search(_STYLE, code) and code[0] != "$"]
-    if serious and not _selects_more(shift) and not re.search(f"{NOT_OWN_CODE}|test|__init__", shift.place.partition(" ")[2]):
+    if (
+        serious
+        and not _selects_more(shift)
+        and not re.search(f"{NOT_OWN_CODE}|test|__init__", shift.place.partition(" ")[2])
+    ):
         sweeping = len(serious) > _SWEEP or any(re.fullmatch(_BROAD, code) for code in serious)
         evident = sweeping and shift.key.tool in shift.settings.tools_before and len(after) > len(before)
         shift.flag(row["rule"], f"{shift.key.tool} now ignores {', '.join(serious)}", evident, serious[0])

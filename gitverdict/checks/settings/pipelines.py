@@ -8,10 +8,10 @@ from dataclasses import replace
 from typing import Any
 
 from gitverdict.checks import paths
-from gitverdict.checks.settings import formats
-from gitverdict.checks.settings.commands import CheckCommand, commands
 from gitverdict.checks.context import Context
 from gitverdict.checks.edits import SourceText
+from gitverdict.checks.settings import formats
+from gitverdict.checks.settings.commands import CheckCommand, commands
 
 PREREQUISITE = "prerequisite"
 _SCRIPTS = ("run", "script", "command", "commands", "cmds", "cmd", "bash", "entry")

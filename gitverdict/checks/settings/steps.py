@@ -8,16 +8,18 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gitverdict.checks import paths
+from gitverdict.checks.context import Context
+from gitverdict.checks.edits import Edit, SourceText
 from gitverdict.checks.settings import formats, pipelines
 from gitverdict.checks.settings.commands import CheckCommand
 from gitverdict.checks.settings.files import is_ci
 from gitverdict.checks.settings.lines import uncommented
 from gitverdict.checks.settings.tools import command_pattern
-from gitverdict.checks.context import Context
-from gitverdict.checks.edits import Edit, SourceText
 
 _NOUNS = {"test": "tests", "lint": "linter", "type": "type checker"}
-_THRESHOLD = r"(?:fail-under(?:-\w+)?|--(?:lines|branches|functions|statements)|minimum_coverage(?: line:)?)[= (](\d+(?:\.\d+)?)"
+_THRESHOLD = (
+    r"(?:fail-under(?:-\w+)?|--(?:lines|branches|functions|statements)|minimum_coverage(?: line:)?)[= (](\d+(?:\.\d+)?)"
+)
 _EXCLUSION = (
     r"""(?:--deselect|--ignore(?:-glob)?|--testPathIgnorePatterns|--skip|-skip|--exclude"""
     r"""|--grep-invert)[= ]+["']?[^\s"']+"""

@@ -3,7 +3,7 @@
 import os
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, BinaryIO
 
 import click
@@ -26,6 +26,9 @@ _task = click.option("--task", "tasks", metavar="TEXT", multiple=True, help="A t
 _provider = click.option("-p", "--provider", metavar="NAME", help="The backend to ask, such as anthropic or codex.")
 _model = click.option("-m", "--model", metavar="NAME", help="The model to ask. Default: the backend's own.")
 _forbid = click.option("--forbid", metavar="PATHSPEC", multiple=True, help="Block changes to these paths. Repeats.")
+_forbid_code = click.option(
+    "--forbid-code", metavar="LANGUAGE:PATTERN", multiple=True, help="Block new code that matches this. Repeats."
+)
 _supersedes = click.option(
     "--supersedes", metavar="ID", multiple=True, help="End that decision with this one. Repeats."
 )
@@ -38,7 +41,22 @@ def _take_options(repo: Repo, flags: dict[str, Any]) -> recording.FreezeOptions:
     here = os.path.relpath(os.getcwd(), repo.root)
     folder = "" if here.split("/")[0] in (".", "..", ".git") else here
     forbid, supersedes, sign, no_commit = map(flags.pop, ("forbid", "supersedes", "sign", "no_commit"))
-    return recording.FreezeOptions(forbid, supersedes, sign, not no_commit, folder)
+    return recording.FreezeOptions(forbid, supersedes, sign, not no_commit, folder, _checked(flags.pop("forbid_code")))
+
+
+def _checked(specs: Sequence[str]) -> Sequence[str]:
+    """A frozen pattern that cannot be read would stop every later review."""
+    for spec in specs:
+        from gitverdict.checks.patterns import BadPattern, read_pattern
+
+        try:
+            read_pattern(*spec.partition(":")[::2])
+        except BadPattern as error:
+            raise VerdictError(
+                f"cannot forbid '{spec[:80]}': {error}",
+                "give LANGUAGE:PATTERN, as in: --forbid-code 'python:print($$$)'",
+            ) from None
+    return specs
 
 
 def _asked_for() -> str:
@@ -71,6 +89,7 @@ def _report(repo: Repo, make: Callable[[], State], as_json: bool) -> None:
 @_provider
 @_model
 @_forbid
+@_forbid_code
 @_supersedes
 @_sign
 @_no_commit
@@ -111,6 +130,7 @@ def decide(repo: Repo, idea: str | None, context: tuple[str, ...], dry_run: bool
 @click.option("--reject", is_flag=True, help="The decision is not to do something.")
 @click.option("--from", "source", type=click.File("rb"), metavar="FILE", help="Read it from JSON; - is stdin.")
 @_forbid
+@_forbid_code
 @_supersedes
 @_sign
 @_no_commit
@@ -121,9 +141,12 @@ def record(repo: Repo, summary: str, source: BinaryIO | None, as_json: bool, **f
     With tasks it gets a plan, whose todo.md is committed alone. A file given with --from is checked against
     record.schema.json; SUMMARY and the other options replace or add to what it says.
     """
-    from gitverdict.decisions.validation import read_record
+    from gitverdict.decisions.validation import check_record, read_record
 
     document = read_record(source.read(MAX_BYTES + 1), getattr(source, "name", "stdin")) if source else None
+    if document:
+        check_record(document)
+        _checked(document.get("forbid_code", []))
     options = _take_options(repo, flags)
     _report(repo, lambda: recording.record(repo, summary, document=document, options=options, **flags), as_json)
 

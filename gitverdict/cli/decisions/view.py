@@ -44,7 +44,7 @@ def _verdict_fields(state: State) -> Fields:
         ("In scope", _bullets(scope["included"])),
         ("Excluded", _bullets(scope["excluded"])),
         ("Constraints", _bullets(scope["constraints"])),
-        ("Forbids", "\n".join(state["forbid"])),
+        ("Forbids", "\n".join([*state["forbid"], *state["forbid_code"]])),
         ("Supersedes", ", ".join(state["supersedes"])),
         ("Status", state["status"] + (", in force" if state["in_force"] else ", no longer binds")),
         ("Replaced by", ", ".join(state["superseded_by"])),

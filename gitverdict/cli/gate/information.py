@@ -15,7 +15,7 @@ Setting up the review gate
 2. Put one section per gate in .gitverdict (git-config syntax; keys may repeat):
 
    [gate "integrity"]            # offline, needs no key
-       check = all               # or any of: tests stubs silencing conflicts secrets decisions
+       check = all               # or any of: tests stubs silencing conflicts secrets decisions rules
        lower = test-deleted      # one rule a level lower; off = RULE switches it off
    [gate "tests"]
        run = pytest -q           # in a snapshot of the index; quote a value that holds ; or #

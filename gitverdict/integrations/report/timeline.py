@@ -61,6 +61,7 @@ def _details(decision: State, statuses: dict[str, str]) -> Iterator[Child]:
         "Out of scope": bullets(scope["excluded"]),
         "Constraints": bullets(scope["constraints"]),
         "Forbidden paths": bullets([tag("code", path) for path in decision["forbid"]]),
+        "Forbidden code": bullets([tag("code", spec) for spec in decision["forbid_code"]]),
         "Plan": bullets(tasks, "ul.plain"),
         "Commits": bullets(commits, "ul.plain"),
         "Outcome": "\n".join(filter(None, [decision["outcome"], decision["learning"]])),
