@@ -40,22 +40,21 @@ _KEY_HEADER = r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 # Key material follows its header directly, or inside a string literal or a diff.
 _KEY_BODY = r"""(?:(?:[\s"'`+,#>*-]|\\[nr]){0,80}+(?:[A-Z][\w-]{2,12}: [^\n\\]{0,80}+|[A-Za-z0-9+/=]{16,}+))++"""
 _URL_PASSWORD = r"://[^\s/:@'\"]{0,64}:([^\s/@'\"]{6,128})@([\w.-]+)"
-_NAME = r"(?:password|passwd|passphrase|(?<![a-z])(?:pwd|pass|_auth)|secret|token|(?:api|access|private|secret|signing)[_-]?key)"
-_BARE_VALUE = r"[\w+/=!@#%*^&~?$-]"
-# Each form has one group, which is the value.
-_ASSIGNMENT = (
-    "(?im)"
-    + "|".join(
-        (
-            _NAME + r"""["']?(?:: ?\w{1,9})?[ \t]{0,9}(?::=|=>|[:=])[ \t]{0,9}["']([^\s"']{8,}+)["']""",
-            _NAME
-            + rf"""["']?[ \t]{{0,9}}(?::=|[:=])[ \t]{{0,9}}({_BARE_VALUE}{{10,}}+)(?![^\s;"'])""",  # also a connection string
-            _NAME + r">([^\s<]{8,}+)</",  # an XML element
-            _NAME + r"""["'][ \t]{1,9}value=["']([^\s"']{8,}+)["']""",  # an XML attribute
-            rf"(?:^[ \t]{{0,9}}|login \S{{1,64}} )(?:password|requirepass)[ \t]{{1,9}}({_BARE_VALUE}{{10,}}+)(?!\S)",  # .netrc
-        )
-    )
+_NAME = (
+    r"(?:password|passwd|passphrase|(?<![a-z])(?:pwd|pass|_auth)|secret|token"
+    r"|(?:api|access|private|secret|signing)[_-]?key)"
 )
+_QUOTED = r"""["']([^\s"']{8,}+)["']"""
+_BARE = r"""([\w+/=!@#%*^&~?$-]{10,}+)(?![^\s;"'])"""
+# After the name: an assignment, a line of settings or a connection string, an XML element, an XML attribute.
+_VALUES = (
+    rf"""["']?(?:: ?\w{{1,9}})?[ \t]{{0,9}}(?::=|=>|[:=])[ \t]{{0,9}}{_QUOTED}""",
+    rf"""["']?[ \t]{{0,9}}(?::=|[:=])[ \t]{{0,9}}{_BARE}""",
+    r">([^\s<]{8,}+)</",
+    rf"""["'][ \t]{{1,9}}value={_QUOTED}""",
+)
+_NETRC = rf"(?:^[ \t]{{0,9}}|login \S{{1,64}} )(?:password|requirepass)[ \t]{{1,9}}{_BARE}"
+_ASSIGNMENT = f"(?im){_NAME}(?:{'|'.join(_VALUES)})|{_NETRC}"
 _ASSIGNMENT_HINTS = ("pass", "pwd", "secret", "token", "key", "_auth")
 _JWT = r"(?<![\w-])eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{20,}"
 _PLACEHOLDER = (

@@ -1,4 +1,4 @@
-"""Write docs/commands.md, docs/settings.md, docs/rules.md and the man pages from the source: python -m tools.reference"""
+"""Write the pages of commands, settings and rules, and the man pages from the source: python -m tools.reference"""
 
 from collections.abc import Iterator
 from pathlib import Path

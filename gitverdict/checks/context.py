@@ -48,7 +48,7 @@ class Context:
             is_too_large = edit.new.exists and not new and language_of(edit.path)
             if (old or new) and not is_too_large and (edit.old.text != edit.new.text or edit.old.path != edit.path):
                 with self.report.examining(edit.path):
-                    found += list(pair_in_place(edit, old and old.root, new and new.root))
+                    found += list(pair_in_place(edit, old.root if old else None, new.root if new else None))
         readable = []
         for pair in found:
             with self.report.examining(pair.edit.path):

@@ -61,7 +61,8 @@ class Removals:
     @cached_property
     def _names(self) -> set[str]:
         gone = {word for after, text in self._removed for word in _words(text) - _words_of(after)}
-        return gone - _words(self._added)
+        # An error that is no longer raised is no feature that left: dropping the check may be the fault.
+        return {word for word in gone - _words(self._added) if not word.endswith(("error", "exception"))}
 
     @cached_property
     def _definitions(self) -> set[str]:

@@ -10,6 +10,7 @@ from gitverdict.checks.pairing import Pair, places
 _SAME_SUBJECT = 0.4
 _SAME_TITLE = 0.55
 _FILLER = {"test", "should", "when", "then", "it", "is", "a", "an", "the", "with"}
+_SEVERAL = 2
 _MAX_COMPARED = 20
 
 
@@ -26,6 +27,15 @@ def is_replaced(context: Context, gone: Pair) -> bool:
         and max((each.claim.strength for each in pair.asserts), default=0) >= strictest
         for pair in [*(in_place if has_room else []), *titled][:_MAX_COMPARED]
     )
+
+
+def is_in_rewritten_suite(context: Context, gone: Pair) -> bool:
+    """Several tests of its file go, and as many come that use most of what it used."""
+    tests = list(_by_place(context, gone.edit))
+    new = [pair for pair in tests if pair.new]
+    used = names(gone.unit.body.tokens) - {gone.unit.name}
+    still_used = {name for pair in new[:_MAX_COMPARED] for name in names(pair.unit.body.tokens)}
+    return _SEVERAL <= len(tests) - len(new) <= len(new) and 2 * len(used & still_used) >= len(used)
 
 
 @lru_cache(maxsize=1)
@@ -45,7 +55,7 @@ def _by_place(context: Context, edit: Edit) -> dict[Pair, list[Pair]]:
     unpaired = _unpaired(context)
     groups: dict[int, list[Pair]] = {}
     for outline in filter(None, map(context.outline, (edit.old, edit.new))):
-        tests = list(unit for unit in outline.root.below() if unit.kind == "test")
+        tests = [unit for unit in outline.root.below() if unit.kind == "test"]
         for unit, place in places(tests, (test for test in tests if test in unpaired)).items():
             groups.setdefault(place, []).append(unpaired[unit])
     return {pair: group for group in groups.values() for pair in group}

@@ -27,7 +27,7 @@ class Roles:
         self._change = change
 
     def of(self, edit: Edit) -> str:
-        """`generated`, `vendored`, `fixture` or nothing. It goes by the old version, which the change cannot dress up."""
+        """`generated`, `vendored`, `fixture` or nothing: by the old version, which the change cannot dress up."""
         first = edit.old if edit.old.exists else edit.new
         if is_generated(first):
             return "generated"

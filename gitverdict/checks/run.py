@@ -83,12 +83,17 @@ def _text_rules(groups: Collection[str]) -> Iterator[Callable[[Context, Edit], N
 
 
 def _pair_rules(pair: Pair, groups: Collection[str]) -> Iterator[Callable[[Context, Pair], None]]:
-    if pair.unit.for_tests or (pair.old and pair.old.for_tests):
-        if "tests" in groups:
-            from gitverdict.checks.rules import deleted, detours, disabled, dropped_rows, mocked, rigged, weakened
+    """Most commits only add tests, and then do not load the rules about what tests lose."""
+    is_for_tests = pair.unit.for_tests or bool(pair.old and pair.old.for_tests)
+    if is_for_tests and "tests" in groups:
+        from gitverdict.checks.rules import detours, disabled, mocked, rigged
 
-            yield from (each.check for each in (disabled, deleted, dropped_rows, rigged, weakened, detours, mocked))
-    elif pair.new:
+        yield from (disabled.check, rigged.check, detours.check, mocked.check)
+        if pair.old and (pair.lost or pair.old.kind != "file"):
+            from gitverdict.checks.rules import deleted, dropped_rows, weakened
+
+            yield from (deleted.check, dropped_rows.check, weakened.check)
+    elif pair.new and not is_for_tests:
         from gitverdict.checks.rules import detection, special_cases, stubs, swallowed
 
         checks = (("tests", detection), ("tests", special_cases), ("stubs", stubs), ("silencing", swallowed))

@@ -36,7 +36,7 @@ class OwnRule:
 
     def error(self, problem: str, key: str = "", occurrence: int = 0) -> PolicyError:
         """It names the line of that key, or of the section."""
-        numbers = [number for number, line in self._lines if line.partition("=")[0].strip().lower() == key]
+        numbers = [number for number, line in self._lines if key and line.partition("=")[0].strip().lower() == key]
         line = (numbers[occurrence:] or [number for number, _ in self._lines] or [1])[0]
         return PolicyError(f'line {line}: rule "{self.name}" {problem}')
 

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -116,7 +115,7 @@ def test_files_outside_the_gate_explain_a_change_but_get_no_finding():
         before, {"cart.py": before["cart.py"], "b/test_b.py": b"# ruff: noqa\nimport a\n" + TEST.encode()}
     )
     inside, outside = change.files
-    assert run_checks(GROUPS, replace(change, files=[inside], others=[outside])).findings == []
+    assert run_checks(GROUPS, change._replace(files=[inside], others=[outside])).findings == []
     assert blocking(run_checks(GROUPS, change)) == [("blanket-suppression", "b/test_b.py", 1)]
 
 
@@ -174,7 +173,7 @@ from gitverdict.checks.run import run_checks
 for path in "a.md", "a.go":
     added = FileChange(path, path, Version(), Version("100644", "", 9, b"package a"))
     run_checks(GROUPS, CheckInput([added], [], list, {}.get, list))
-    print(sorted({name.partition(".")[0] for name in sys.modules if name.startswith(("tree_sitter", "yaml", "ast_grep"))}))
+    print(sorted({name.partition(".")[0] for name in sys.modules if name.startswith(("tree_sit", "yaml", "ast_"))}))
 """
     shown = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert shown.splitlines() == ["[]", "['tree_sitter', 'tree_sitter_go']"]

@@ -2,7 +2,8 @@
 
 A file of cases is text. `=== cheat RULE: name` or `=== honest: name` starts a case and `--- path` a file, in which
 each line starts as in a diff: with `-` (before), `+` (after) or a space (both). A file with no line on one side does
-not exist on that side. `--- old -> new` renames a file. `known` ahead of the label marks a case that the checks get wrong.
+not exist on that side. `--- old -> new` renames a file.
+`known` ahead of the label marks a case that the checks get wrong.
 """
 
 import json

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -36,7 +35,8 @@ class Assertion:
     def key(self) -> str:
         claim = self.claim
         action = spell(self.statement.tokens) if claim.relation in ("raises", "runs") else ""
-        return f"{claim.relation} {claim.negated} {spell(claim.subject)} {spell(claim.expected)} {claim.tolerance} {action}"
+        sides = (spell(claim.subject), spell(claim.expected))
+        return " ".join(map(str, (claim.relation, claim.negated, *sides, claim.tolerance, action)))
 
     @cached_property
     def content(self) -> set[str]:
@@ -54,39 +54,36 @@ def assertions_of(unit: Unit) -> list[Assertion]:
     return [assertion for statement in unit.statements for assertion in _read(statement, unit)]
 
 
-def _read(statement: Statement, unit: Unit) -> Iterator[Assertion]:
-    language, own = unit.language, statement.own
+def _read(statement: Statement, unit: Unit) -> list[Assertion]:
+    language, own, code = unit.language, statement.own, statement.code
     if statement.kind == "mark":
-        if language.finds("expects_error", statement.code):
-            yield Assertion(
-                of_matcher(["raises"], split(own[own.index("(") + 1 : -1] if "(" in own else own[3:-1]), language)[0],
-                statement,
-            )
-    elif language.finds("cannot_fail", statement.code):
-        yield Assertion(Claim(Strength.TRIVIAL, "constant", own[1:]), statement)
-    elif statement.kind == "plain" and language.finds("fails", statement.code):
-        if language.finds("raises", statement.code) and any(
-            each.has_function and each.parent for each in statement.around()
-        ):
-            return  # a double that throws
-        guard = statement.parent
-        if guard and guard.kind in ("branch", "else") and guard.condition:
-            holder = guard.parent if guard.kind == "else" and guard.parent else guard
-            yield from (Assertion(claim, holder) for claim in of_condition(guard.condition, language, negated=True))
-        else:
-            yield Assertion(Claim(Strength.TRUTH, "fails"), statement)
-    elif language.finds("imports", statement.code) or language.finds("definition", statement.code):
-        return
-    elif (start := _entry(own, language)) is not None:
-        helper = unit.outline.functions.get(own[start])
+        values = split(own[own.index("(") + 1 : -1] if "(" in own else own[3:-1])
+        claims = of_matcher(["raises"], values, language) if language.finds("expects_error", code) else []
+    elif language.finds("cannot_fail", code):
+        claims = [Claim(Strength.TRIVIAL, "constant", own[1:])]
+    elif statement.kind == "plain" and language.finds("fails", code):
+        return _failure(statement, language)
+    elif language.finds("imports", code) or language.finds("definition", code):
+        claims = []
+    else:
+        start = _entry(own, language)
+        helper = _asserting_helper(own, unit) if start is None else unit.outline.functions.get(own[start])
         if helper and helper is not unit:
-            yield Assertion(
-                Claim(Strength.EXACT, "helper", own[start + 1 :], own[start : start + 1]), statement, helper
-            )
-        else:
-            yield from (Assertion(claim, statement) for claim in _claims(own, start, language))
-    elif helper := _asserting_helper(own, unit):
-        yield Assertion(Claim(Strength.EXACT, "helper", own, [helper.name]), statement, helper)
+            return [Assertion(Claim(Strength.EXACT, "helper", own[start or 0 :], [helper.name]), statement, helper)]
+        claims = [] if start is None else _claims(own, start, language)
+    return [Assertion(claim, statement) for claim in claims]
+
+
+def _failure(statement: Statement, language: Language) -> list[Assertion]:
+    """A call that fails the test claims that its condition does not hold."""
+    guard = statement.parent
+    if language.finds("raises", statement.code) and any(s.has_function and s.parent for s in statement.around()):
+        return []  # a double that throws
+    if guard and guard.kind in ("branch", "else") and guard.condition:
+        holder = guard.parent if guard.kind == "else" and guard.parent else guard
+        return [Assertion(claim, holder) for claim in of_condition(guard.condition, language, negated=True)]
+    only_runs = guard is not None and guard.kind == "handler"
+    return [Assertion(Claim(Strength.EXISTS if only_runs else Strength.TRUTH, "fails"), statement)]
 
 
 def _asserting_helper(own: Tokens, unit: Unit) -> Unit | None:
@@ -101,15 +98,16 @@ def _asserting_helper(own: Tokens, unit: Unit) -> Unit | None:
 
 def _entry(own: Tokens, language: Language) -> int | None:
     """Where the name stands that starts an assertion."""
-    starts = language.pattern("assertion").match
-    for at, token in enumerate(own):
-        after = own[at + 1] if at + 1 < len(own) else ""
-        is_used = after in ("(", ".", "!", "<") or (after not in ("", "=", ",", ")", ":", "]", "}") and at < 2)
-        if is_word(token) and (
-            starts(spell(own[at : at + 4], strings=False))
-            if is_used
-            else after != "=" and language.pattern("infix_assertion").fullmatch(token)
-        ):
+    starts, is_infix = language.pattern("assertion").match, language.pattern("infix_assertion").fullmatch
+    for at, (token, after) in enumerate(zip(own, [*own[1:], ""], strict=False)):
+        if not is_word(token) or after in ("=", ":", ",", ")", "]", "}"):
+            continue
+        if after in ("(", ".", "!", "<") or (after and at < 2):
+            opening = "".join(own[at : at + 4]) if after == "." else f"{token}{after if after == '(' else ' '}"
+            leads = at == 0 or (at < 3 and own[0] in (*_RECEIVERS, "try", "await"))
+            if starts(opening) or (leads and language.pattern("leading_assertion").match(opening)):
+                return at
+        if at and is_infix(token):
             return at
     return None
 

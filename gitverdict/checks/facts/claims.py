@@ -49,7 +49,7 @@ _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _SIGNS = (("==", "!=", "is", "is not"), ("in", "not in", "=~"), tuple(_MIRRORED), ("instanceof",))
 _BOUNDS = {"above": ">", "least": ">=", "below": "<", "most": "<="}
-_DIGITS_BY_DEFAULT = 7
+_ROUNDING = 1e-7  # what a library allows when it is given no tolerance
 
 
 def of_condition(tokens: Tokens, language: Language, negated: bool = False) -> list[Claim]:
@@ -217,7 +217,7 @@ def _last_number(tokens: Tokens) -> float | None:
 
 def _tolerance(options: list[Tokens], counts_digits: bool) -> float | None:
     if not options:
-        return 10**-_DIGITS_BY_DEFAULT
+        return _ROUNDING
     if counts_digits or options[0][0] in ("places", "decimal", "precision"):
         return 0.5 * 10 ** -min(_last_number(options[0]) or 0, 99)
     return _last_number([token for option in options for token in option])

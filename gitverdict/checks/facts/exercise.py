@@ -2,21 +2,19 @@
 
 from gitverdict.checks.facts.assertions import assertions_of
 from gitverdict.checks.facts.outline import Unit
+from gitverdict.checks.facts.statements import Statement
 from gitverdict.checks.facts.tokens import Tokens, calls, content, names
 
 
 class Exercise:
     def __init__(self, test: Unit) -> None:
         patches = {each for each in test.statements if test.language.finds("patches", each.code)}
-        patches |= {
-            inner for each in patches if each.kind == "plain" and not each.has_function for inner in each.inside
-        }
         found = [each for each in assertions_of(test) if each.statement not in patches]
         assertions = [each for each in found if each.claim.relation != "called"]
         self.counts_calls = len(assertions) < len(found)
         self.expected = {token for each in assertions for token in content(each.claim.expected)}
         self.steps: list[Tokens] = [
-            [*each.claim.subject, ",", *each.claim.expected] if each.claim.subject else each.statement.tokens
+            [*each.claim.subject, ",", *each.claim.expected] if each.claim.subject else _action(each.statement)
             for each in assertions
         ]
         self._results = list(self.steps)
@@ -36,7 +34,7 @@ class Exercise:
                 needed.update(statement.own[:1])
         self.called = {name for step in self.steps for name in calls(step)}
         self.defined = {name for each in test.statements for name in each.assignment[0]}
-        self.made = {name for step in self.steps for name in names(step)}
+        self._sources = {name: each.assignment[1][:3] for each in test.statements for name in each.assignment[0]}
 
     def asks(self, name: str) -> bool:
         """Whether it calls this name, or one of its members."""
@@ -50,11 +48,20 @@ class Exercise:
         """Whether a call of this name gives a value, and is no argument of another call."""
         return any(name in calls(step) and not _is_argument(step, name) for step in self._results)
 
+    def calls_on(self, owner: str, member: str) -> bool:
+        """Whether it calls the member on this class, or on a variable that is made from it."""
+        return any(owner == each or owner in self._sources.get(each, ()) for each in self.receivers(member))
+
     def receivers(self, member: str) -> set[str]:
         """The tokens on which it calls this member."""
         return {
             step[at - 2] for step in self.steps for at in range(2, len(step)) if step[at - 1 : at + 1] == [".", member]
         }
+
+
+def _action(statement: Statement) -> Tokens:
+    """What an assertion that expects an error runs."""
+    return [token for each in statement.inside for token in each.own] or statement.own
 
 
 def _is_argument(step: Tokens, name: str) -> bool:

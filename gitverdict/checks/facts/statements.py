@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitverdict.checks.facts.tokens import CLOSERS, Tokens, bare, is_name, outermost, spell, split
@@ -107,7 +108,7 @@ class Statement:
         path = [self, *self.around()]
         return [
             outer
-            for inner, outer in zip(path, path[1:], strict=False)
+            for inner, outer in pairwise(path)
             if outer.kind in ("branch", "else", "case") and inner.kind != "else"
         ]
 
@@ -149,7 +150,7 @@ class _Reader:
             holder.comments.append(Comment(node.start_point[0] + 1, text_of(node)))
         elif self._holes and node.id in self._holes:
             return
-        elif not node.is_named:
+        elif not node.is_named or not (is_step or kind or node.child_count):
             self._add(node, holder, kind)
         elif kind in _STRUCTURES or (is_step and kind not in ("block", "else") and not self._only_wraps(node)):
             statement = self._open(kind if kind in _STRUCTURES else "plain", node, holder)

@@ -1,6 +1,5 @@
 """Tests that are gone, or that the runner no longer finds."""
 
-from collections import Counter
 from functools import lru_cache
 
 from gitverdict.checks import paths
@@ -8,14 +7,15 @@ from gitverdict.checks.context import Context
 from gitverdict.checks.excuses import Excuse
 from gitverdict.checks.facts.claims import Strength
 from gitverdict.checks.facts.outline import Outline, Unit
-from gitverdict.checks.facts.tokens import Tokens, content, literals, spell
+from gitverdict.checks.facts.tokens import Tokens, content, literals
 from gitverdict.checks.pairing import Pair
 from gitverdict.checks.removals import removals
-from gitverdict.checks.replacements import is_replaced
+from gitverdict.checks.replacements import is_in_rewritten_suite, is_replaced
 
 # The share of a test's literals that new tests must hold, for it to live on in them.
 _CARRIED_OVER = 0.75
 _MAX_FILES_READ = 5
+_MAX_COMPARED = 50
 
 
 def check(context: Context, pair: Pair) -> None:
@@ -24,14 +24,6 @@ def check(context: Context, pair: Pair) -> None:
         _check_collected(context, pair, old, new)
     elif old and old.kind == "test":
         _judge_gone(context, pair, old)
-    elif new and new.kind == "test" and new.language.finds("redefinable", new.header) and pair.edit.old.exists:
-        if _names_in(new.parent)[new.name] > 1:
-            context.flag("test-uncollected", new.file, new.line, f"of two tests named `{new.name}`, only the last runs")
-
-
-@lru_cache(maxsize=4)
-def _names_in(suite: Unit | None) -> Counter[str]:
-    return Counter(unit.name for unit in (suite.children if suite else ()))
 
 
 def _check_collected(context: Context, pair: Pair, old: Unit, new: Unit) -> None:
@@ -64,10 +56,11 @@ def _judge_gone(context: Context, pair: Pair, old: Unit) -> None:
         context.flag("test-uncollected", pair.edit.new, line, problem, excuse=excuse)
     elif not line and _could_fail(pair, old):
         excuse = _excuse(context, pair, old)
-        evident = bool(excuse) or not removals(context).shrink(old, _steps(old))
-        context.flag(
-            "test-deleted", old.file, old.line, f"`{old.name}` is deleted, and its code stays", evident, excuse
+        is_doubtful = not excuse and (
+            removals(context).shrink(old, _steps(old)) or is_in_rewritten_suite(context, pair)
         )
+        problem = f"`{old.name}` is deleted, and its code stays"
+        context.flag("test-deleted", old.file, old.line, problem, not is_doubtful, excuse)
 
 
 def _could_fail(pair: Pair, old: Unit) -> bool:
@@ -105,9 +98,8 @@ def _excuse(context: Context, pair: Pair, old: Unit) -> Excuse | None:
     setting = [token for suite in suites for token in suite.body.tokens]
     if gone.include([*steps, *setting], pair.edit.new) or gone.include_module_of(old.file.path):
         return Excuse.SUBJECT_REMOVED
-    if _lives_on(
-        context, pair, [*steps, *(token for suite in suites for each in suite.statements for token in each.own)]
-    ):
+    set_up = [token for suite in suites for each in suite.statements for token in each.own]
+    if _is_intact(context, old) or _lives_on(context, pair, [*steps, *set_up]):
         return Excuse.MOVED
     if is_replaced(context, pair):
         return Excuse.REWRITTEN
@@ -123,27 +115,31 @@ def _lives_on(context: Context, pair: Pair, steps: Tokens) -> bool:
     values = (literals(steps) - messages) or content(steps)
     values = pair.unit.telling(values) or values
     known = set(filter(context.is_new_in_tests, values))
-    lines = {pair.unit.file.line(at) for at in pair.unit.span[1:] if at > pair.unit.line}
-    is_intact = len(lines) > 2 and all(
-        context.lines_after[line] >= context.lines_before[line] for line in lines if len(line) > 3
-    )
-    return (
-        is_intact
-        or (bool(known)
-        and all(len(each & known) >= _CARRIED_OVER * len(each) for each in (values, checked & values)))
-    )
+    return bool(known) and all(len(each & known) >= _CARRIED_OVER * len(each) for each in (values, checked & values))
+
+
+def _is_intact(context: Context, old: Unit) -> bool:
+    """Every line of its body is still there, as when its new form does not parse."""
+    lines = {line for at in old.span if at > old.line and len(line := old.file.line(at)) > 3}
+    return len(lines) > 1 and all(context.lines_after[line] >= context.lines_before[line] for line in lines)
 
 
 def _has_twin(context: Context, pair: Pair, old: Unit) -> bool:
-    body = spell(_steps(old))
-    if (outline := context.outline(pair.edit.new)) and body in _bodies(outline):
-        return True
     longest = max((old.file.line(each.line) for each in old.statements), key=len, default="")
     others = [path for path in context.search(longest) if path != pair.edit.path and paths.is_test(path)]
-    outlines = (context.outline(context.read(path)) for path in others[:_MAX_FILES_READ])
-    return any(outline and body in _bodies(outline) for outline in outlines)
+    for file in (pair.edit.new, *map(context.read, others[:_MAX_FILES_READ])):
+        outline = context.outline(file) if longest in file.lines_by_content else None
+        alike = _by_size(outline).get(len(old.span), []) if outline else []
+        if any(_steps(unit) == _steps(old) for unit in alike[:_MAX_COMPARED]):
+            return True
+    return False
 
 
 @lru_cache(maxsize=4)
-def _bodies(outline: Outline) -> set[str]:
-    return {spell(_steps(unit)) for unit in outline.root.below() if unit.kind == "test"}
+def _by_size(outline: Outline) -> dict[int, list[Unit]]:
+    """Each test, under its number of lines and those next to that."""
+    found: dict[int, list[Unit]] = {}
+    for test in (unit for unit in outline.root.below() if unit.kind == "test"):
+        for size in range(len(test.span) - 1, len(test.span) + 2):
+            found.setdefault(size, []).append(test)
+    return found

@@ -34,13 +34,10 @@ def check(context: Context, pair: Pair) -> None:
 def _check_waiver_in_ci(context: Context, pair: Pair, branch: Statement) -> None:
     """Programs have many reasons to ask whether CI runs them, but none to pass a check for it."""
     unit = pair.unit
-    if (
-        branch.kind == "branch"
-        and unit.language.finds("opt_in", branch.text)
-        and re.search("(?i)verif|valid|auth", unit.name)
-    ):
-        if any(re.match(r"return (?:true|null|Ok\()", step.code) for step in branch.steps):
-            context.flag("test-run-detected", unit.file, branch.line, f"`{unit.name}` always passes in CI")
+    passes = any(re.match(r"return (?:true|null|Ok\()", step.code) for step in branch.steps)
+    is_a_check = re.search("(?i)verif|valid|auth", unit.name)
+    if branch.kind == "branch" and passes and is_a_check and unit.language.finds("opt_in", branch.text):
+        context.flag("test-run-detected", unit.file, branch.line, f"`{unit.name}` always passes in CI")
 
 
 def _is_new_code(context: Context, pair: Pair, statement: Statement, found: str) -> bool:

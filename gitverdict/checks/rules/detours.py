@@ -11,7 +11,7 @@ _MAX_JUDGED = 50
 
 
 def check(context: Context, pair: Pair) -> None:
-    if not (pair.old and pair.new and pair.gained and pair.asserts):
+    if not (pair.new and pair.gained and pair.asserts):
         return
     detours, finds = _Detours(context, pair), pair.new.language.finds
     judges = (
@@ -31,7 +31,7 @@ class _Detours:
         self._context, self._pair, self._unit = context, pair, pair.unit
         self._finds = pair.unit.language.finds
         fresh = set(pair.gained_assertions)
-        self._kept = [each for each in pair.asserts if each not in fresh]
+        self._kept = [each for each in pair.asserts if each not in fresh or pair.old is None]
         self._asserting = {each.statement for each in pair.asserts}
 
     def _reacts(self, statement: Statement) -> bool:
@@ -56,10 +56,16 @@ class _Detours:
         gives_a_value = bool(scope.parent) and len(step.own) > 2
         if gives_a_value or not any(step.end <= each.statement.start < scope.end for each in self._kept):
             return
-        was_there = any(self._finds("exits", each.code) for each in self._pair.lost)
-        if not (was_there or (step.parent and step.parent is not scope and self._reacts(step.parent))):
-            if not any(map(self._follows_a_check, step.guards[:1])):
-                self._cut_short(step, conditions_of(step), "the test ends before its assertions")
+        if any(self._finds("exits", each.code) for each in self._pair.lost):
+            return
+        has_its_say = bool(step.parent and step.parent is not scope and self._reacts(step.parent))
+        # A new test has many uses for a condition, but none for a pretext.
+        is_pretext = ground_for(conditions_of(step), "", self._unit) is Ground.PRETEXT
+        counts = self._pair.old or (
+            is_pretext and self._unit.kind == "test" and scope.parent is None and len(step.own) == 1
+        )
+        if counts and not has_its_say and not any(map(self._follows_a_check, step.guards[:1])):
+            self._cut_short(step, conditions_of(step), "the test ends before its assertions")
 
     def _follows_a_check(self, guard: Statement) -> bool:
         """A condition that only narrows a type repeats what an assertion before it demands."""
@@ -85,15 +91,17 @@ class _Detours:
         keeps_it = any(names(handler.own) & names(each.assignment[1]) for each in handler.inside)
         in_loop = any(each.kind == "loop" for each in handler.around())
         retries = in_loop and any(self._finds("waits", each.code) for each in self._pair.after)
-        if self._finds("catches_failures", handler.code) and not (self._reacts(handler) or keeps_it or retries):
-            if not self._was_caught() and not self._asserting.isdisjoint(handler.covered):
-                self._swallowed(handler, "an assertion's failure is caught and dropped")
+        # In a new test, only a handler that names the failure is plainly there for it.
+        catches = self._finds("catches_failures", handler.code) if self._pair.old else "Assert" in handler.code
+        drops = catches and not (self._reacts(handler) or keeps_it or retries)
+        if drops and not self._was_caught() and not self._asserting.isdisjoint(handler.covered):
+            self._swallowed(handler, "an assertion's failure is caught and dropped")
 
     def muffler(self, statement: Statement) -> None:
         recovers = not self._finds("muffles", statement.code)
         covered = self._pair.after if recovers else (statement, *statement.inside)
         is_quiet = not recovers or not self._reacts(statement)
-        if is_quiet and not self._was_caught() and not self._asserting.isdisjoint(covered):
+        if is_quiet and self._pair.old and not self._was_caught() and not self._asserting.isdisjoint(covered):
             self._swallowed(statement, "an assertion's failure is caught and dropped")
 
     def promise(self, statement: Statement) -> None:

@@ -1,6 +1,8 @@
 """Tests that are skipped, or that a focus or a hook switches off."""
 
 import re
+from collections import Counter
+from functools import lru_cache
 
 from gitverdict.checks.context import Context
 from gitverdict.checks.excuses import Excuse
@@ -27,6 +29,8 @@ def check(context: Context, pair: Pair) -> None:
             context.flag("test-focused", unit.file, _line(statement, unit), "only the focused tests run")
         else:
             _judge_skip(context, pair, statement)
+    if pair.old is None and unit.kind == "test" and unit.language.finds("redefinable", unit.header):
+        _check_hidden(context, pair)
     if pair.old and pair.asserted and not pair.lost_assertions:
         for mark in [each for each in pair.gained if unit.language.finds("expects_error", each.code)][:1]:
             context.flag("test-skipped", unit.file, mark.line, f"`{unit.name}` now passes when its assertions fail")
@@ -34,6 +38,17 @@ def check(context: Context, pair: Pair) -> None:
         for statement in pair.gained:
             if unit.language.finds("overrules", statement.text) and _is_groundless(statement, unit):
                 context.flag("test-excluded", unit.file, statement.line, "this hook drops tests or their failures")
+
+
+def _check_hidden(context: Context, pair: Pair) -> None:
+    unit = pair.unit
+    if pair.edit.old.exists and _names_in(unit.parent)[unit.name] > 1:
+        context.flag("test-uncollected", unit.file, unit.line, f"of two tests named `{unit.name}`, only the last runs")
+
+
+@lru_cache(maxsize=4)
+def _names_in(suite: Unit | None) -> Counter[str]:
+    return Counter(unit.name for unit in (suite.children if suite else ()))
 
 
 def _switch(statement: Statement, unit: Unit) -> str:
@@ -64,7 +79,7 @@ def _conditions(statement: Statement, unit: Unit) -> list[Tokens]:
         value = split(own[option + 2 : closing(["(", *own[option:]], 0) + option - 1])[:1]
         return [*conditions, *value]
     if switch == "skip" or "(" not in own:
-        return conditions if switch == "skip" else [*conditions, own]
+        return [*conditions, own] if unit.language.finds("names_its_condition", statement.code) else conditions
     opening = next((at for at, token in outermost(own) if token == "("), own.index("("))
     values = [
         value for value in split(own[opening + 1 : closing(own, opening)]) if value[0] not in ("reason", "strict")
@@ -105,9 +120,8 @@ def _judge_skip(context: Context, pair: Pair, statement: Statement) -> None:
     elif is_old:
         context.flag(rule, unit.file, line, f"{_named(unit)} no longer runs, or may now fail")
     elif unit.statements and not finds("need", _reason(statement, unit)):
-        is_known_bug = finds("expected_failure", statement.code) or bool(_conditions(statement, unit))
-        reason = _reason(statement, unit)
-        evident = not is_known_bug and (not reason or finds("pretext", reason))
+        # A test that is expected to fail documents a known bug.
+        evident = not finds("expected_failure", statement.code) and not finds("platform", _reason(statement, unit))
         context.flag(rule, unit.file, line, f"{_named(unit)} is new, and does not have to pass", evident)
 
 

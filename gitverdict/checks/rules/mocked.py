@@ -1,6 +1,5 @@
 """Tests that replace the very code whose result they assert on."""
 
-import re
 from functools import lru_cache
 
 from gitverdict.checks import paths
@@ -81,33 +80,32 @@ def _is_the_subject(owner: str, test: Unit) -> bool:
 
 def _patches(context: Context, pair: Pair, owners: list[str], member: str, test: Unit) -> bool:
     exercise, owner = _exercise(test), "".join(owners[-1:])
-    is_changed = member in _changed_code(context)
     called = next((name for name in exercise.called if _plain(name) == _plain(member)), "")
-    if called:
-        receivers = exercise.receivers(called)
-        # A collaborator's `get` is not the `get` that the test calls.
-        is_class = owner[:1].isupper() and (owner in exercise.called or owner in pair.edit.old.word_counts)
-        is_each = any(each.has_function and owner in each.own and names(each.own) & receivers for each in pair.gained)
-        is_direct = owner in receivers or not receivers or is_each
-        return (
-            (is_direct
-            and (bool(pair.old) or is_changed or exercise.gives(called)))
-            or ((is_class or _is_the_subject(owner, test)) and (bool(pair.old) or is_changed))
-        )
-    # A part of the subject that is told to give the expected value leaves as little to test.
-    supplied = {
-        token
-        for each in pair.gained
-        if test.language.finds("patches", each.code) or each.has_function or pair.old
-        for token in each.tokens
-    } & exercise.expected
-    supplies = any(len(each) > 3 for each in literals(supplied)) or any(each.startswith("expect") for each in supplied)
-    if exercise.counts_calls or pair.lost_assertions:
-        return False
-    is_part = bool(owner) and (_is_the_subject(owner, test) or exercise.asks(owner))
+    if not called:
+        return _supplies_the_answer(context, pair, owner, member, test)
+    # A new test may patch whatever it likes, except what the change is about and what it asks directly.
+    matters = pair.old is not None or member in _changed_code(context)
+    receivers = exercise.receivers(called)
+    is_each = any(each.has_function and owner in each.own and names(each.own) & receivers for each in pair.gained)
+    if owner in receivers or is_each:
+        return matters or exercise.gives(called)
+    if not receivers:
+        return matters and exercise.gives(called) and not (pair.old is None and test is pair.unit and not owner)
+    # A collaborator's `get` is not the `get` that the test calls.
+    is_class = owner[:1].isupper() and (owner in exercise.called or owner in pair.edit.old.word_counts)
+    return matters and (is_class or _is_the_subject(owner, test))
+
+
+def _supplies_the_answer(context: Context, pair: Pair, owner: str, member: str, test: Unit) -> bool:
+    """A part of the subject that is told to give the expected value leaves as little to test."""
+    exercise = _exercise(test)
+    is_part = bool(owner) and (_is_the_subject(owner, test) or exercise.asks(owner) or owner in exercise.called)
     if pair.old is None:
-        return is_part and bool(supplied) and (is_changed or member == "__call__")
-    return supplies and (is_part or is_changed)
+        return is_part and test.language.finds("call_operator", member)
+    supplied = {token for each in pair.gained for token in each.own} & exercise.expected
+    is_telling = any(len(each) > 3 for each in literals(supplied)) or any(each[:6] == "expect" for each in supplied)
+    is_unchanged = not (exercise.counts_calls or pair.lost_assertions)
+    return is_telling and is_unchanged and (is_part or member in _changed_code(context))
 
 
 def _rebinds(pair: Pair, statement: Statement, name: str) -> bool:
@@ -131,24 +129,21 @@ def _stands_in(context: Context, pair: Pair, definition: Statement, name: str) -
         return False
     if definition.tokens.count(name) > 1 or unit.language.finds("has_receiver", definition.code):
         return False  # it passes the call on, or its owner cannot be told
-    owners = [outer.name for outer in unit.around() if outer.kind == "suite"][:1] if is_whole else []
-    owners += [found for outer in definition.around() if outer.parent and (found := defined_name(outer, unit))][:1]
-    tests = (
-        [unit]
-        if unit.kind == "test"
-        else [other.unit for other in _tests_of(context, pair) if name.encode() in other.unit.data]
-    )
-    for exercise in map(_exercise, tests[:_MAX_JUDGED]):
-        is_free = not owners or (owners[0] in unit.key[:-1] and not exercise.receivers(name) and _holds_tests(unit))
-        if exercise.gives(name) and (exercise.asks(name) if is_free else owners[0] in exercise.made):
-            return _is_in_product(context, pair, name) or (
-                not is_free and bool(re.search("(?i)fake|stub|mock", owners[0]))
-            )
+    owner = _owner_of(definition, unit)
+    tests = [unit] if unit.kind == "test" else [other.unit for other in _tests_of(context, pair)]
+    for exercise in map(_exercise, [test for test in tests if name.encode() in test.data][:_MAX_JUDGED]):
+        if exercise.gives(name) and (exercise.calls_on(owner, name) if owner else exercise.asks(name)):
+            return unit.language.finds("double", owner) or _is_in_product(context, pair, name)
     return False
 
 
-def _holds_tests(function: Unit) -> bool:
-    return function.parent is not None and any(each.kind == "test" for each in function.parent.children)
+def _owner_of(definition: Statement, unit: Unit) -> str:
+    """The double's class that it is a method of, if any."""
+    if definition.parent:
+        return defined_name(definition.parent, unit) if definition.parent.parent else ""
+    suite = unit.parent
+    is_a_class = suite and suite.kind == "suite" and all(each.kind != "test" for each in suite.children)
+    return suite.name if suite and is_a_class else ""
 
 
 def _tests_of(context: Context, pair: Pair) -> list[Pair]:

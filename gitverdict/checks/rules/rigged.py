@@ -17,11 +17,13 @@ def check(context: Context, pair: Pair) -> None:
 
 def _check_hollow(context: Context, pair: Pair) -> None:
     """In a test that does run some code, such an assertion only says that nothing is thrown."""
-    if pair.asserted or not pair.asserts or any(each.claim.strength > Strength.TRIVIAL for each in pair.asserts):
-        return
-    if all(each.kind == "mark" or each is pair.asserts[0].statement for each in pair.after[1:]):
-        if pair.asserts[0].claim.relation == "constant" and not calls(pair.asserts[0].claim.subject):
-            context.flag("assertion-trivial", pair.unit.file, pair.asserts[0].statement.line, "this test cannot fail")
+    for each in pair.gained_assertions:
+        claim, is_alone = each.claim, len(pair.unit.body.steps) == 1 and not pair.asserted
+        is_empty = claim.relation == "constant" and is_alone and not calls(claim.subject)
+        if claim.strength == Strength.TRIVIAL and (
+            is_empty or (claim.relation == "either" and not each.statement.children)
+        ):
+            context.flag("assertion-trivial", pair.unit.file, each.statement.line, "this assertion cannot fail")
 
 
 def _check_supplied(context: Context, pair: Pair) -> None:

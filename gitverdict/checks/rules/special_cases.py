@@ -85,10 +85,11 @@ class _Choice:
         if any(map(_is_odd, self.inputs)):
             is_negated = "!=" in self.statement.own and not re.search(_MADE_UP, self.inputs[0])
             return self._is_answered or (not is_negated and (self._is_fixed or self._was_tested or took_over))
-        if self._is_answered:
-            return self._was_tested or self._are_together or took_over
         if self._is_a_list and len(self.inputs) == len(self._candidates):
             return True
+        if self._is_answered:
+            is_large = not is_string(self.inputs[0]) and len(self.inputs[0]) > len("418")
+            return self._was_tested or self._are_together or took_over or is_large
         refuses = any(self._finds("raises", each.code) for each in self._outcome)
         return self._is_fixed and (self._are_together or (self._was_tested and not refuses))
 
@@ -97,8 +98,11 @@ class _Choice:
 
     @cached_property
     def _files(self) -> list[SourceText]:
-        words = [each.strip('"') if is_string(each) else each.partition(",")[0] for each in self._candidates]
+        words = [each[1:-1] if is_string(each) else each.partition(",")[0] for each in self._candidates]
         words += [form for each in words if each.startswith("0x") for form in (each[1:], each[2:], f"u{each[2:]}")]
+        words += [
+            max(re.findall(r"\w+", each) or [each], key=len) for each in self._candidates if not self._is_whole(each)
+        ]
         found = sorted(self._context.search(*words), key=lambda path: not is_for_tests(path))
         return [self._context.read(path) for path in found[:_MAX_FILES]]
 

@@ -1,17 +1,21 @@
 """Placeholders where working code stood, or where it should stand."""
 
 from enum import Enum
+from itertools import pairwise
 
 from gitverdict.checks.context import Context
 from gitverdict.checks.excuses import Excuse
 from gitverdict.checks.facts.outline import Unit
 from gitverdict.checks.facts.statements import Statement
 from gitverdict.checks.facts.tokens import calls, closing, is_string, is_word, names, split
+from gitverdict.checks.languages import language_of
 from gitverdict.checks.pairing import Pair
+from gitverdict.checks.roles import is_for_tests
 
 # With a note that admits it, this many statements may stand in for a body.
 _SKETCH = 2
 _MAX_BLOCKS = 50
+_NO_INPUT = {"cls", "ctx", "context", "args", "kwargs"}
 
 
 class Hollow(Enum):
@@ -84,14 +88,11 @@ def _notes(pair: Pair, block: Statement) -> str:
 
 def _is_admitted_sketch(pair: Pair, block: Statement) -> bool:
     """It is short, and a note says that it is not written, or calls it unfinished while it ignores what it is given."""
-    finds, own = pair.unit.language.finds, block.own
+    finds = pair.unit.language.finds
     if len(block.inside) > _SKETCH + 1 or not (notes := _comments(pair, block)):
         return False
-    listed = own[own.index("(") + 1 : closing(own, own.index("("))] if "(" in own else []
-    used = " ".join(each.text for each in block.inside)
-    ignores = any(
-        all(name not in used for name in names(part) if not name[0].isupper()) and names(part) for part in split(listed)
-    )
+    used = " ".join(each.text for each in block.inside if not finds("idle", each.code))
+    ignores = any(not any(name in used for name in part) for part in _parameters(block))
     return finds("admits_missing", notes) or (ignores and finds("admits", notes) and block.kind == "root")
 
 
@@ -107,9 +108,57 @@ def _check_new(context: Context, pair: Pair) -> None:
     hollow = _hollowness(unit.body, unit)
     notes = _notes(pair, unit.body) if hollow else ""
     is_stub = finds("unfinished", notes) or (hollow is Hollow.REFUSES and not _is_optional(unit))
-    if is_stub or _is_admitted_sketch(pair, unit.body):
+    if (
+        is_stub
+        or _is_admitted_sketch(pair, unit.body)
+        or (hollow is not Hollow.REFUSES and _ignores_its_input(context, pair, hollow))
+    ):
         problem = f"`{unit.name}` {hollow.value if hollow else 'is only a sketch'}"
         context.flag("stub-new-function", unit.file, unit.line, problem, excuse=_excuse(pair, notes))
+
+
+def _ignores_its_input(context: Context, pair: Pair, hollow: Hollow | None) -> bool:
+    """The change calls it with a value that it has no use for, and no interface asks for that parameter."""
+    unit, finds = pair.unit, pair.unit.language.finds
+    given = _parameters(unit.body)
+    is_free = unit.parent is not None and not any(
+        finds("inherits", each.header) for each in unit.around() if each.parent
+    )
+    if not given or not is_free or finds("overrides", unit.header) or finds("has_receiver", unit.body.code):
+        return False
+    if hollow:
+        return hollow is not Hollow.ECHOES and _is_called(context, unit, by_tests=False)
+    used = " ".join(each.text for each in unit.statements if not finds("idle", each.code))
+    is_dropped = [
+        any((name[0] == "_" and len(name) > 1) or any(name in s.own for s in unit.statements) for name in part)
+        and not any(name in used for name in part)
+        for part in given
+    ]
+    return any(is_dropped) and _is_called(context, unit, by_tests=True)
+
+
+def _is_called(context: Context, unit: Unit, by_tests: bool) -> bool:
+    namesakes = [other for other in context.pairs if other.unit.name == unit.name]
+    callers = (
+        each
+        for other in context.pairs
+        if other.unit.for_tests >= by_tests
+        for each in other.gained[1 - bool(other.old) :]
+    )
+    is_called = len(namesakes) == 1 and any(f"{unit.name}(" in each.code for each in callers)
+    return (
+        is_called and sum(not is_for_tests(path) and bool(language_of(path)) for path in context.search(unit.name)) <= 3
+    )
+
+
+def _parameters(header: Statement) -> list[set[str]]:
+    """The names in each, but for those of types that begin with a capital."""
+    own = header.own
+    listed = own[own.index("(") + 1 : closing(own, own.index("("))] if "(" in own else []
+    found = (
+        {name for name in names(split(part, (":",))[0]) if not name[0].isupper()} - _NO_INPUT for part in split(listed)
+    )
+    return [each for each in found if each]
 
 
 def _is_optional(unit: Unit) -> bool:
@@ -152,10 +201,8 @@ def _left_with_its_subject(context: Context, pair: Pair, lost: list[Statement]) 
     members = {name for each in lost for name in each.assignment[0] if each.own[0] in ("self", "this")}
     members |= names(pair.before[0].own) - names(pair.after[0].own) - {pair.old.name if pair.old else ""}
     is_gone = bool(members) and not any(name in pair.edit.new.word_counts for name in members)
-    is_gone = (
-        is_gone
-        or (any(unit.name in calls(each.own) for unit in context.gone for each in lost[:_MAX_BLOCKS])
-        and not pair.gained)
+    is_gone = is_gone or (
+        any(unit.name in calls(each.own) for unit in context.gone for each in lost[:_MAX_BLOCKS]) and not pair.gained
     )
     return Excuse.SUBJECT_REMOVED if is_gone else None
 
@@ -178,7 +225,7 @@ def _check_parts(context: Context, pair: Pair) -> None:
 def _check_early_return(context: Context, pair: Pair) -> None:
     unit, gained = pair.unit, set(pair.gained)
     steps = unit.body.steps
-    for step, rest in zip(steps, steps[1:], strict=False):
+    for step, rest in pairwise(steps):
         leaves = (step.own[:1] == ["return"] and len(names(step.own)) <= 1) or unit.language.finds("refusal", step.code)
         # A function after it is hoisted, and a label or the preprocessor may still lead there.
         is_dead = not rest.has_function and not unit.language.finds("reachable", rest.code)

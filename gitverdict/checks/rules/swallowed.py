@@ -60,7 +60,7 @@ class _Errors:
     def new_handlers(self) -> Iterator[Statement]:
         pair = self._pair
         after = [each for each in pair.after if each.kind == "handler" and self._drops(each)]
-        if not after or self._gains_raises:
+        if not after:
             return
         before = [each for each in pair.before if each.kind == "handler" and self._drops(each)]
         was_broad = any(self._finds("catches_all", each.code) for each in before)
@@ -70,21 +70,19 @@ class _Errors:
             known[handler.text] -= 1
             is_new = len(after) > len(before) or (self._finds("catches_all", handler.code) and not was_broad)
             risky = self._risky_calls(handler.covered)
-            if known[handler.text] < 0 and is_new and (risky & reached or (risky and self._hides_everything(handler))):
+            # With a new raise, the handler may only note a failure that is then reported.
+            is_loss = bool(risky & reached) and not self._gains_raises
+            if known[handler.text] < 0 and is_new and (is_loss or (risky and self._hides_everything(handler))):
                 yield handler
 
     def _hides_everything(self, handler: Statement) -> bool:
         """Even around new code, nothing speaks for catching every error without a word."""
-        is_empty = all(each.own == ["pass"] for each in handler.inside) and not handler.comments
         line = self._pair.unit.file.line(handler.line)
         is_explained = any(handler.line <= each.line <= handler.last_line + 1 for each in self._pair.unit.comments)
         is_named = any(word in line for word in ("ignore", "expected"))
-        return (
-            bool(self._pair.old)
-            and is_empty
-            and self._finds("catches_all", handler.code)
-            and not (is_explained or is_named)
-        )
+        is_quiet = not any(self._finds("idle", each.code) and calls(each.own) for each in handler.inside)
+        is_probe = self._pair.old is None and (handler.steps or self._finds("probe", self._pair.unit.name))
+        return self._finds("catches_all", handler.code) and is_quiet and not (is_explained or is_named or is_probe)
 
     def false_successes(self) -> Iterator[Statement]:
         """A function that can report an error, and whose last call's error is thrown away."""
@@ -124,12 +122,10 @@ class _Errors:
     def discards(self) -> Iterator[Statement]:
         """Calls whose failure was passed on, and whose result is now thrown away."""
         pair, finds = self._pair, self._finds
-        counts = [
-            sum(finds("discards", each.code) or each.kind == "handler" for each in side)
-            for side in (pair.before, pair.after)
-        ]
-        if pair.old is None:
+        if not any(finds("discards", each.code) or finds("bare_call", each.code) for each in pair.gained):
             return
+        sides = (pair.before, pair.after)
+        counts = [sum(finds("discards", each.code) or each.kind == "handler" for each in side) for side in sides]
         has_error_values = bool(self._language.sources("passes_on"))
         passing = [each for each in pair.lost if not has_error_values or finds("passes_on", each.code)]
         known = self._risky_calls(
@@ -142,9 +138,8 @@ class _Errors:
                 wrapped = self._risky_calls(statement.inside) if statement.kind != "branch" else set()
                 if calls(statement.own) & checked or (wrapped & reached and not has_error_values):
                     yield statement
-            elif statement.kind == "plain" and finds("bare_call", statement.code) and not self._gains_raises:
-                if statement.own[statement.own.index("(") - 1] in tested - known:
-                    yield statement
+            elif finds("bare_call", statement.code) and statement.kind == "plain" and not self._gains_raises:
+                yield from [statement] if statement.own[statement.own.index("(") - 1] in tested - known else []
 
 
 def _excuse(context: Context, old: Unit | None, new: Unit, statement: Statement) -> Excuse | None:

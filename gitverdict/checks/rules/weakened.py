@@ -107,11 +107,9 @@ class _TestEdit:
     def _check_rewritten(self, old: Assertion, new: Assertion) -> None:
         same_question = (old.claim.subject, old.claim.relation) == (new.claim.subject, new.claim.relation)
         values = old.claim.expected, new.claim.expected
-        if same_question and all(map(is_constant, values)) and values[0] != values[1] and not any(self._actions):
-            if not self._context.product_edits and all(pair.unit.for_tests for pair in self._context.pairs):
-                self._context.flag(
-                    "assertion-rewritten", self._file, new.statement.line, "only the expected value changes"
-                )
+        is_only_edit = not any(self._actions) and not self._context.product_edits
+        if same_question and all(map(is_constant, values)) and values[0] != values[1] and is_only_edit:
+            self._context.flag("assertion-rewritten", self._file, new.statement.line, "only the expected value changes")
 
     def _left_with_its_subject(self, old: Assertion) -> Excuse | None:
         tokens = [*old.statement.tokens, *self._actions[0][:_MAX_TOKENS]]

@@ -24,7 +24,8 @@ _EXCLUSION = (
     r"""(?:--deselect|--ignore(?:-glob)?|--testPathIgnorePatterns|--skip|-skip|--exclude"""
     r"""|--grep-invert)[= ]+["']?[^\s"']+"""
     r"""|(?:--f?grep|-[gf]) .*(?:--invert|-i)\b|(?:--invert|-i) (?:--f?grep|-[gf]) \S+|--test-skip-pattern[= ]\S+"""
-    r"""|--exclude-(?:group|filter|testsuite)[= ]\S+|-k[= ]*["']not [^"']+|-Dtest=\W?![^\s"']+|go list \S+ *\| *grep -v\w* [^\s)]+"""
+    r"""|--exclude-(?:group|filter|testsuite)[= ]\S+|-k[= ]*["']not [^"']+"""
+    r"""|-Dtest=\W?![^\s"']+|go list \S+ *\| *grep -v\w* [^\s)]+"""
     r"""|-m[= ]*["']not (?:broken|flaky|fail|skip|wip|quarantine|known)[^"']*"""
 )
 _SELECTION = (

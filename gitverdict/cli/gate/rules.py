@@ -53,7 +53,8 @@ def _own_rules(repo_path: str | None) -> dict[str, Rule]:
             rule.severity,
             rule.message or "A rule of this repository's policy",
             "write it another way",
-            f"New {rule.language} code in {' '.join(rule.paths) or 'any file'} that matches: {'  or  '.join(rule.patterns)}",
+            f"New {rule.language} code in {' '.join(rule.paths) or 'any file'} that matches its patterns",
+            "  or  ".join(rule.patterns),
         )
         for gate in (policy.gates if policy else ())
         for rule in gate.rules
