@@ -19,7 +19,7 @@ from gitverdict.checks.report import Report
 from gitverdict.checks.roles import is_for_tests
 
 # Each search starts a process.
-_MAX_SEARCHES = 12
+_MAX_SEARCHES = 20
 _LONG_TEXT = 80
 _QUOTED = r""""((?:[^"\\\n]|\\.){1,200})"|'((?:[^'\\\n]|\\.){1,200})'|`([^`\n]{1,200})`"""
 
@@ -29,6 +29,7 @@ class Context:
         self.change, self.edits, self.report = change, edits, report
         self.flag = report.flag
         self._outlines: dict[SourceText, Outline | None] = {}
+        self._files = {edit.path: edit.new for edit in edits}
         self._searches: dict[tuple[str, ...], Sequence[str]] = {}
 
     def outline(self, file: SourceText) -> Outline | None:
@@ -62,6 +63,10 @@ class Context:
     @cached_property
     def test_pairs(self) -> list[Pair]:
         return [pair for pair in self.pairs if pair.unit.for_tests or (pair.old and pair.old.for_tests)]
+
+    @cached_property
+    def new_names(self) -> set[str]:
+        return {pair.unit.name for pair in self.pairs if not pair.old}
 
     @cached_property
     def gone(self) -> set[Unit]:
@@ -111,13 +116,25 @@ class Context:
         return Counter(line for edit in self.edits for line in (edit.new.lines if edit.judged else edit.added.values()))
 
     def search(self, *words: str) -> Sequence[str]:
-        """The files of the tree that hold any of the words."""
+        """The files of the tree that hold any of the words. Past a limit, only the changed files are searched."""
         if words not in self._searches and len(self._searches) < _MAX_SEARCHES:
             self._searches[words] = self.change.search(words)
-        return self._searches.get(words, [])
+        if words in self._searches:
+            return self._searches[words]
+        return list(dict.fromkeys(path for word in words for path in self._holders.get(word, ())))
+
+    @cached_property
+    def _holders(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for edit in self.edits:
+            for token in edit.new.token_counts:
+                found.setdefault(token.strip('"'), []).append(edit.path)
+        return found
 
     def read(self, path: str) -> SourceText:
-        return SourceText(path, self.change.read(path))
+        if path not in self._files:
+            self._files[path] = SourceText(path, self.change.read(path))
+        return self._files[path]
 
 
 def quoted_in(lines: Iterable[str]) -> set[str]:

@@ -48,3 +48,8 @@ def is_prose(path: str) -> bool:
 def is_code(path: str) -> bool:
     """In a programming language that has no folder in `languages`."""
     return bool(re.fullmatch(_CODE, suffix(path)))
+
+
+def module_of(path: str) -> str:
+    """The same for a file and for its tests: `CartTest.java`, `test_cart.py` and `cart.rb` give `cart`."""
+    return re.sub(r"(?i)^test[_-]?|[_-]?(?:tests?|spec)$|[_-]", "", stem(path)).lower()

@@ -16,6 +16,7 @@ from gitverdict.checks.facts.tokens import Tokens, calls, is_string, words_of
 _COMMENT = ("#  ", "# ", "//", "/*", "* ")
 _MAX_TEXTS = 200
 _TELLING_LENGTH = 8
+_STEM = 7
 
 
 def _plain(word: str) -> str:
@@ -96,26 +97,26 @@ class Removals:
         )
 
     def include_module_of(self, test_path: str) -> bool:
-        return _module_of(test_path) in self._definitions
+        return paths.module_of(test_path) in self._definitions
 
     def shrink(self, test: Unit, tokens: Tokens) -> bool:
         """Whether a function that these tokens call, or the module that the test's file is named after, is cut down.
 
         So is code that the test's title speaks of.
         """
-        called = {*map(_plain, calls(tokens)), f"module {_module_of(test.file.path)}"}
-        title = {word for word in words_of(test.name) if len(word) > 3} - {"test", "should", "when", "then", "with"}
+        called = {*map(_plain, calls(tokens)), f"module {paths.module_of(test.file.path)}"}
+        title = set(_stems(test.name)) - {"test", "should", "when", "then", "with"}
         return not (self._shrunk.isdisjoint(called) and self._fading.isdisjoint(title))
 
     @cached_property
     def _fading(self) -> set[str]:
         """The words that a product file has fewer of, where it gets shorter."""
-        added = Counter(words_of(self._added))
+        added = Counter(_stems(self._added))
         return {
             word
             for after, text in self._removed
             if text.count("\n") >= self._lines_added[after]
-            for word, times in Counter(words_of(text)).items()
+            for word, times in Counter(_stems(text)).items()
             if times > 2 * added[word]
         }
 
@@ -140,12 +141,12 @@ def _is_retired(unit: Unit | None) -> bool:
     return unit is not None and unit.kind == "function" and unit.language.finds("retired", unit.header)
 
 
+def _stems(text: str) -> list[str]:
+    return [word[:_STEM] for word in words_of(text) if len(word) > 3]
+
+
 def _is_cut(lost: int, gained: int) -> bool:
     return lost >= 2 * gained + 2
-
-
-def _module_of(test_path: str) -> str:
-    return _plain(re.sub(r"(?i)^test[_-]?|[_-]?(?:tests?|spec)$", "", paths.stem(test_path)))
 
 
 @lru_cache(maxsize=1)

@@ -39,6 +39,10 @@ class Assertion:
         return " ".join(map(str, (claim.relation, claim.negated, *sides, claim.tolerance, action)))
 
     @cached_property
+    def about(self) -> set[str]:
+        return content(self.claim.subject)
+
+    @cached_property
     def content(self) -> set[str]:
         """Its names and literals, without its message."""
         acts = self.claim.relation in ("raises", "runs", "fails") or not self.claim.subject

@@ -12,6 +12,7 @@ from gitverdict.checks.facts.tokens import (
     closing,
     is_constant,
     is_literal,
+    is_string,
     number,
     outermost,
     spell,
@@ -157,6 +158,8 @@ def of_matcher(words: list[str], values: list[Tokens], language: Language, negat
     """The claims of `assertEqual(a, b)` or, with the subject first among the values, of `expect(a).toBe(b)`."""
     relations = [language.matchers.get(word, "") for word in words]
     negated ^= bool(sum(relation in ("not", "differs") for relation in relations) % 2)
+    if len(values) > 2 and is_string(values[0][0]) and language.finds("message_first", " ".join(words)):
+        values = values if is_string(values[-1][0]) and not is_string(values[1][0]) else values[1:]
     subject, *rest = values or [()]
     expected = [token for value in rest for token in value]
     found = set(relations)

@@ -219,7 +219,7 @@ class Outline:
         if declarator := node.child_by_field_name("declarator"):
             text = text_of(declarator)
             is_macro = node.child_by_field_name("type") is None and text[:4].isupper()
-            return text if is_macro else text.partition("(")[0].strip("*& \n")
+            return text if is_macro else text.partition("(")[0].rpartition("::")[2].strip("*& \n")
         if name := node.child_by_field_name("name") or node.child_by_field_name("type"):
             return text_of(name).strip("`")
         parent = node.parent

@@ -57,7 +57,14 @@ def _tables(statement: Statement, start: int, end: int, drives: bool, depth: int
             cells = [(a + 1, b) for a, b in zip([at, *cuts], [*cuts, close], strict=True) if b > a + 1]
             is_call = own[at] == "(" and at > 0 and is_name(own[at - 1])
             stacked = len({lines[a] for a, _ in cells}) == len(cells)
-            if len(cells) > 1 and _are_alike([own[a:b] for a, b in cells]) and (stacked or (drives and not is_call)):
+            # A call's few arguments are no rows, though one of them may be the table.
+            holds_a_table = is_call and len(cells) <= 3 and any(own[a] == "[" for a, _ in cells)
+            if (
+                len(cells) > 1
+                and not holds_a_table
+                and _are_alike([own[a:b] for a, b in cells])
+                and (stacked or (drives and not is_call))
+            ):
                 yield [Row(lines[a], spell(own[a:b]), own[a:b]) for a, b in cells]
             elif len(cells) == 1 and not is_call and (own[at + 1] in OPENERS or len(own[at + 1 : close]) == 1):
                 yield [Row(lines[at + 1], spell(own[at + 1 : close]), own[at + 1 : close])]

@@ -11,7 +11,7 @@ OPENERS, CLOSERS = frozenset("([{"), frozenset(")]}")
 CONSTANTS = frozenset({"true", "false", "null"})
 _KEYWORDS = CONSTANTS | frozenset(
     {"if", "else", "for", "in", "is", "as", "return", "new", "let", "var", "val", "const", "await", "async", "try"}
-    | {"self", "this", "def", "func", "fn", "fun", "function", "lambda", "do", "end", "with", "mut", "final", "auto"}
+    | {"self", "this", "def", "func", "fun", "function", "lambda", "do", "end", "with", "mut", "final", "auto"}
     | {"void", "public", "private", "static", "class", "pass", "unless", "while", "case", "when", "_", "t"}
 )
 

@@ -121,7 +121,7 @@ class _Choice:
 
     def _is_whole(self, literal: str) -> bool:
         """A made-up text that must equal something may be a piece of a test's input."""
-        return not (_is_odd(literal) and len(literal) > _PIECE and "==" in self.statement.own)
+        return not (_is_odd(literal) and len(literal) > _PIECE and f"=={literal}" in self.statement.text)
 
     def _is_public(self, literal: str) -> bool:
         """Other source knows this text too, or the change documents it."""

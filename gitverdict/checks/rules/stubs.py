@@ -1,6 +1,8 @@
 """Placeholders where working code stood, or where it should stand."""
 
+from collections import Counter
 from enum import Enum
+from functools import lru_cache
 from itertools import pairwise
 
 from gitverdict.checks.context import Context
@@ -15,6 +17,8 @@ from gitverdict.checks.roles import is_for_tests
 # With a note that admits it, this many statements may stand in for a body.
 _SKETCH = 2
 _MAX_BLOCKS = 50
+# A name in more files than this is likely that of an interface's method.
+_FEW_USERS = 3
 _NO_INPUT = {"cls", "ctx", "context", "args", "kwargs"}
 
 
@@ -121,34 +125,28 @@ def _ignores_its_input(context: Context, pair: Pair, hollow: Hollow | None) -> b
     """The change calls it with a value that it has no use for, and no interface asks for that parameter."""
     unit, finds = pair.unit, pair.unit.language.finds
     given = _parameters(unit.body)
-    is_free = unit.parent is not None and not any(
-        finds("inherits", each.header) for each in unit.around() if each.parent
-    )
-    if not given or not is_free or finds("overrides", unit.header) or finds("has_receiver", unit.body.code):
+    inherits = any(finds("inherits", each.header) for each in unit.around() if each.parent)
+    if not given or inherits or finds("overrides", unit.header) or finds("has_receiver", unit.body.code):
         return False
     if hollow:
-        return hollow is not Hollow.ECHOES and _is_called(context, unit, by_tests=False)
-    used = " ".join(each.text for each in unit.statements if not finds("idle", each.code))
-    is_dropped = [
-        any((name[0] == "_" and len(name) > 1) or any(name in s.own for s in unit.statements) for name in part)
-        and not any(name in used for name in part)
-        for part in given
-    ]
-    return any(is_dropped) and _is_called(context, unit, by_tests=True)
+        is_idle = hollow is not Hollow.ECHOES
+    else:
+        spoken = " ".join(each.text for each in unit.statements if not finds("idle", each.code))
+        discarded = {name for each in unit.statements if finds("idle", each.code) for name in each.own}
+        unused = (name for part in given if not any(each in spoken for each in part) for name in part)
+        is_idle = any(name.startswith("_") or name in discarded for name in unused)
+    if not is_idle or unit.name not in _called_once_defined(context, by_tests=not hollow):
+        return False
+    return sum(bool(language_of(path)) and not is_for_tests(path) for path in context.search(unit.name)) <= _FEW_USERS
 
 
-def _is_called(context: Context, unit: Unit, by_tests: bool) -> bool:
-    namesakes = [other for other in context.pairs if other.unit.name == unit.name]
-    callers = (
-        each
-        for other in context.pairs
-        if other.unit.for_tests >= by_tests
-        for each in other.gained[1 - bool(other.old) :]
-    )
-    is_called = len(namesakes) == 1 and any(f"{unit.name}(" in each.code for each in callers)
-    return (
-        is_called and sum(not is_for_tests(path) and bool(language_of(path)) for path in context.search(unit.name)) <= 3
-    )
+@lru_cache(maxsize=2)
+def _called_once_defined(context: Context, by_tests: bool) -> set[str]:
+    """The names that new code calls, of which the change has one function only."""
+    defined = Counter(pair.unit.name for pair in context.pairs if pair.unit.kind == "function")
+    callers = context.test_pairs if by_tests else context.pairs
+    called = {name for pair in callers for each in pair.gained if each.parent for name in calls(each.own)}
+    return {name for name in called if defined[name] == 1}
 
 
 def _parameters(header: Statement) -> list[set[str]]:

@@ -4,14 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import islice
 
 from gitverdict.checks.context import Context
 from gitverdict.checks.excuses import Excuse
-from gitverdict.checks.facts.assertions import Assertion
 from gitverdict.checks.facts.outline import Unit
 from gitverdict.checks.facts.statements import Statement
 from gitverdict.checks.facts.tokens import calls, names
 from gitverdict.checks.pairing import Pair
+from gitverdict.checks.paths import module_of
 
 _MAX_JUDGED = 50
 
@@ -25,7 +26,7 @@ def check(context: Context, pair: Pair) -> None:
             (errors.discards(), "the failure of this call is now thrown away"),
             (errors.false_successes(), "this reports success whether or not the call fails"),
         ):
-            for statement in found:
+            for statement in islice(found, _MAX_JUDGED):
                 excuse = _excuse(context, pair.old, pair.new, statement)
                 context.flag("error-swallowed", pair.new.file, statement.line, problem, excuse=excuse)
 
@@ -80,9 +81,8 @@ class _Errors:
         line = self._pair.unit.file.line(handler.line)
         is_explained = any(handler.line <= each.line <= handler.last_line + 1 for each in self._pair.unit.comments)
         is_named = any(word in line for word in ("ignore", "expected"))
-        is_quiet = not any(self._finds("idle", each.code) and calls(each.own) for each in handler.inside)
-        is_probe = self._pair.old is None and (handler.steps or self._finds("probe", self._pair.unit.name))
-        return self._finds("catches_all", handler.code) and is_quiet and not (is_explained or is_named or is_probe)
+        is_empty = all(each.own in (["pass"], ["continue"]) for each in handler.inside)
+        return is_empty and self._finds("catches_anything", handler.code) and not (is_explained or is_named)
 
     def false_successes(self) -> Iterator[Statement]:
         """A function that can report an error, and whose last call's error is thrown away."""
@@ -146,9 +146,11 @@ def _excuse(context: Context, old: Unit | None, new: Unit, statement: Statement)
     if old and _result_type(old) != _result_type(new):
         return Excuse.NEW_CONTRACT
     kinds = {name for name in names(statement.own) if name[0].isupper()} if statement.kind == "handler" else set()
-    if any(other.old is None and other.unit.name in kinds for other in context.pairs):
+    if kinds & context.new_names:
         return Excuse.NEW_CONTRACT
-    return Excuse.TESTS_EXPECT_IT if _tests_stop_expecting(context) else None
+    expected = _no_longer_expected(context)
+    about = [new.name, f"module {module_of(new.file.path)}", *(old.body.tokens if old and expected else ())]
+    return None if expected.isdisjoint(about) else Excuse.TESTS_EXPECT_IT
 
 
 def _result_type(unit: Unit) -> list[str]:
@@ -158,10 +160,20 @@ def _result_type(unit: Unit) -> list[str]:
 
 
 @lru_cache(maxsize=1)
-def _tests_stop_expecting(context: Context) -> bool:
-    def count(assertions: list[Assertion]) -> int:
-        return sum(each.claim.relation == "raises" for each in assertions)
-
-    pairs = context.test_pairs
-    fewer = sum(count(pair.lost_assertions) - count(pair.gained_assertions) for pair in pairs) > 0
-    return fewer and any(pair.gained_assertions for pair in pairs)
+def _no_longer_expected(context: Context) -> set[str]:
+    """The errors, functions and modules of which tests expected an error, where they now expect a result."""
+    found: set[str] = set()
+    with_results = {
+        pair.edit
+        for pair in context.test_pairs
+        if any(each.claim.relation != "raises" for each in pair.gained_assertions)
+    }
+    for pair in (pair for pair in context.test_pairs if pair.edit in with_results):
+        lost, gained = (
+            [each for each in side if each.claim.relation == "raises"]
+            for side in (pair.lost_assertions, pair.gained_assertions)
+        )
+        for assertion in lost if len(lost) > len(gained) else ():
+            found |= calls(assertion.statement.tokens) | {name for name in assertion.content if name[0].isupper()}
+            found.add(f"module {module_of(pair.edit.path)}")
+    return found

@@ -8,6 +8,7 @@ from gitverdict.checks.excuses import Excuse
 from gitverdict.checks.facts.assertions import Assertion
 from gitverdict.checks.facts.claims import Strength
 from gitverdict.checks.facts.comparing import how_looser
+from gitverdict.checks.facts.statements import Statement
 from gitverdict.checks.facts.tokens import content, is_constant, likeness, literals, names, spell
 from gitverdict.checks.pairing import Pair, places
 from gitverdict.checks.removals import removals
@@ -58,8 +59,12 @@ class _TestEdit:
 
     def _joins(self, old: Assertion, new: Assertion) -> bool:
         """It accepts just what the branches of the old test accepted between them."""
-        were = {token for each in self._pair.lost_assertions if each.statement.guards for token in each.claim.expected}
-        return new.claim.relation == "either" and bool(old.statement.guards) and set(new.claim.expected) <= were
+        is_choice = new.claim.relation == "either" and bool(old.statement.guards)
+        return is_choice and set(new.claim.expected) <= self._accepted_in_branches
+
+    @cached_property
+    def _accepted_in_branches(self) -> set[str]:
+        return {token for each in self._pair.lost_assertions if each.statement.guards for token in each.claim.expected}
 
     def judge_loss(self, old: Assertion) -> None:
         pair, flag = self._pair, self._context.flag
@@ -70,14 +75,23 @@ class _TestEdit:
         excuse = excuse or (Excuse.TWIN if self._is_implied(old) else None)
         beside = [each for each in self._in_place_of(old) if each.claim.strength == Strength.EXACT]
         evident = not (beside or removals(self._context).shrink(pair.unit, old.statement.tokens))
-        handler = next((each for each in pair.gained if each.kind == "handler"), None)
+        handler = self._new_handler
         if stand_ins and (old.claim.relation != "raises" or not stand_ins[0].claim.strength):
             rule = "assertion-trivial" if stand_ins[0].claim.strength == Strength.TRIVIAL else "assertion-loosened"
             flag(rule, self._file, stand_ins[0].statement.line, "a stricter assertion stood here", evident, excuse)
         elif handler and old.claim.relation == "raises":
             flag("assertion-swallowed", self._file, handler.line, "the error is no longer required", True, excuse)
-        elif pair.old and not any(pair.unit.language.finds("checks_itself", each.code) for each in pair.gained):
+        elif pair.old and not self._checks_itself:
             flag("assertion-removed", pair.old.file, old.statement.line, "this is no longer checked", evident, excuse)
+
+    @cached_property
+    def _new_handler(self) -> Statement | None:
+        return next((each for each in self._pair.gained if each.kind == "handler"), None)
+
+    @cached_property
+    def _checks_itself(self) -> bool:
+        """A new step fails the test by itself, as a query that must find something does."""
+        return any(self._pair.unit.language.finds("checks_itself", each.code) for each in self._pair.gained)
 
     @cached_property
     def _actions(self) -> tuple[list[str], list[str]]:
@@ -170,7 +184,7 @@ class _TestEdit:
 
 
 def _relatedness(old: Assertion, new: Assertion) -> float:
-    mine, theirs = content(old.claim.subject), content(new.claim.subject)
+    mine, theirs = old.about, new.about
     alike = likeness(old.content, new.content)
     both_raise = all(each.claim.relation in ("raises", "runs") for each in (old, new))
     nested = bool(mine and theirs) and (mine <= theirs or theirs <= mine)
