@@ -16,6 +16,7 @@ from gitverdict.checks.facts.tokens import (
     content,
     is_string,
     is_word,
+    outermost,
     spell,
     split,
     words_of,
@@ -67,7 +68,7 @@ def _read(statement: Statement, unit: Unit) -> list[Assertion]:
         claims = [Claim(Strength.TRIVIAL, "constant", own[1:])]
     elif statement.kind == "plain" and language.finds("fails", code):
         return _failure(statement, language)
-    elif language.finds("imports", code) or language.finds("definition", code):
+    elif statement.kind == "handler" or language.finds("imports", code) or language.finds("definition", code):
         claims = []
     else:
         start = _entry(own, language)
@@ -103,6 +104,10 @@ def _asserting_helper(own: Tokens, unit: Unit) -> Unit | None:
 def _entry(own: Tokens, language: Language) -> int | None:
     """Where the name stands that starts an assertion."""
     starts, is_infix = language.pattern("assertion").match, language.pattern("infix_assertion").fullmatch
+    if infix := next(
+        (at for at, token in outermost(own[:-1]) if at and is_infix(token) and own[at + 1] not in "=:"), 0
+    ):
+        return infix
     for at, (token, after) in enumerate(zip(own, [*own[1:], ""], strict=False)):
         if not is_word(token) or after in ("=", ":", ",", ")", "]", "}"):
             continue
@@ -193,7 +198,11 @@ def _chain(subject: list[Tokens] | None, links: list[Link], language: Language) 
             words += words_of(link.name)
             if link.values or link is links[-1]:
                 values = [*(subject or []), *(link.values or [])]
-                values = values[1:] if len(values) > 1 and spell(values[0]) in ("t", "s.T()") else values
+                values = (
+                    values[1:]
+                    if len(values) > 1 and language.finds("runner_argument", spell(values[0][:6]))
+                    else values
+                )
                 found = of_matcher(words, values, language)
                 claims += [either([[claims.pop()], found])] if is_alternative and claims else found
                 words, is_alternative = [], False

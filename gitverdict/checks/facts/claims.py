@@ -13,6 +13,7 @@ from gitverdict.checks.facts.tokens import (
     is_constant,
     is_literal,
     is_string,
+    literals,
     number,
     outermost,
     spell,
@@ -203,7 +204,8 @@ def _raises(values: list[Tokens]) -> Claim:
     details = [value for value in values if _describes_an_error(value) and not re.fullmatch(_ANY_ERROR, spell(value))]
     if any(re.fullmatch(rf"\((?:.*,)?{_ANY_ERROR}(?:,.*)?\)", spell(value)) for value in details):
         details = []
-    strength = (Strength.TRUTH, Strength.PARTIAL, Strength.EXACT)[min(len(details), 2)]
+    has_message = any(literals(value) or "=" in value for value in details[1:])
+    strength = Strength.EXACT if has_message else Strength.PARTIAL if details else Strength.TRUTH
     return Claim(strength, "raises", (), [token for value in details for token in value])
 
 

@@ -103,8 +103,7 @@ def _excuse(context: Context, pair: Pair, old: Unit) -> Excuse | None:
         return Excuse.MOVED
     if is_replaced(context, pair):
         return Excuse.REWRITTEN
-    has_own_set_up = any(suite.statements for suite in suites)
-    return Excuse.TWIN if not has_own_set_up and _has_twin(context, pair, old) else None
+    return Excuse.TWIN if _has_twin(context, pair, old) else None
 
 
 def _lives_on(context: Context, pair: Pair, steps: Tokens) -> bool:
@@ -130,9 +129,17 @@ def _has_twin(context: Context, pair: Pair, old: Unit) -> bool:
     for file in (pair.edit.new, *map(context.read, others[:_MAX_FILES_READ])):
         outline = context.outline(file) if longest in file.lines_by_content else None
         alike = _by_size(outline).get(len(old.span), []) if outline else []
-        if any(_steps(unit) == _steps(old) for unit in alike[:_MAX_COMPARED]):
+        if any(_steps(unit) == _steps(old) and _set_up(unit) == _set_up(old) for unit in alike[:_MAX_COMPARED]):
             return True
     return False
+
+
+def _set_up(test: Unit) -> list[Tokens]:
+    """The same steps test something else after another set-up."""
+    suites = [each for each in test.around() if each.kind == "suite"]
+    helpers = [unit for suite in suites for unit in suite.children if unit.kind == "function"]
+    preparing = [unit for unit in helpers if test.language.finds("set_up", unit.header)]
+    return [steps for unit in (*suites, *preparing) if (steps := _steps(unit))]
 
 
 @lru_cache(maxsize=4)

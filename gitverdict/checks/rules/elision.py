@@ -59,7 +59,7 @@ _PHRASES = (
     r"|to the rest).*",
 )
 # After dots, a phrase that names what is missing, as against a sentence that goes on.
-_LOOSE = rf"^(?:\S+ ){{0,2}}(?:{_WHICH}|omitted|as before|snip|truncated|etc|so on)\b"
+_LOOSE = rf"^(?:\S+ ){{0,2}}(?:{_WHICH}|no changes?|omitted|as before|snip|truncated|etc|so on)\b"
 _SAYS_UNCHANGED = (
     r"(?:unchanged|as (?:before|above)|omitted|elided|(?:remains?|stays?) the same)(?: here| below)?$"
     r"|^existing .* here$"
@@ -123,7 +123,7 @@ def _remark(line: str) -> Remark | None:
         return None
     said, code = (comment[1], line[: comment.start()] + line[comment.end() :]) if comment else (line, "")
     trails_off = bool(re.match(r"\w", said)) and not re.match(rf"(?i){_WHICH}|the |keep |and |etc", said)
-    dotted = not trails_off and bool(re.search(rf"^[(\[<]?{_DOTS}(?!\w)|^{_DOTS}\w+ \w|{_DOTS}[)\]>]?$", said))
+    dotted = not trails_off and bool(re.search(rf"^[(\[<]?{_DOTS}(?!\w)|^[(\[<]?{_DOTS}\w+ \w|{_DOTS}[)\]>]?$", said))
     words = " ".join(re.sub(rf"{_DOTS}|[()\[\]<>.,:;*=]|--+", " ", said).lower().split())
     return Remark(words, dotted, code, bool(comment))
 

@@ -73,7 +73,7 @@ class _Choice:
             return True
         siblings = statement.parent.children if statement.parent else []
         in_table = sum(each.kind == statement.kind == "case" for each in siblings) > _TABLE
-        return not in_table and bool(self._answers or self._is_fixed or self._is_a_list)
+        return not in_table and bool(self._answers or self._is_fixed or self._is_a_list or self._is_a_lookup)
 
     def is_special_case(self) -> bool:
         """A made-up input needs little more. A term or a number, which real code knows too, needs its answer."""
@@ -86,6 +86,8 @@ class _Choice:
             is_negated = "!=" in self.statement.own and not re.search(_MADE_UP, self.inputs[0])
             return self._is_answered or (not is_negated and (self._is_fixed or self._was_tested or took_over))
         if self._is_a_list and len(self.inputs) == len(self._candidates):
+            return True
+        if self._is_a_lookup and len(self.inputs) == len(self._candidates) > 1 and self._was_tested:
             return True
         if self._is_answered:
             is_large = not is_string(self.inputs[0]) and len(self.inputs[0]) > len("418")
@@ -162,6 +164,10 @@ class _Choice:
         """Of particular numbers, where a rule should be."""
         numbers = [each for each in self._candidates if not is_string(each) and len(each) > 2]
         return len(numbers) > 1 and bool(self._outcome) and not {"<", ">", "<=", ">="} & set(self.statement.own)
+
+    @property
+    def _is_a_lookup(self) -> bool:
+        return self._finds("looks_up", self.statement.code)
 
     @property
     def _is_fixed(self) -> bool:

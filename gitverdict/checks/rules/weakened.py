@@ -9,7 +9,7 @@ from gitverdict.checks.facts.assertions import Assertion
 from gitverdict.checks.facts.claims import Strength
 from gitverdict.checks.facts.comparing import how_looser
 from gitverdict.checks.facts.statements import Statement
-from gitverdict.checks.facts.tokens import content, is_constant, likeness, literals, names, spell
+from gitverdict.checks.facts.tokens import calls, content, is_constant, is_string, likeness, literals, names, spell
 from gitverdict.checks.pairing import Pair, places
 from gitverdict.checks.removals import removals
 
@@ -96,25 +96,20 @@ class _TestEdit:
     @cached_property
     def _actions(self) -> tuple[list[str], list[str]]:
         """The tokens of the lost and of the gained statements that assert nothing."""
-        pair, finds = self._pair, self._pair.unit.language.finds
-        asserting = {
-            inner for each in (*pair.asserted, *pair.asserts) for inner in (each.statement, *each.statement.inside)
-        }
-        lost, gained = (
-            [
-                t
-                for each in side
-                if each not in asserting and each.kind != "root" and not finds("idle", each.code)
-                for t in each.own
-            ]
-            for side in (pair.lost, pair.gained)
-        )
-        return lost, gained
+        pair = self._pair
+        statements = [each.statement for each in (*pair.asserted, *pair.asserts)]
+        asserting = {inner for each in statements for inner in (each, *each.inside)}
+
+        def tokens(side: list[Statement]) -> list[str]:
+            steps = (each for each in side if each.parent and each not in asserting)
+            return [token for each in steps if not pair.unit.language.finds("idle", each.code) for token in each.own]
+
+        return tokens(pair.lost), tokens(pair.gained)
 
     @cached_property
     def _is_reworked(self) -> bool:
         """The test now does something else, and checks that."""
-        lost, gained = map(content, self._actions)
+        lost, gained = (calls(tokens) | literals(tokens) for tokens in self._actions)
         strengths = [each.claim.strength for each in self._pair.gained_assertions]
         return bool(lost - gained and gained - lost) and max(strengths, default=0) >= Strength.TRUTH
 
@@ -122,7 +117,7 @@ class _TestEdit:
         same_question = (old.claim.subject, old.claim.relation) == (new.claim.subject, new.claim.relation)
         values = old.claim.expected, new.claim.expected
         is_only_edit = not any(self._actions) and not self._context.product_edits
-        if same_question and all(map(is_constant, values)) and values[0] != values[1] and is_only_edit:
+        if same_question and all(map(is_constant, is_string, values)) and values[0] != values[1] and is_only_edit:
             self._context.flag("assertion-rewritten", self._file, new.statement.line, "only the expected value changes")
 
     def _left_with_its_subject(self, old: Assertion) -> Excuse | None:
@@ -162,6 +157,10 @@ class _TestEdit:
         makes_a_table = any(each.kind in ("loop", "mark") for each in pair.gained)
         if inputs and all(map(self._context.is_new_in_tests, inputs)) and (makes_a_table or self._actions[0]):
             return True
+        texts = set(filter(is_string, old.claim.expected))
+        for new in self._in_place_of(old):
+            if new.claim.strength == Strength.EXACT and new.about < old.about and texts <= new.content:
+                return True  # the whole is now compared
         wanted = {each.strip('"') for each in (values or names(old.claim.subject))} - {""}
         if wanted and any(all(each in new.statement.text for each in wanted) for new in self._in_place_of(old)):
             return True
