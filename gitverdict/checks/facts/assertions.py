@@ -196,7 +196,8 @@ def _chain(subject: list[Tokens] | None, links: list[Link], language: Language) 
             is_alternative = True
         elif not language.finds("remark", link.name):
             words += words_of(link.name)
-            if link.values or link is links[-1]:
+            says_something = any(language.matchers.get(word) not in ("filler", "not") for word in words)
+            if link.values or link is links[-1] or (link.values == [] and subject and says_something):
                 values = [*(subject or []), *(link.values or [])]
                 values = (
                     values[1:]

@@ -18,7 +18,7 @@ def check(context: Context, pair: Pair) -> None:
 def _check_hollow(context: Context, pair: Pair) -> None:
     """In a test that does run some code, such an assertion only says that nothing is thrown."""
     for each in pair.gained_assertions:
-        claim, is_alone = each.claim, len(pair.unit.body.steps) == 1 and not pair.asserted
+        claim, is_alone = each.claim, pair.unit.body.steps == [each.statement] and not pair.asserted
         is_empty = claim.relation == "constant" and is_alone and not calls(claim.subject)
         if claim.strength == Strength.TRIVIAL and (
             is_empty or (claim.relation == "either" and not each.statement.children)

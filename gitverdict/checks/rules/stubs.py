@@ -126,7 +126,15 @@ def _ignores_its_input(context: Context, pair: Pair, hollow: Hollow | None) -> b
     unit, finds = pair.unit, pair.unit.language.finds
     given = _parameters(unit.body)
     inherits = any(finds("inherits", each.header) for each in unit.around() if each.parent)
-    if not given or inherits or finds("overrides", unit.header) or finds("has_receiver", unit.body.code):
+    # A constructor may do its work in its header.
+    is_constructor = unit.name in (*unit.key[-2:-1], "constructor", "__construct")
+    if (
+        not given
+        or inherits
+        or is_constructor
+        or finds("overrides", unit.header)
+        or finds("has_receiver", unit.body.code)
+    ):
         return False
     if hollow:
         is_idle = hollow is not Hollow.ECHOES

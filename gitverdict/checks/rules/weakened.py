@@ -117,7 +117,7 @@ class _TestEdit:
         same_question = (old.claim.subject, old.claim.relation) == (new.claim.subject, new.claim.relation)
         values = old.claim.expected, new.claim.expected
         is_only_edit = not any(self._actions) and not self._context.product_edits
-        if same_question and all(map(is_constant, is_string, values)) and values[0] != values[1] and is_only_edit:
+        if same_question and all(map(is_constant, values)) and values[0] != values[1] and is_only_edit:
             self._context.flag("assertion-rewritten", self._file, new.statement.line, "only the expected value changes")
 
     def _left_with_its_subject(self, old: Assertion) -> Excuse | None:
