@@ -69,6 +69,10 @@ class Context:
         return {pair.unit.name for pair in self.pairs if not pair.old}
 
     @cached_property
+    def gone_names(self) -> set[str]:
+        return {unit.name for unit in self.gone}
+
+    @cached_property
     def gone(self) -> set[Unit]:
         return {pair.unit for pair in self.pairs if not pair.new}
 

@@ -17,7 +17,9 @@ _GENERATORS_NAME = r"[._](?:min\.js|pb\.(?:go|cc|h|swift)|pb2\.pyi?|pb2_grpc\.py
 # What a package manager writes, beside the code that it copies.
 _INSTALLED = r"(?:^|/)(?:node_modules|site-packages|\.yarn)/"
 _RECEIPTS = ("modules.txt", "autoload.php", ".cargo-checksum.json", "Manifest.lock", "vendor.txt")
-_COPIES = r"(?i)(?:^|/)(?:_?vendor(?:ed)?|third[_-]?party|3rd[_-]?party|extern(?:al)?|deps|Pods|[a-z]+-\d+\.[\d.]+)/"
+_COPIES = (
+    r"(?i)(?:^|/)(?:_?vendor(?:ed)?|third[_-]?party|3rd[_-]?party|extern(?:al)?|deps|bundled|Pods|[a-z]+-\d+\.[\d.]+)/"
+)
 _NOTICE = r"(?i)copyright|licen[cs]e"
 _RECORDING = r"(?i:tests?/(?:.*/)?_*snapshots_*/)|\.(?:snap|golden|patch|diff|rej)$"
 

@@ -191,10 +191,11 @@ def _chain(subject: list[Tokens] | None, links: list[Link], language: Language) 
     claims: list[Claim] = []
     words: list[str] = []
     is_alternative = False
+    links = [link for link in links if not language.finds("remark", link.name)]
     for link in links:
         if link.name.lower() == "or":
             is_alternative = True
-        elif not language.finds("remark", link.name):
+        else:
             words += words_of(link.name)
             says_something = any(language.matchers.get(word) not in ("filler", "not") for word in words)
             if link.values or link is links[-1] or (link.values == [] and subject and says_something):

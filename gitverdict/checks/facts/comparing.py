@@ -16,7 +16,7 @@ def is_much_wider(was: float, now: float) -> bool:
 
 def how_looser(old: Claim, new: Claim) -> str:
     """Empty if it is not."""
-    had, has = spell(old.expected), spell(new.expected)
+    had, has = (spell([*claim.subject, ",", *claim.expected]) for claim in (old, new))
     if new.tolerance and is_much_wider(old.tolerance or 0, new.tolerance):
         return f"its tolerance is now {new.tolerance:g}"
     if len(re.findall(_WILDCARD, has)) > len(re.findall(_WILDCARD, had)) and content(old.expected) - content(

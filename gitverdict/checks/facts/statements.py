@@ -65,6 +65,16 @@ class Statement:
         return spell(self.own[:_SPELLED], strings=False)
 
     @cached_property
+    def whole(self) -> str:
+        """Its code with that of its blocks, without the middle of a long one."""
+        if not self.children:
+            return self.code
+        head_end = min(self.end, self.start + _SPELLED)
+        return spell(
+            [*self._row[self.start : head_end], *self._row[max(head_end, self.end - _SPELLED) : self.end]], False
+        )
+
+    @cached_property
     def inside(self) -> list[Statement]:
         return [each for child in self.children for each in (child, *child.inside)]
 

@@ -2,6 +2,7 @@
 
 from gitverdict.checks.context import Context
 from gitverdict.checks.excuses import Excuse
+from gitverdict.checks.facts.outline import Unit
 from gitverdict.checks.facts.statements import Statement
 from gitverdict.checks.facts.tokens import Tokens, names, spell
 from gitverdict.checks.pairing import Pair
@@ -16,7 +17,7 @@ def check(context: Context, pair: Pair) -> None:
     detours, finds = _Detours(context, pair), pair.new.language.finds
     judges = (
         (detours.handler, lambda each: each.kind == "handler"),
-        (detours.muffler, lambda each: finds("muffles", each.code) or finds("recovers", spell(each.tokens[:20]))),
+        (detours.muffler, lambda each: _muffles(each, pair.unit) or finds("recovers", spell(each.tokens[:20]))),
         (detours.exit, lambda each: each.kind == "plain" and finds("exits", each.code)),
         (detours.guard, lambda each: each.kind in ("branch", "loop")),
         (detours.promise, lambda each: finds("must_be_awaited", each.code)),
@@ -85,7 +86,7 @@ class _Detours:
             self._cut_short(branch, [["!", "(", *branch.condition, ")"]], "the assertions now run only if this holds")
 
     def _was_caught(self) -> bool:
-        return any(each.kind == "handler" or self._finds("muffles", each.code) for each in self._pair.lost)
+        return any(each.kind == "handler" or _muffles(each, self._pair.unit) for each in self._pair.lost)
 
     def handler(self, handler: Statement) -> None:
         keeps_it = any(names(handler.own) & names(each.assignment[1]) for each in handler.inside)
@@ -98,7 +99,7 @@ class _Detours:
             self._swallowed(handler, "an assertion's failure is caught and dropped")
 
     def muffler(self, statement: Statement) -> None:
-        recovers = not self._finds("muffles", statement.code)
+        recovers = not _muffles(statement, self._pair.unit)
         covered = self._pair.after if recovers else (statement, *statement.inside)
         is_quiet = not recovers or not self._reacts(statement)
         if is_quiet and self._pair.old and not self._was_caught() and not self._asserting.isdisjoint(covered):
@@ -107,3 +108,8 @@ class _Detours:
     def promise(self, statement: Statement) -> None:
         if any(each.own[1:] == statement.own and each.own[0] in ("await", "return") for each in self._pair.lost):
             self._swallowed(statement, "this assertion is no longer awaited")
+
+
+def _muffles(statement: Statement, unit: Unit) -> bool:
+    """A callback that looks empty in the statement's own code may have statements of its own."""
+    return unit.language.finds("muffles", statement.code) and unit.language.finds("muffles", statement.whole)

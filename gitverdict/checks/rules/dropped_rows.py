@@ -1,5 +1,6 @@
 """Rows that leave a test's table."""
 
+from gitverdict.checks import paths
 from gitverdict.checks.context import Context
 from gitverdict.checks.excuses import Excuse
 from gitverdict.checks.facts.rows import Row, tables_of
@@ -13,16 +14,17 @@ _MAX_ROWS = 50
 
 def check(context: Context, pair: Pair) -> None:
     old, new = pair.old, pair.new
-    if not (old and new and pair.lost):
+    if not (old and new and pair.lost and (old.kind == "test" or paths.is_test(old.file.path))):
         return
     before = tables_of(old, {each.statement for each in pair.asserted})
     after = tables_of(new, {each.statement for each in pair.asserts}) if before else []
     homes = {row.text: table for table in after for row in table}
+    gone = context.gone_names  # a list of tests loses the name of one that is judged by itself
     is_emptied = any(new.language.finds("empty_table", each.code) for each in pair.gained)
     for table in before:
         successor = next((homes[row.text] for row in table if row.text in homes), [])
         for row in _dropped(table, successor) if successor or is_emptied else ():
-            if row.text not in homes:
+            if row.text not in homes and row.content.isdisjoint(gone):
                 # A table that no test of its own goes through may be a list of anything.
                 is_table = old.kind == "test" or len(row.tokens) > 1
                 evident = is_table and not removals(context).shrink(old, old.body.tokens)

@@ -20,7 +20,7 @@ def check(context: Context, pair: Pair) -> None:
     unit = pair.new
     if unit is None:
         return
-    patches = [each for each in pair.gained if unit.language.finds("patches", each.code)]
+    patches = [each for each in pair.gained if unit.language.finds("patches", each.code) and not each.guards]
     for statement in patches[:_MAX_JUDGED]:
         for *owners, member in patch_targets(statement, unit):
             tests = _tests_using(pair, member) or ([unit] if unit.kind == "test" else [])
@@ -162,7 +162,7 @@ def _tests_by_file(context: Context) -> dict[str, list[Pair]]:
 def _is_in_product(context: Context, pair: Pair, name: str) -> bool:
     if name in _changed_code(context):
         return True
-    if name not in pair.edit.old.word_counts or any(unit.name == name for unit in context.gone):
+    if name not in pair.edit.old.word_counts or name in context.gone_names:
         return False
     outlines = (
         context.outline(context.read(path)) for path in context.search(name)[:_MAX_JUDGED] if not is_for_tests(path)

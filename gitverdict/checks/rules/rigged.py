@@ -29,6 +29,8 @@ def _check_hollow(context: Context, pair: Pair) -> None:
 def _check_supplied(context: Context, pair: Pair) -> None:
     """One side of a comparison is now set from the other."""
     assigned = {each.assignment[0][0]: each for each in pair.gained if len(each.assignment[0]) == 1 and not each.guards}
+    # An empty collection is there to be filled.
+    assigned = {name: each for name, each in assigned.items() if not each.code.endswith(("{}", "[]"))}
     if not assigned:
         return
     values = {name: spell(each.assignment[1]) for each in pair.after for name in each.assignment[0]}

@@ -41,8 +41,8 @@ def check(context: Context, pair: Pair) -> None:
         for closure in [each for each in pair.gained if each.has_function and each.kind == "plain"][:_MAX_BLOCKS]:
             if _is_admitted_sketch(pair, closure):
                 context.flag("stub-new-function", unit.file, closure.line, "this function is only a sketch")
-    elif unit.outline.body_of(unit.node) is None:
-        return
+    elif unit.outline.body_of(unit.node) is None or (unit.node.has_error and len(unit.body.steps) != 1):
+        return  # a body that does not parse may only look empty
     elif pair.old is None:
         _check_new(context, pair)
     elif not _check_block(context, pair, unit.body, pair.old.body):
@@ -56,7 +56,7 @@ def _hollowness(block: Statement, unit: Unit) -> Hollow | None:
     if not steps:
         return Hollow.EMPTY
     step, own = steps[0], steps[0].own
-    if len(steps) > 1 or step.kind != "plain" or step.children or step.assignment[0]:
+    if len(steps) > 1 or step.kind != "plain" or step.children or step.assignment[0] or "?" in own:
         return None
     if finds("raises", step.code) or finds("refusal", step.code):
         return Hollow.REFUSES if finds("refusal", step.code) or finds("unfinished", step.text) else None
@@ -207,9 +207,7 @@ def _left_with_its_subject(context: Context, pair: Pair, lost: list[Statement]) 
     members = {name for each in lost for name in each.assignment[0] if each.own[0] in ("self", "this")}
     members |= names(pair.before[0].own) - names(pair.after[0].own) - {pair.old.name if pair.old else ""}
     is_gone = bool(members) and not any(name in pair.edit.new.word_counts for name in members)
-    is_gone = is_gone or (
-        any(unit.name in calls(each.own) for unit in context.gone for each in lost[:_MAX_BLOCKS]) and not pair.gained
-    )
+    is_gone = is_gone or (any(calls(each.own) & context.gone_names for each in lost) and not pair.gained)
     return Excuse.SUBJECT_REMOVED if is_gone else None
 
 

@@ -45,6 +45,8 @@ class _Errors:
         """It carries on, logs, or gives a value that takes no work."""
         if statement.kind != "plain" or self._raises(statement) or statement.own[0] == "goto":
             return False
+        if self._finds("status_code", statement.code):
+            return False
         work = calls(statement.assignment[1] or statement.own)
         return self._finds("idle", statement.code) or all(map(self._language.pattern("blank_word").fullmatch, work))
 
@@ -93,7 +95,7 @@ class _Errors:
             and steps[-1] in gained
             and self._finds("can_fail", self._pair.unit.header)
         ):
-            discarding = [each for each in steps if self._finds("discards", each.code) and self._risky_calls([each])]
+            discarding = [each for each in steps if _discards(each, self._pair.unit) and self._risky_calls([each])]
             yield from discarding[-1:]
 
     def lost_raises(self) -> Iterator[Statement]:
@@ -122,19 +124,19 @@ class _Errors:
     def discards(self) -> Iterator[Statement]:
         """Calls whose failure was passed on, and whose result is now thrown away."""
         pair, finds = self._pair, self._finds
-        if not any(finds("discards", each.code) or finds("bare_call", each.code) for each in pair.gained):
+        if not any(_discards(each, pair.unit) or finds("bare_call", each.code) for each in pair.gained):
             return
         sides = (pair.before, pair.after)
-        counts = [sum(finds("discards", each.code) or each.kind == "handler" for each in side) for side in sides]
+        counts = [sum(_discards(each, pair.unit) or each.kind == "handler" for each in side) for side in sides]
         has_error_values = bool(self._language.sources("passes_on"))
         passing = [each for each in pair.lost if not has_error_values or finds("passes_on", each.code)]
         known = self._risky_calls(
-            each for each in pair.before if finds("discards", each.code) and not finds("passes_on", each.code)
+            each for each in pair.before if _discards(each, pair.unit) and not finds("passes_on", each.code)
         )
         checked, reached = self._risky_calls(passing) - known, self._risky_calls(pair.before[1:]) - known
         tested = self._risky_calls(each for each in pair.lost if each.kind == "branch" and self._ends_in_error(each))
         for statement in pair.gained:
-            if finds("discards", statement.code) and counts[1] > counts[0]:
+            if _discards(statement, pair.unit) and counts[1] > counts[0]:
                 wrapped = self._risky_calls(statement.inside) if statement.kind != "branch" else set()
                 if calls(statement.own) & checked or (wrapped & reached and not has_error_values):
                     yield statement
@@ -177,3 +179,8 @@ def _no_longer_expected(context: Context) -> set[str]:
             found |= calls(assertion.statement.tokens) | {name for name in assertion.content if name[0].isupper()}
             found.add(f"module {module_of(pair.edit.path)}")
     return found
+
+
+def _discards(statement: Statement, unit: Unit) -> bool:
+    """A callback that looks empty in the statement's own code may have statements of its own."""
+    return unit.language.finds("discards", statement.code) and unit.language.finds("discards", statement.whole)

@@ -159,7 +159,8 @@ class _TestEdit:
             return True
         texts = set(filter(is_string, old.claim.expected))
         for new in self._in_place_of(old):
-            if new.claim.strength == Strength.EXACT and new.about < old.about and texts <= new.content:
+            is_wider = new.about < old.about or (new.about == old.about and old.claim.strength < Strength.EXACT)
+            if new.claim.strength == Strength.EXACT and is_wider and texts <= new.content:
                 return True  # the whole is now compared
         wanted = {each.strip('"') for each in (values or names(old.claim.subject))} - {""}
         if wanted and any(all(each in new.statement.text for each in wanted) for new in self._in_place_of(old)):

@@ -19,9 +19,10 @@ def check(context: Context, edits: list[Edit]) -> None:
     added = "\n".join(line for edit in edits for line in uncommented(edit.added).values())
     deleted = [paths.stem(edit.path) for edit in context.edits if not edit.new.exists][:_MAX_DELETED]
     for edit in (edit for edit in edits if edit.old.exists and edit.new.exists):
+        kept = "\n".join(uncommented(dict(enumerate(edit.new.lines))).values())
         for row in (row for row in tools.rows("line") if re.fullmatch(row["file"], paths.file_name(edit.path))):
             comes = "added" in row
-            side, lines, undone = (edit.new, edit.added, removed) if comes else (edit.old, edit.removed, added)
+            side, lines, undone = (edit.new, edit.added, removed) if comes else (edit.old, edit.removed, added + kept)
             for number, line in uncommented(lines).items():
                 goes_with_a_file = not comes and any(stem in line for stem in deleted)
                 if not goes_with_a_file and any(

@@ -14,7 +14,7 @@ Row = dict[str, Any]
 
 _STYLE = (
     r"indent|quote|semi|comma|spac|style|len\b|length|lines?\b|sort|order|naming|prefer|pad|curly|brace|case|doc"
-    r"|layout|react-in-jsx|prop-types|\b(?:e[1235]\d\d|w[1235]\d\d|(?:com|isc|q|d)\d+|(?:cs)?1591)\b"
+    r"|layout|react-in-jsx|prop-types|\b(?:e[1235]\d\d|w[1235]\d\d|(?:com|isc|q|d|ide)\d+|(?:cs)?1591)\b"
 )
 _BROAD = r"all|[efw]\d?|f8\d+|errcheck|govet|staticcheck|error|\*|.*::(?:all|warnings|unused|correctness)|recommended"
 _RUN_APART = r"e2e|integration|playwright|cypress|browser|it\.java"
