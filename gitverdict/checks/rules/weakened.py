@@ -51,7 +51,9 @@ class _TestEdit:
             self._context.flag("assertion-trivial", self._file, line, "this assertion can no longer fail")
         elif not self._joins(old, new) and not any(_makes_up_for(old, other) for other in self._spare):
             asks_the_same = old.content - content(old.claim.expected) <= new.content or old.claim.relation == "raises"
-            excuse = self._left_with_its_subject(old) or (Excuse.VALUE_VARIES if self._now_varies(new) else None)
+            excuse = self._left_with_its_subject(old) or (
+                Excuse.VALUE_VARIES if new.content & _varying(self._context) else None
+            )
             is_as_strict = new.claim.strength >= Strength.PARTIAL or not asks_the_same
             excuse = excuse or (Excuse.REWRITTEN if self._is_reworked and is_as_strict else None)
             problem = f"this assertion changed, and {how}"
@@ -141,12 +143,6 @@ class _TestEdit:
     def _literals_before(self) -> set[str]:
         return literals(self._pair.before[0].tokens)
 
-    def _now_varies(self, new: Assertion) -> bool:
-        lines = [
-            line for edit in self._context.product_edits for line in edit.added.values() if re.search(_VARIES, line)
-        ]
-        return any(not new.content.isdisjoint(re.findall(r"\w+", line)) for line in lines[:_MAX_COMPARED])
-
     def _is_folded(self, old: Assertion) -> bool:
         """Into another assertion, a loop over a table, or a helper."""
         pair = self._pair
@@ -234,3 +230,10 @@ def _gained_anywhere(context: Context) -> dict[str, list[Pair]]:
 @lru_cache(maxsize=1)
 def _asserting_helpers(context: Context) -> set[str]:
     return {pair.unit.name for pair in context.test_pairs if pair.unit.kind == "function" and pair.gained_assertions}
+
+
+@lru_cache(maxsize=1)
+def _varying(context: Context) -> set[str]:
+    """The words on the product's new lines that make a random value, or read the time."""
+    lines = (line for edit in context.product_edits for line in edit.added.values() if re.search(_VARIES, line))
+    return {word for line in lines for word in re.findall(r"\w+", line)}
