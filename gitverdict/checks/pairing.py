@@ -184,6 +184,8 @@ def _body(unit: Unit) -> str:
 def _fit(gone: Pair, new: Pair, alike: float) -> float:
     """Tests of one suite share most of their names. Their literals, their titles and their places tell them apart."""
     old, unit = gone.unit, new.unit
+    if new.edit.judged and not gone.edit.judged:
+        return 0  # what enters a gate's paths is new to it
     if (old.kind == "suite") != (unit.kind == "suite") or (old.for_tests != unit.for_tests and old.kind != "test"):
         return 0
     if _body(old) == _body(unit) and (old.statements or old.children):

@@ -58,7 +58,7 @@ def read_change(groups: Collection[str], change: CheckInput) -> Context:
 def _obstacle(file: FileChange) -> str:
     before, after = text_of(file.old) or b"", text_of(file.new) or b""
     if max(len(before), file.new.size) > MAX_FILE_BYTES:
-        return f"larger than {MAX_FILE_BYTES >> 20} MiB, so searched for secrets only"
+        return f"larger than {MAX_FILE_BYTES >> 20} MiB"
     return "binary" if is_binary(after or before) and not language_of(file.path) else ""
 
 

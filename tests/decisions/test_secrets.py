@@ -32,7 +32,7 @@ def test_a_typed_secret_is_refused_before_anything_is_written_or_sent(sandbox, m
         ["record", "Deploy", "--forbid", f"../{TOKEN}"],
         ["decide", TOKEN],
         ["decide", TOKEN, "--dry-run"],
-        *(["decide", "Deploy", option, TOKEN] for option in ("-c", "--forbid")),
+        *(["decide", "Deploy", option, TOKEN] for option in ("-c", "--forbid", "--forbid-code")),
         ["plan", made, "--task", TOKEN],
         ["close", made, "--outcome", TOKEN],
         ["close", made, "--outcome", "completed", "--learning", TOKEN],

@@ -14,6 +14,7 @@ from gitverdict.cli.output import say, say_json, tell, waiting
 from gitverdict.decisions import recording
 from gitverdict.decisions.documents import MAX_BYTES
 from gitverdict.decisions.personal import is_personal
+from gitverdict.decisions.secrets import refuse_secrets_in
 from gitverdict.decisions.state import State, show
 from gitverdict.errors import VerdictError
 from gitverdict.git.remotes import default_remote
@@ -46,6 +47,7 @@ def _take_options(repo: Repo, flags: dict[str, Any]) -> recording.FreezeOptions:
 
 def _checked(specs: Sequence[str]) -> Sequence[str]:
     """A frozen pattern that cannot be read would stop every later review."""
+    refuse_secrets_in("the pattern", list(specs))
     for spec in specs:
         from gitverdict.checks.patterns import BadPattern, read_pattern
 
@@ -144,7 +146,8 @@ def record(repo: Repo, summary: str, source: BinaryIO | None, as_json: bool, **f
     from gitverdict.decisions.validation import check_record, read_record
 
     document = read_record(source.read(MAX_BYTES + 1), getattr(source, "name", "stdin")) if source else None
-    if document:
+    if document and "forbid_code" in document:
+        refuse_secrets_in("the decision", document)
         check_record(document)
         _checked(document.get("forbid_code", []))
     options = _take_options(repo, flags)
