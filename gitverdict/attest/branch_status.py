@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from gitverdict.attest.branch_source import BranchRequest, propose_branch, read_branch
-from gitverdict.attest.filed import Filed
 from gitverdict.attest.partial import pending
 from gitverdict.attest.status import NOT_REVIEWED, PASSED, Status, after_branch_passed, round_status, status
 from gitverdict.attest.store import AttemptStore
@@ -39,6 +38,8 @@ def current_status(repo: Repo, asked: BranchRequest | None = None) -> Status:
 
 
 def _branch_status(repo: Repo, asked: BranchRequest) -> Status:
+    from gitverdict.attest.filed import Filed
+
     store, branch = AttemptStore(repo, for_branch=True), read_branch(repo, asked)
     running, attempt = is_held(store.lock), store.load()
     source, policy, change = propose_branch(repo, branch)

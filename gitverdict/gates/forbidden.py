@@ -1,9 +1,11 @@
-"""Where a change touches the paths that decisions forbid."""
+"""What decisions forbid, and where a change touches those paths."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from gitverdict.decisions.binding import Binding, in_force
+from gitverdict.decisions.secrets import refuse_secrets_in
+from gitverdict.errors import VerdictError
 from gitverdict.git.diffs import SUBMODULE, SYMLINK
 from gitverdict.git.pathspecs import is_excluding, reaches_below
 from gitverdict.git.repo import Repo
@@ -33,3 +35,19 @@ def forbidden_changes(scope: Scope) -> Iterator[tuple[Binding, str]]:
         paths = [file.path for file in change.matching(decision.forbid, touched)]
         paths += [path for path in stand_ins if any(reaches_below(spec, path) for spec in specs)]
         yield from ((decision, path) for path in dict.fromkeys(paths))
+
+
+def checked_patterns(specs: Sequence[str]) -> Sequence[str]:
+    """A frozen pattern that cannot be read would stop every later review."""
+    refuse_secrets_in("the pattern", list(specs))
+    for spec in specs:
+        from gitverdict.checks.patterns import BadPattern, read_pattern
+
+        try:
+            read_pattern(*spec.partition(":")[::2])
+        except BadPattern as error:
+            raise VerdictError(
+                f"cannot forbid '{spec[:80]}': {error}",
+                "give LANGUAGE:PATTERN, as in: --forbid-code 'python:print($$$)'",
+            ) from None
+    return specs

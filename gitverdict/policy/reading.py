@@ -9,7 +9,6 @@ from gitverdict.git.objects import MissingObject
 from gitverdict.git.repo import Repo
 from gitverdict.policy.gate import Gate
 from gitverdict.policy.policy import Policy
-from gitverdict.policy.signers import read_signers
 from gitverdict.settings.project import POLICY_FILE, PolicyError, parse_entries, plans_folder_in, tag_prefix_in
 
 TYPE_CHECKING = False
@@ -77,7 +76,11 @@ def parse_policy(repo: Repo, content: bytes) -> Policy:
     gates = checked_gates([Gate(name, keys, rules=rules) for name, keys in sections.items()])
     if rules and not any(gate.rules for gate in gates):
         raise rules[0].error("is run by no gate; give one check = all or check = rules")
-    signers = read_signers(signer_sections)
+    signers = {}
+    if signer_sections:
+        from gitverdict.policy.signers import read_signers
+
+        signers = read_signers(signer_sections)
     for gate in gates:
         if gate.signer and gate.signer not in signers:
             raise gate.error(f'names the signer "{gate.signer}", who has no key under [signer "{gate.signer}"]')

@@ -234,3 +234,12 @@ def test_a_branch_is_attested_and_its_status_read(model, sandbox):
 
     connected(test)
     sandbox.agent_verdict("verify", "main..topic")
+
+
+def test_a_decision_forbids_code_by_a_pattern_that_can_be_read(model, sandbox):
+    async def test(client):
+        assert "cannot forbid" in await error(client, "record", summary="No eval", forbid_code=["cobol:eval"])
+        made = await answer(client, "record", summary="No eval", forbid_code=["python:eval($A)"])
+        assert made["forbid_code"] == ["python:eval($A)"]
+
+    connected(test)

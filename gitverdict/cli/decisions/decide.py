@@ -3,7 +3,7 @@
 import os
 import shlex
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, BinaryIO
 
 import click
@@ -17,6 +17,7 @@ from gitverdict.decisions.personal import is_personal
 from gitverdict.decisions.secrets import refuse_secrets_in
 from gitverdict.decisions.state import State, show
 from gitverdict.errors import VerdictError
+from gitverdict.gates.forbidden import checked_patterns
 from gitverdict.git.remotes import default_remote
 from gitverdict.git.repo import Repo
 from gitverdict.settings.project import has_policy
@@ -42,23 +43,9 @@ def _take_options(repo: Repo, flags: dict[str, Any]) -> recording.FreezeOptions:
     here = os.path.relpath(os.getcwd(), repo.root)
     folder = "" if here.split("/")[0] in (".", "..", ".git") else here
     forbid, supersedes, sign, no_commit = map(flags.pop, ("forbid", "supersedes", "sign", "no_commit"))
-    return recording.FreezeOptions(forbid, supersedes, sign, not no_commit, folder, _checked(flags.pop("forbid_code")))
-
-
-def _checked(specs: Sequence[str]) -> Sequence[str]:
-    """A frozen pattern that cannot be read would stop every later review."""
-    refuse_secrets_in("the pattern", list(specs))
-    for spec in specs:
-        from gitverdict.checks.patterns import BadPattern, read_pattern
-
-        try:
-            read_pattern(*spec.partition(":")[::2])
-        except BadPattern as error:
-            raise VerdictError(
-                f"cannot forbid '{spec[:80]}': {error}",
-                "give LANGUAGE:PATTERN, as in: --forbid-code 'python:print($$$)'",
-            ) from None
-    return specs
+    return recording.FreezeOptions(
+        forbid, supersedes, sign, not no_commit, folder, checked_patterns(flags.pop("forbid_code"))
+    )
 
 
 def _asked_for() -> str:
@@ -149,7 +136,7 @@ def record(repo: Repo, summary: str, source: BinaryIO | None, as_json: bool, **f
     if document and "forbid_code" in document:
         refuse_secrets_in("the decision", document)
         check_record(document)
-        _checked(document.get("forbid_code", []))
+        checked_patterns(document.get("forbid_code", []))
     options = _take_options(repo, flags)
     _report(repo, lambda: recording.record(repo, summary, document=document, options=options, **flags), as_json)
 

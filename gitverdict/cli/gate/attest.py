@@ -5,12 +5,15 @@ from typing import BinaryIO
 
 import click
 
+from gitverdict.attest.branch_source import BranchRequest
 from gitverdict.attest.commit import commit as commit_passed
 from gitverdict.attest.request import AttestRequest
-from gitverdict.cli.gate.branch import asked_branch, branch_options, run_attest_branch
-from gitverdict.cli.gate.quick_attest import report_commit, report_status, run_attest, wait_for_review
+from gitverdict.cli.gate.branch import asked_branch, branch_options
+from gitverdict.cli.gate.quick_attest import report_commit, report_started, report_status, run_attest, wait_for_review
 from gitverdict.cli.options import json_option, repo_option, timeout_option
+from gitverdict.cli.output import tell
 from gitverdict.errors import VerdictError
+from gitverdict.git.index import unstaged_paths
 from gitverdict.git.repo import Repo
 from gitverdict.proof.refusal import CONFIRM_STAGED
 from gitverdict.text import decode
@@ -76,7 +79,7 @@ def attest(
             raise click.UsageError("--commands-only goes with neither --push nor --commands-result")
         asked = replace(asked, commands_only=commands_only, commands_result=commands_result)
         request = AttestRequest(intent, seconds=seconds, wait=wait or commands_only)
-        return run_attest_branch(Repo.open(repo_path), asked, request, push, as_json)
+        return _attest_branch(Repo.open(repo_path), asked, request, push, as_json)
     if push or commands_only or commands_result is not None:
         raise click.UsageError("--push, --commands-only and --commands-result go with --branch")
     if message_file:
@@ -85,6 +88,21 @@ def attest(
         intent, _, body = decode(message_file.read()).strip().partition("\n")
     request = AttestRequest(intent, body, amend, decision, tasks, seconds, confirmed, wait, then_commit, only)
     return run_attest(Repo.open(repo_path), request, as_json)
+
+
+def _attest_branch(repo: Repo, asked: BranchRequest, request: AttestRequest, push: bool, as_json: bool) -> int:
+    if repo.has_work_tree and not asked.tip and repo.resolve("HEAD") and unstaged_paths(repo, "HEAD", "--"):
+        tell("warning: only commits are reviewed, and there are edits that are not committed", "warn")
+    if push:
+        from gitverdict.integrations.branches import attest_and_push
+
+        return report_status(attest_and_push(repo, asked, request, lambda: wait_for_review(repo)), as_json)
+    from gitverdict.attest.branch import attest_branch
+
+    started = attest_branch(repo, asked, request)
+    if not request.wait:
+        return report_started(started.gates, as_json)
+    return report_status(started.status or wait_for_review(repo), as_json)
 
 
 @click.command("await")

@@ -2,7 +2,6 @@
 
 import click
 
-from gitverdict.attest import overrule
 from gitverdict.attest.branch_status import branch_in_hand, current_status
 from gitverdict.cli.gate.branch import asked_branch, branch_options
 from gitverdict.cli.gate.findings import show_status
@@ -41,6 +40,8 @@ def status(branch: bool, onto: str | None, tip: str | None, repo_path: str | Non
 @json_option
 def abort(repo_path: str | None, as_json: bool) -> None:
     """Stop the running review. Finished gates and the intent are kept."""
+    from gitverdict.attest import overrule
+
     if again := overrule.abort(Repo.open(repo_path)):
         say_result({"aborted": True}, as_json, "the review is stopped", next_step=again)
     else:
@@ -59,6 +60,8 @@ def reset(
 
     REASON goes into the commit message, and each trailer counts the resets.
     """
+    from gitverdict.attest import overrule
+
     repo = Repo.open(repo_path)
     asked = asked_branch(branch, onto, tip) or branch_in_hand(repo)
     dropped = overrule.reset(repo, " ".join(reason), asked)
@@ -87,6 +90,8 @@ def waive(
 
     The trailer says reviewer=waived, and verify accepts it only with --allow-waivers.
     """
+    from gitverdict.attest import overrule
+
     repo = Repo.open(repo_path)
     if amend and branch:
         raise click.UsageError("--amend is for a commit, and --branch for a branch")

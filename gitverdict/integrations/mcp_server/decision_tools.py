@@ -5,6 +5,7 @@ from typing import Any
 
 from gitverdict.decisions import progress, recording, state
 from gitverdict.decisions.search import search
+from gitverdict.gates.forbidden import checked_patterns
 from gitverdict.integrations.judgment_tools import texts, typed
 from gitverdict.integrations.mcp_server.tools import McpCall, repo_tool
 
@@ -13,6 +14,7 @@ _TODO_KEYS = ("id", "summary", "status", "plan_path", "tasks")
 _ID = typed("string", "The decision's id, or any unique prefix.")
 _MOST = typed("integer", f"The most to list. Default: {_LIMIT}.", minimum=1)
 _FORBID = texts("Git pathspecs, from the top of the repository, that no commit may change from now on.")
+_FORBID_CODE = texts("Code that no commit may add from now on, each as LANGUAGE:PATTERN, such as python:eval($A).")
 _SUPERSEDES = texts("Ids of decisions that this one ends. Only on the person's word.")
 
 
@@ -24,14 +26,20 @@ _SUPERSEDES = texts("Ids of decisions that this one ends. Only on the person's w
     idea=typed("string", "What might be done."),
     context=typed("string", "More that the verdict should weigh."),
     forbid=_FORBID,
+    forbid_code=_FORBID_CODE,
     supersedes=_SUPERSEDES,
 )
 def _decide(
-    call: McpCall, idea: str, context: str = "", forbid: Sequence[str] = (), supersedes: Sequence[str] = ()
+    call: McpCall,
+    idea: str,
+    context: str = "",
+    forbid: Sequence[str] = (),
+    forbid_code: Sequence[str] = (),
+    supersedes: Sequence[str] = (),
 ) -> state.State:
     from gitverdict.decisions.deciding import decide
 
-    options = recording.FreezeOptions(forbid, supersedes)
+    options = recording.FreezeOptions(forbid, supersedes, forbid_code=checked_patterns(forbid_code))
     return decide(call.open_repo(), idea, context=context, options=options, waiting=call.waiting)
 
 
@@ -46,12 +54,23 @@ def _decide(
     excluded=texts("Work that reviews must block from now on."),
     reject=typed("boolean", "The decision is not to do something."),
     forbid=_FORBID,
+    forbid_code=_FORBID_CODE,
     supersedes=_SUPERSEDES,
 )
 def _record(
-    call: McpCall, summary: str, forbid: Sequence[str] = (), supersedes: Sequence[str] = (), **said: Any
+    call: McpCall,
+    summary: str,
+    forbid: Sequence[str] = (),
+    forbid_code: Sequence[str] = (),
+    supersedes: Sequence[str] = (),
+    **said: Any,
 ) -> state.State:
-    return recording.record(call.open_repo(), summary, options=recording.FreezeOptions(forbid, supersedes), **said)
+    return recording.record(
+        call.open_repo(),
+        summary,
+        options=recording.FreezeOptions(forbid, supersedes, forbid_code=checked_patterns(forbid_code)),
+        **said,
+    )
 
 
 @repo_tool(
