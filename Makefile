@@ -4,7 +4,7 @@ INSTALLED := .venv/installed
 export PATH := $(BIN):$(PATH)
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-agents test-forge test-models test-pythons lint bench faults reference
+.PHONY: demo test test-agents test-forge test-models test-pythons test-runners lint bench faults reference
 
 demo: $(INSTALLED)
 	git verdict demo
@@ -23,6 +23,9 @@ test-models: $(INSTALLED)
 
 test-pythons: $(INSTALLED)
 	$(BIN)/pytest -q -rs -m pythons
+
+test-runners: $(INSTALLED)
+	$(BIN)/pytest -q -rs -m runners
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -89,7 +89,9 @@ class Filed:
         record = read_records(scope.change.repo, [verdict.token]).by_token.get(verdict.token)
         if not record or _result_hash(last := record.rounds[-1]) != verdict.result:
             return None
-        known = GateResult.of(scope, verdict.reviewer, last.findings, unchecked=last.unchecked)
+        known = GateResult.of(
+            scope, verdict.reviewer, last.findings, unchecked=last.unchecked, proved_by=last.proved_by
+        )
         return replace(known, digest=verdict.digest, model=last.model, rubrics=last.rubrics, decisions=last.decisions)
 
     def unsigned(self) -> dict[str, str]:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from gitverdict.attest.attempt import Attempt
 from gitverdict.attest.branch_source import commits_of
+from gitverdict.attest.progress import add_step
 from gitverdict.attest.store import AttemptStore
 from gitverdict.gates.interface import IntentJudged, Review
 from gitverdict.gates.sequence import run_gates
@@ -34,6 +36,7 @@ def run_round(
         if is_audit
         else _review(store, attempt, scopes, filed)
     )
+    review = review._replace(progress=partial(add_step, store.progress))
     for outcome in run_gates(review, scopes, list(current.results.values())):
         if isinstance(outcome, IntentJudged):
             usage = {name: attempt.intent_usage.get(name, 0) + count for name, count in outcome.usage.items()}

@@ -7,6 +7,7 @@ from typing import Any
 from gitverdict.attest.attempt import Attempt
 from gitverdict.attest.branch_source import Branch
 from gitverdict.attest.partial import pending
+from gitverdict.attest.progress import steps_in
 from gitverdict.attest.proposal import NoPolicy, Proposal, require_policy
 from gitverdict.attest.store import AttemptStore
 from gitverdict.change.change import read_change
@@ -41,6 +42,7 @@ class Status:
     warnings: list[VerdictError] = field(default_factory=list)
     branch: Branch | None = None
     unsigned: dict[str, str] = field(default_factory=dict)  # the signer that a gate still waits for
+    progress: str = ""  # what a running review is doing
 
     @property
     def results(self) -> list[GateResult]:
@@ -72,6 +74,7 @@ class Status:
         def gate_json(name: str, result: GateResult | None) -> dict[str, Any]:
             counts: dict[str, int] = dict(zip(SEVERITIES, result.counts if result else (0, 0, 0), strict=True))
             details = {"reviewer": result and result.reviewer, "unchecked": result.unchecked if result else []}
+            details |= {"proved_by": result.proved_by} if result and result.proved_by else {}
             return {"gate": name, "state": self.gate_state(name), **counts, **details}
 
         return {
@@ -87,6 +90,7 @@ class Status:
             "warnings": [each.to_json() for each in self.warnings],
             "branch": self.branch and self.branch.to_json(),
             "unsigned": [{"gate": gate, "signer": signer} for gate, signer in self.unsigned.items()],
+            "progress": self.progress,
             "next": self.next_step,
         }
 
@@ -173,6 +177,7 @@ def round_status(store: AttemptStore, attempt: Attempt, *, running: bool = False
     state, next_step, unreviewed = now.state, now.next_step, last.unreviewed
     if running:
         state, next_step = RUNNING, "git agent-verdict await"
+        now = replace(now, progress="".join(steps_in(store.progress)[-1:]))
     elif blocking := [result.gate for result in now.results if result.blocks]:
         capped = attempt.cap_refusal(blocking)
         state, next_step = BLOCKED, capped.next_step if capped else f"fix each MAJOR, {keep_edits}, then: {again}"

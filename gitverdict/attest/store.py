@@ -23,8 +23,8 @@ class AttemptStore:
             raise VerdictError("this needs a work tree, and there is none here", "run it in a checkout, or pass --repo")
         self.repo = repo
         self.for_branch = for_branch
-        self.lock, self.pid_file, self.log = (
-            own_file(repo.git_dir, f"review.{kind}") for kind in ("lock", "pid", "log")
+        self.lock, self.pid_file, self.log, self.progress = (
+            own_file(repo.git_dir, f"review.{kind}") for kind in ("lock", "pid", "log", "progress")
         )
         self.folder = os.path.dirname(self.lock)
         # Not under refs/worktree: `git gc` in one worktree does not see another's refs there.
@@ -54,8 +54,9 @@ class AttemptStore:
                     "a review or a commit is already running in this worktree; git agent-verdict abort stops it",
                     "git agent-verdict await",
                 )
-            with suppress(FileNotFoundError):
-                os.unlink(self.pid_file)
+            for leftover in (self.pid_file, self.progress):
+                with suppress(FileNotFoundError):
+                    os.unlink(leftover)
             yield descriptor
 
     def load(self, head: str | None = None) -> Attempt:

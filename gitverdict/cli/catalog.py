@@ -83,6 +83,7 @@ agent_verdict = Program(
         "Check without committing": {
             "review": ("gate.review:review", "Run the gates on the index or on past commits"),
             "audit": ("gate.review:audit", "Run the gates over every tracked file"),
+            "rerun": ("gate.rerun:rerun", "Run a gate's tests on old or new code"),
             "rules": ("gate.rules:rules", "List the offline checks' rules, or explain one"),
         },
         "Prove": {

@@ -1,43 +1,32 @@
 """A `run` gate: commands in a snapshot of the change."""
 
 import os
+import re
 import shlex
+import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import NamedTuple
 
 from gitverdict.checks.findings import Finding
 from gitverdict.errors import VerdictError
 from gitverdict.gates.interface import Outcome, Review, settled
-from gitverdict.gates.links import check_links, snapshot_first
-from gitverdict.git.calls import judges_environment
-from gitverdict.git.index import check_out
+from gitverdict.gates.links import check_links
+from gitverdict.gates.snapshot import Failure, Snapshot, check_borrowed
 from gitverdict.git.repo import Repo
 from gitverdict.policy.gate import Gate
 from gitverdict.policy.policy import Scope
 from gitverdict.proof.results import GateResult
 from gitverdict.proof.verdicts import LOCAL
-from gitverdict.secrets import redact
-from gitverdict.system.processes import run_with_deadline
 from gitverdict.system.watcher import scratch_folder
-from gitverdict.text import without_passwords
 
 # Causes that a change brings about as easily as a machine does.
 _SOMETHING_MISSING = ("missing_dependency", "command_not_found")
-
-
-class _Failure(NamedTuple):
-    command: str
-    code: int
-    label: str
-    evidence: list[str]
+_WANTS_GIT = r"(?i)git repo|\.git\b|setuptools.scm"
 
 
 def check_definition(repo: Repo, gate: Gate) -> None:
-    for folder in gate.values("link"):
-        if not Path(repo.root, folder).exists():
-            raise VerdictError(f"gate '{gate.name}' borrows {folder}, which does not exist", f"create {folder}")
+    check_borrowed(repo, gate)
 
 
 def check_ready(scopes: Sequence[Scope], intent: str) -> None:
@@ -46,22 +35,28 @@ def check_ready(scopes: Sequence[Scope], intent: str) -> None:
 
 
 def judge(review: Review, scopes: Sequence[Scope], earlier: Sequence[GateResult]) -> Iterator[Outcome]:
-    for scope in scopes:
-        yield (outcome := settled(scope, partial(_result, review)))
-        if review.stops_at(outcome):
-            return
+    with scratch_folder("gitverdict-run-") as scratch:
+        snapshot = Snapshot(scopes[0].change.repo, scratch)
+        for scope in scopes:
+            yield (outcome := settled(scope, partial(_result, review, snapshot)))
+            if review.stops_at(outcome):
+                return
 
 
-def _result(review: Review, scope: Scope) -> GateResult:
-    repo, key = scope.change.repo, [scope.gate.criteria, scope.change.tree]
+def _result(review: Review, snapshot: Snapshot, scope: Scope) -> GateResult:
+    gate, change = scope.gate, scope.change
     if review.commands_result is not None:
         return _as_reported(scope, review.commands_result)
-    if review.paid and scope.gate.name not in review.signed and review.paid.recall(key):
-        return GateResult.of(scope, LOCAL, [], reused=True)
-    check_links(repo, scope)
-    result = _run_commands(repo, scope, review.seconds, review.logs)
-    check_links(repo, scope)  # for edits made while it ran
-    if review.paid and not result.findings:
+    key = [gate.criteria, change.tree, *([change.base] if gate.evidence else [])]
+    if review.paid and gate.name not in review.signed and (paid := review.paid.recall(key)):
+        known = GateResult.of(scope, LOCAL, paid[0].findings, unchecked=paid[0].unchecked, excused=paid[0].excused)
+        return replace(known, proved_by=paid[0].proved_by, reused=True)
+    check_links(change.repo, scope)
+    log = review.logs and os.path.join(review.logs, f"gate-{gate.name}.log")
+    result = (_with_evidence if gate.evidence else _without_evidence)(review, snapshot, scope, log)
+    check_links(change.repo, scope)  # for edits made while it ran
+    # An advisory gate's failures are among its moderate findings.
+    if review.paid and not (result.counts[0] or (gate.advisory and result.counts[1])):
         review.paid.keep(key, result)
     return result
 
@@ -74,20 +69,46 @@ def _as_reported(scope: Scope, word: str) -> GateResult:
     return GateResult.of(scope, LOCAL, findings if word == "failure" else [])
 
 
-def _run_commands(repo: Repo, scope: Scope, seconds: float, logs: str | None) -> GateResult:
-    """The full output stays in the folder `logs`, if one is given."""
-    log = logs and os.path.join(logs, f"gate-{scope.gate.name}.log")
-    failure = _first_failure(repo, scope, scope.change.tree, seconds, log)
-    if not failure:
-        return GateResult.of(scope, LOCAL, [])
+def _without_evidence(review: Review, snapshot: Snapshot, scope: Scope, log: str | None) -> GateResult:
+    failure = _first_failure(review, snapshot, scope, scope.change.tree, log)
+    return _failed(review, snapshot, scope, failure, log) if failure else GateResult.of(scope, LOCAL, [])
+
+
+def _with_evidence(review: Review, snapshot: Snapshot, scope: Scope, log: str | None) -> GateResult:
+    from gitverdict.gates.evidence.gathering import gather
+    from gitverdict.gates.evidence.inquiry import CHANGE, Inquiry
+
+    inquiry, started = Inquiry(review, scope, snapshot), time.monotonic()
+    run = inquiry.run(CHANGE, log=log)
+    if run.failure:
+        return _failed(review, snapshot, scope, run.failure, log)
+    gather(inquiry, run, time.monotonic() - started)
+    details = {"unchecked": inquiry.unchecked, "excused": [each._asdict() for each in inquiry.excused]}
+    return GateResult.of(scope, LOCAL, inquiry.findings, proved_by=inquiry.proved_by, **details)
+
+
+def _first_failure(review: Review, snapshot: Snapshot, scope: Scope, tree: str, log: str | None) -> Failure | None:
+    def attempt(parents: Sequence[str] | None) -> Failure | None:
+        ends = snapshot.run(scope.gate, tree, parents, review.seconds, log)
+        return next((each.failure for each in ends if each.failure), None)
+
+    if scope.gate.evidence:
+        return attempt(scope.change.commit.parents)
+    # Commands that pass without a repository may count on there being none.
+    failure = attempt(None)
+    wants_git = failure and re.search(_WANTS_GIT, "\n".join(failure.evidence))
+    return attempt(scope.change.commit.parents) if wants_git else failure
+
+
+def _failed(review: Review, snapshot: Snapshot, scope: Scope, failure: Failure, log: str | None) -> GateResult:
     from gitverdict.triage import HARMLESS, MACHINE_FAULTS
 
     cause = "" if failure.label in (*HARMLESS, "unknown") else f" ({failure.label.replace('_', ' ')})"
     problem, evidence = f"`{failure.command}` exited {failure.code}{cause}", "\n".join(failure.evidence)
     # From the top, since the finding goes into a record that other clones read.
-    where = f"; the full output is in {shlex.quote(os.path.relpath(log, repo.root))}" if log else ""
+    where = f"; the full output is in {shlex.quote(os.path.relpath(log, scope.change.repo.root))}" if log else ""
     fix = "make it pass"
-    if failure.label in _SOMETHING_MISSING and _is_new(repo, scope, failure, seconds):
+    if failure.label in _SOMETHING_MISSING and _is_new(review, snapshot, scope, failure):
         problem += ", as it does not without this change"
         fix = "correct the name, git add the file that it needs, or install what the change newly depends on"
     elif failure.label in MACHINE_FAULTS:
@@ -98,49 +119,9 @@ def _run_commands(repo: Repo, scope: Scope, seconds: float, logs: str | None) ->
     return GateResult.of(scope, LOCAL, [Finding("major", "", 0, evidence, problem, "command-failed", fix + where)])
 
 
-def _is_new(repo: Repo, scope: Scope, failure: _Failure, seconds: float) -> bool:
+def _is_new(review: Review, snapshot: Snapshot, scope: Scope, failure: Failure) -> bool:
     """Whether the same is not missing without the change."""
     if not scope.change.commit.parents:
         return False
-    before = _first_failure(repo, scope, scope.change.base, seconds, None)
+    before = _first_failure(review, snapshot, scope, scope.change.base, None)
     return not before or before.label != failure.label or set(before.evidence[-1:]).isdisjoint(failure.evidence)
-
-
-def _first_failure(repo: Repo, scope: Scope, tree: str, seconds: float, log: str | None) -> _Failure | None:
-    gate = scope.gate
-    with scratch_folder("gitverdict-run-") as scratch:
-        snapshot = os.path.join(scratch, "snapshot")
-        os.mkdir(snapshot)
-        check_out(repo, tree, snapshot)
-        for folder in gate.values("link"):
-            _borrow(repo, gate, folder, snapshot)
-        env = judges_environment() | {"PWD": snapshot} | snapshot_first(repo, gate.values("link"), tree, snapshot)
-        log = log or os.path.join(scratch, "log")
-        for command in gate.values("run"):
-            if code := _run(command, snapshot, env, seconds, log):
-                from gitverdict.triage import triage_log
-
-                triaged = triage_log(command, code, log)
-                evidence = without_passwords(redact("\n".join(triaged["evidence"]))).replace(snapshot + "/", "")
-                return _Failure(without_passwords(command), code, triaged["label"], evidence.split("\n"))
-    return None
-
-
-def _borrow(repo: Repo, gate: Gate, folder: str, snapshot: str) -> None:
-    check_definition(repo, gate)
-    source, link = os.path.join(repo.root, folder), os.path.join(snapshot, folder)
-    if os.path.realpath(link) == link and os.path.isdir(link) and not os.listdir(link):
-        os.rmdir(link)  # a submodule's empty place
-    if os.path.realpath(link) != link or os.path.lexists(link):
-        raise gate.error(f"has link = {folder}, which is tracked; link only untracked folders and submodules")
-    os.makedirs(os.path.dirname(link), exist_ok=True)
-    os.symlink(source, link)
-
-
-def _run(command: str, snapshot: str, env: dict[str, str], seconds: float, log: str) -> int:
-    Path(log).unlink(missing_ok=True)  # in a shared repository, it may be another user's
-    with open(log, "wb") as output:
-        try:
-            return run_with_deadline(["sh", "-c", command], seconds=seconds, cwd=snapshot, env=env, log=output).code
-        except TimeoutError as error:
-            raise VerdictError(f"`{command}` gave {error}", "git agent-verdict attest --timeout 60m") from None

@@ -41,6 +41,8 @@ class Review(NamedTuple):
     last_round: Mapping[str, GateResult] = {}
     commits: Sequence[Change] = ()  # of a branch
     commands_result: str | None = None  # another job's word on the command gates, which then never run here
+    progress: Callable[[str], None] = lambda step: None
+    policy_flags: Sequence[str] = ()  # what a printed command needs to find the same policy
 
     def stops_at(self, *outcomes: Outcome) -> bool:
         failed = (isinstance(each, Unreviewed) or (isinstance(each, GateResult) and each.blocks) for each in outcomes)

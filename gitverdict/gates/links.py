@@ -15,6 +15,7 @@ from gitverdict.git.pathspecs import typed_paths
 from gitverdict.git.repo import Repo
 from gitverdict.git.trees import list_files
 from gitverdict.policy.policy import Scope
+from gitverdict.settings.project import POLICY_FILE
 from gitverdict.text import decode
 
 _AGAIN = "git agent-verdict attest --commit"
@@ -46,8 +47,11 @@ def check_links(repo: Repo, scope: Scope) -> None:
                 f"give {repo.root} an environment of its own and install the project there, then: {_AGAIN}",
             )
     # There are installs that we cannot see. For a past commit, to assume one would refuse every review.
+    # Those that we see are pointed at the snapshot, which a gate with evidence relies on for its other runs anyway.
+    if gate.evidence and not is_staged:
+        return
     differing = unstaged_paths(repo, change.tree, "--", submodules="all") if is_staged or own else []
-    if edited := [path for path in differing if not scope.policy.is_plan_path(path)]:
+    if edited := [path for path in differing if not (scope.policy.is_plan_path(path) or path == POLICY_FILE)]:
         cause = (
             f"gate '{gate.name}' borrows {', '.join(links)}, which could load the work tree's {', '.join(edited[:20])}"
         )
@@ -63,6 +67,28 @@ def check_links(repo: Repo, scope: Scope) -> None:
             f"{', '.join(forgotten[:20])}, which is not in the change. To leave it out, move it away",
             f"if it belongs to this change: git add -- {typed_paths(repo, forgotten[:20])} && {_AGAIN}",
         )
+
+
+def borrow(repo: Repo, link: str, tree: str, snapshot: str) -> None:
+    """Lend the folder. Its links to a workspace's packages lead into the snapshot where that has other code."""
+    source = Path(repo.root, link)
+    inside = {each: os.path.relpath(each.resolve(), repo.root) for each in _package_links(source)}
+    own = {each: path for each, path in inside.items() if _checkout_of_this_project(repo, each.resolve()) == repo.root}
+    turned = {
+        each: Path(snapshot, path)
+        for each, path in own.items()
+        if unstaged_paths(repo, tree, "--", f":(literal){path}")
+    }
+
+    def lend(place: Path, copy: Path) -> None:
+        if any(place in each.parents for each in turned):
+            copy.mkdir()
+            for entry in place.iterdir():
+                lend(entry, copy / entry.name)
+        else:
+            copy.symlink_to(turned.get(place, place))
+
+    lend(source, Path(snapshot, link))
 
 
 def snapshot_first(repo: Repo, links: tuple[str, ...], tree: str, snapshot: str) -> dict[str, str]:
@@ -96,10 +122,18 @@ def _editable(environment: Path) -> Iterator[Path]:
 
 
 def _installed_in_place(link: Path) -> list[Path]:
-    """Python's editable installs, and the links that npm, pnpm and yarn make to a workspace's packages."""
-    linked = (each.resolve() for pattern in ("*", "@*/*") for each in link.glob(pattern) if each.is_symlink())
-    places = dict.fromkeys([*_editable(link), *linked])
-    return [place for place in places if place.is_dir() and not place.is_relative_to(link.resolve())]
+    places = dict.fromkeys([*_editable(link), *(each.resolve() for each in _package_links(link))])
+    return [place for place in places if _is_folder_outside(place, link)]
+
+
+def _package_links(link: Path) -> list[Path]:
+    """The links that npm, pnpm and yarn make to a workspace's packages."""
+    links = (each for pattern in ("*", "@*/*") for each in link.glob(pattern) if each.is_symlink())
+    return [each for each in links if _is_folder_outside(each.resolve(), link)]
+
+
+def _is_folder_outside(place: Path, link: Path) -> bool:
+    return place.is_dir() and not place.is_relative_to(link.resolve())
 
 
 def _checkout_of_this_project(repo: Repo, place: Path) -> str | None:

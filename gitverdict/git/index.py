@@ -45,16 +45,6 @@ def staged_paths(git: Git, tree: str, *pathspecs: str) -> list[str]:
     return git.fields("diff-index", *options, tree, "--", *pathspecs)
 
 
-def check_out(repo: Repo, tree: str, folder: str) -> None:
-    """Write all of `tree` into the empty `folder`, as a full checkout would, leaving the real index alone."""
-    index = folder + ".index"
-    plain = ("core.sparseCheckout", "core.splitIndex", "core.fsmonitor", "index.sparse", "submodule.recurse")
-    settings = [word for key in plain for word in ("-c", f"{key}=false")]
-    env = {"GIT_DIR": repo.git_dir, "GIT_WORK_TREE": folder, "GIT_INDEX_FILE": index}
-    Repo(folder, repo.env | env).git(*settings, "-c", "core.hooksPath=/dev/null", "read-tree", "--reset", "-u", tree)
-    os.unlink(index)
-
-
 def set_entries(repo: Repo, entries: list[tuple[str, str, str]]) -> None:
     """Give each path this mode and id in the index. The mode of an absent file removes it."""
     request = "".join(f"{mode} {object_id}\t{path}\0" for path, mode, object_id in entries)

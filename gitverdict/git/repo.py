@@ -26,6 +26,11 @@ _WAY_UP = 6
 _ALTERNATES = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
 
 
+def quoted_folder(path: str) -> str:
+    """As git reads it in a list of alternate object folders."""
+    return '"' + path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+
+
 class Repo(Git):
     """`root` is the top of the work tree, or a bare repository. `Repo.open` finds and checks it."""
 
@@ -103,8 +108,7 @@ class Repo(Git):
             from tempfile import TemporaryDirectory
 
             self._scratch = TemporaryDirectory(prefix="git-objects-")
-            quoted = (path.replace("\\", "\\\\").replace('"', '\\"') for path in (self.objects_dir, self._scratch.name))
-            folders = [*(f'"{path}"' for path in quoted), self.env.get(_ALTERNATES, "")]
+            folders = [*map(quoted_folder, (self.objects_dir, self._scratch.name)), self.env.get(_ALTERNATES, "")]
             self.env[_ALTERNATES] = os.pathsep.join(filter(None, folders))
             self._objects = None
         return self._scratch.name

@@ -59,17 +59,26 @@ def written(repo: Repo, files: Mapping[str, bytes]) -> dict[str, Entry]:
     return {path: blobs[content] for path, content in files.items()}
 
 
-def with_entries(repo: Repo, tree: str | None, added: Mapping[str, Entry]) -> str:
-    """Where a file and a folder would share a name, the folder stays."""
+def with_entries(repo: Repo, tree: str | None, added: Mapping[str, Entry | None]) -> str:
+    """None removes a file. Where a file and a folder would share a name, the folder stays."""
+    return write_tree(repo, _edited(repo, tree, added))
+
+
+def _edited(repo: Repo, tree: str | None, added: Mapping[str, Entry | None]) -> dict[str, Entry]:
     entries = read_tree(repo, tree) if tree else {}
     folders = {name: entry.id for name, entry in entries.items() if entry.mode == FOLDER}
-    below: dict[str, dict[str, Entry]] = {}
+    below: dict[str, dict[str, Entry | None]] = {}
     for path, entry in added.items():
         name, _, rest = path.partition("/")
         if rest:
             below.setdefault(name, {})[rest] = entry
-        elif name not in folders:
-            entries[name] = entry
     for name, inner in below.items():
-        entries[name] = Entry(FOLDER, with_entries(repo, folders.get(name), inner))
-    return write_tree(repo, entries)
+        if inside := _edited(repo, folders.get(name), inner):
+            entries[name] = Entry(FOLDER, write_tree(repo, inside))
+        elif name in folders:
+            del entries[name]
+    for name, entry in added.items():
+        if "/" not in name and not (name in entries and entries[name].mode == FOLDER):
+            entries.pop(name, None)
+            entries |= {name: entry} if entry else {}
+    return entries

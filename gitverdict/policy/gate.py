@@ -14,16 +14,18 @@ if TYPE_CHECKING:
     from gitverdict.policy.own_rules import OwnRule
 
 CHECK_GROUPS = ("tests", "stubs", "silencing", "conflicts", "secrets", "decisions", "rules")
+EVIDENCE = ("inventory", "old-tests", "new-tests")
 
 # For each kind of gate, the keys that are criteria and the keys that only adjust them.
 _KINDS = {
     "check": (("check",), ("off", "lower")),
-    "run": (("run",), ("link",)),
+    "run": (("run",), ("link", "tests", "evidence", "report")),
     "model": (("standard", "doc", "rule"), ("model", "prompt")),
 }
 _COMMON_KEYS = ("path", "advisory", "signer")
 _KEYS = [*(key for keys in _KINDS.values() for group in keys for key in group), *_COMMON_KEYS]
-_NAME_LISTS = ("check", "off", "lower", "standard", "signer")
+_NAME_LISTS = ("check", "off", "lower", "standard", "signer", "evidence")
+_PATHSPECS = ("path", "tests")
 _SINGLE_KEYS = ("model", "prompt", "signer")
 
 
@@ -63,6 +65,9 @@ class Gate:
         self.rules = rules if "rules" in self.checks else ()
         self.files = [path for path in (*self.values("doc"), *self.values("prompt")) if not is_outside(path)]
         self._check_names("check", ["all", *CHECK_GROUPS])
+        self._check_names("evidence", ["all", *EVIDENCE])
+        if set(self.evidence) - {"inventory"} and "tests" not in self.definition:
+            raise self.error("needs to know which files are tests: add a line such as tests = tests/")
         if "standard" in self.definition:
             self._check_names("standard", standard_names())
         if self.paths and set(self.paths) <= set(self.files):
@@ -92,6 +97,10 @@ class Gate:
         return CHECK_GROUPS if "all" in self.values("check") else self.values("check")
 
     @property
+    def evidence(self) -> tuple[str, ...]:
+        return EVIDENCE if "all" in self.values("evidence") else self.values("evidence")
+
+    @property
     def criteria(self) -> str:
         if not self._criteria:
             definition = [f"{key}={value}" for key, values in sorted(self.definition.items()) for value in values]
@@ -116,12 +125,12 @@ class Gate:
             raise self.error(f"has no value for '{key}'")
         if key == "signer" and len({*values, *self.values(key)}) > 1:
             raise self.error("names more than one signer; give one signer several keys instead")
-        if key == "link" or (key in ("doc", "prompt") and not is_outside(values[0])):
+        if key in ("link", "report") or (key in ("doc", "prompt") and not is_outside(values[0])):
             values = [inside_path(key, values[0])]
-        if key == "path" and values[0].startswith(":(") and "attr:" in values[0].partition(")")[0]:
-            raise self.error(f"has path = {value}; attributes differ between clones, so name the paths")
-        if key == "path" and values[0].split("/")[0] in ("", ".."):
-            raise self.error(f"has path = {value}; write it from the top of the repository, with no leading slash")
+        if key in _PATHSPECS and values[0].startswith(":(") and "attr:" in values[0].partition(")")[0]:
+            raise self.error(f"has {key} = {value}; attributes differ between clones, so name the paths")
+        if key in _PATHSPECS and values[0].split("/")[0] in ("", ".."):
+            raise self.error(f"has {key} = {value}; write it from the top of the repository, with no leading slash")
         self.definition[key] = values if key in _SINGLE_KEYS else [*self.values(key), *values]
 
     def _find_kind(self) -> str:

@@ -29,6 +29,7 @@ class GateResult:
     advisory: bool = False
     unchecked: list[str] = field(default_factory=list)  # what the gate could not look at
     excused: list[dict[str, Any]] = field(default_factory=list)  # what a rule found and let pass, with the excuse
+    proved_by: list[str] = field(default_factory=list)  # tests that fail without the change and pass with it
     model: str = ""  # the backend and the model that were asked
     rubrics: str = ""  # a hash of the rubrics' texts, which covers those outside the repository
     decisions: list[str] = field(default_factory=list)  # ids of those that the reviewer was given

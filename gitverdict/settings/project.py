@@ -16,6 +16,7 @@ Entries = list[tuple[str, str | None]]
 
 class PolicyError(VerdictError):
     def __init__(self, problem: str) -> None:
+        self.problem = problem
         super().__init__(
             f"{POLICY_FILE}: {problem}",
             f"a maintainer fixes {POLICY_FILE} and commits it alone: git commit --no-verify {POLICY_FILE}",

@@ -11,7 +11,7 @@ from gitverdict.text import one_line
 _SEVERITY_STYLES = {"major": "bad", "moderate": "warn", "minor": ""}
 _STATE_STYLES = {PASSED: "good", BLOCKED: "bad", NOT_REVIEWED: "warn", "waived": "warn"}
 _QUOTE_WIDTH = 200
-_UNCHECKED_SHOWN = 5
+_LINES_SHOWN = 5
 
 
 def show_findings(findings: Iterable[Finding], indent: str = "  ") -> None:
@@ -35,10 +35,18 @@ def show_details(result: GateResult, indent: str = "  ") -> None:
     if result.waiver:
         say(f"{indent}waived: {result.waiver}")
     show_findings(result.findings, indent)
-    for line in result.unchecked[:_UNCHECKED_SHOWN]:
+    for test in result.proved_by[:_LINES_SHOWN]:
+        say(f"{indent}proved by: {one_line(test)}")
+    if len(result.proved_by) > _LINES_SHOWN:
+        say(f"{indent}proved by: {len(result.proved_by) - _LINES_SHOWN} more, listed by --json")
+    for line in result.unchecked[:_LINES_SHOWN]:
         say(f"{indent}unchecked: {one_line(line)}", "dim")
-    if len(result.unchecked) > _UNCHECKED_SHOWN:
-        say(f"{indent}unchecked: {len(result.unchecked) - _UNCHECKED_SHOWN} more, listed by --json", "dim")
+    if len(result.unchecked) > _LINES_SHOWN:
+        say(f"{indent}unchecked: {len(result.unchecked) - _LINES_SHOWN} more, listed by --json", "dim")
+
+
+def show_progress(step: str) -> None:
+    tell(step, "dim")
 
 
 def show_unreviewed(unreviewed: list[Unreviewed]) -> None:
@@ -67,6 +75,8 @@ def show_status(status: Status, as_json: bool) -> None:
         say(f"{gate}: {state}{facts}{notes}", _STATE_STYLES.get(state, ""))
         if result:
             show_details(result)
+    if status.progress:
+        show_progress(status.progress)
     show_unreviewed(status.unreviewed)
     for gate, signer in status.unsigned.items():
         tell(f"gate '{gate}' counts only once '{signer}' has signed: whoever holds that key attests this too", "warn")

@@ -18,7 +18,9 @@ Setting up the review gate
        check = all               # or any of: tests stubs silencing conflicts secrets decisions rules
        lower = test-deleted      # one rule a level lower; off = RULE switches it off
    [gate "tests"]
-       run = pytest -q           # in a snapshot of the index; quote a value that holds ; or #
+       run = pytest -q --junitxml=$GITVERDICT_REPORT    # in a snapshot; quote a value that holds ; or #
+       tests = tests/            # git pathspecs: the tests and their support
+       evidence = all            # or any of: inventory old-tests new-tests; git verdict init --detect writes these
        link = .venv              # untracked folders that the snapshot borrows
        path = *.py               # git pathspecs; default: everything
    [gate "standards"]            # judged by a model

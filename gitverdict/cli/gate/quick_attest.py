@@ -1,14 +1,17 @@
 """`git agent-verdict attest` without click, for the forms that come with every commit of an agent."""
 
 import sys
+from contextlib import nullcontext
 from dataclasses import asdict
 
 from gitverdict.attest import start
 from gitverdict.attest.commit import Committed
 from gitverdict.attest.commit import commit as commit_passed
+from gitverdict.attest.progress import following
 from gitverdict.attest.request import AttestRequest
 from gitverdict.attest.status import EXIT_CODES, Status, await_review
-from gitverdict.cli.gate.findings import show_status
+from gitverdict.attest.store import AttemptStore
+from gitverdict.cli.gate.findings import show_progress, show_status
 from gitverdict.cli.output import is_fancy, say, say_json, tell, waiting, warn
 from gitverdict.git.repo import Repo
 from gitverdict.integrations.hooks.health import hook_problem
@@ -41,9 +44,8 @@ def run_attest(repo: Repo, request: AttestRequest, as_json: bool) -> int:
 
 
 def wait_for_review(repo: Repo) -> Status:
-    if not is_fancy(sys.stderr):
-        return await_review(repo)
-    with waiting("Reviewing; Ctrl-C leaves the review running"):
+    spinner = waiting("Reviewing; Ctrl-C leaves the review running") if is_fancy(sys.stderr) else nullcontext()
+    with spinner, following(AttemptStore(repo, for_branch=True).progress, show_progress):
         return await_review(repo)
 
 

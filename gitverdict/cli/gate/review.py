@@ -1,14 +1,23 @@
 """`review` and `audit`."""
 
+from collections.abc import Callable
+
 import click
 
 from gitverdict.attest import start
-from gitverdict.attest.survey import Surveyed, review_index, review_range
-from gitverdict.cli.gate.findings import counts_text, show_details, show_findings, show_unreviewed
+from gitverdict.attest.survey import PolicyChoice, Surveyed, Terms, review_index, review_range
+from gitverdict.cli.gate.findings import counts_text, show_details, show_findings, show_progress, show_unreviewed
 from gitverdict.cli.options import json_option, repo_option, timeout_option
 from gitverdict.cli.output import counting, say, say_json, tell
 from gitverdict.git.repo import Repo
 from gitverdict.text import counted, one_line
+
+
+def policy_options(command: Callable[..., int]) -> Callable[..., int]:
+    by_commit = click.option("--policy", metavar="REV", help="Take the policy from this commit.")
+    file = click.Path(exists=True, dir_okay=False)
+    by_file = click.option("--policy-file", type=file, help="Try the policy in this file, which need not be committed.")
+    return by_commit(by_file(command))
 
 
 @click.command()
@@ -16,7 +25,7 @@ from gitverdict.text import counted, one_line
 @click.option(
     "--run", "run_commands", is_flag=True, help="Also run the `run` gates on past commits: their code executes."
 )
-@click.option("--policy", metavar="REV", help="Take the policy from this commit.")
+@policy_options
 @click.option("--sarif", is_flag=True, help="Print the findings as SARIF 2.1.0.")
 @timeout_option
 @repo_option
@@ -25,6 +34,7 @@ def review(
     revisions: str | None,
     run_commands: bool,
     policy: str | None,
+    policy_file: str | None,
     sarif: bool,
     seconds: float,
     repo_path: str | None,
@@ -37,11 +47,13 @@ def review(
     """
     if sarif and as_json:
         raise click.UsageError("--sarif and --json are two formats; choose one")
-    repo = Repo.open(repo_path)
+    if policy and policy_file:
+        raise click.UsageError("--policy and --policy-file are two policies; choose one")
+    repo, terms = Repo.open(repo_path), Terms(seconds, PolicyChoice(policy, policy_file), show_progress)
     if revisions:
-        surveys = review_range(repo, revisions, seconds, run_commands=run_commands, policy_revision=policy)
+        surveys = review_range(repo, revisions, terms, run_commands=run_commands)
     else:
-        surveys = iter([review_index(repo, seconds, policy)])
+        surveys = iter([review_index(repo, terms)])
     seen = []
     for survey in counting(surveys, "commits reviewed"):
         seen.append(survey)

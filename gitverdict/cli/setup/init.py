@@ -20,6 +20,7 @@ from gitverdict.integrations.hooks.setup import Installed
 @click.option(
     "--ci", type=click.Choice(["github", "gitlab", "gitea"]), help="Write the CI jobs that gate proposed changes."
 )
+@click.option("--detect", is_flag=True, help="Add a gate that runs the project's tests, for the runner that it uses.")
 @click.option("--uninstall", is_flag=True, help="Undo what init did to hooks and settings. Policy and records stay.")
 @repo_option
 @json_option
@@ -32,6 +33,7 @@ def init(
     pre_push: bool,
     branches: bool,
     ci: str | None,
+    detect: bool,
     uninstall: bool,
     repo_path: str | None,
     as_json: bool,
@@ -41,7 +43,7 @@ def init(
     The hook goes where git already looks, and a hook that is there keeps running. Under husky, lefthook or
     pre-commit, a line goes into the manager's own file. Running it again changes nothing.
     """
-    if (machine or server) and sum(map(bool, (shared, machine, server, from_hook, pre_push, branches, ci))) > 1:
+    if (machine or server) and sum(map(bool, (shared, machine, server, from_hook, pre_push, branches, ci, detect))) > 1:
         raise click.UsageError("--global and --server go with no other option but --uninstall")
     if maintainers and not server:
         raise click.UsageError("--maintainers goes with --server")
@@ -56,7 +58,11 @@ def init(
 
         installed = install_server(Repo.open(repo_path), maintainers)
     else:
-        installed = _install(Repo.open(repo_path), shared, from_hook, pre_push, branches, ci)
+        installed = _install(repo := Repo.open(repo_path), shared, from_hook, pre_push, branches, ci)
+        if detect:
+            from gitverdict.integrations.detect import with_test_gates
+
+            installed = with_test_gates(repo, installed)
     if as_json:
         warnings = [each.to_json() for each in installed.warnings]
         say_json({"changes": installed.changes, "warnings": warnings, "next": installed.next_step})

@@ -49,7 +49,7 @@ class ModelGate:
         """`last` is this gate's result in the round before, which makes this one a follow-up."""
         from gitverdict.gates.model.change_review import review_change
 
-        covered = set(self._paths)
+        covered = {*self._paths, ""}
         assignment = Assignment(
             self._criteria,
             self.scope,

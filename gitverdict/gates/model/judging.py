@@ -65,6 +65,9 @@ def judge(review: Review, scopes: Sequence[Scope], earlier: Sequence[GateResult]
         yield from (Unreviewed(name, error.cause, error.next_step) for name in names)
         return
     offline = [finding for result in earlier if result.kind == "check" for finding in result.findings]
+    # What the tests showed concerns every reviewer, also one that is not shown the tests' files.
+    shown = (finding for result in earlier if result.kind == "run" for finding in result.findings)
+    offline += [replace(finding, path="") for finding in shown if finding.rule != "command-failed"]
     yield from _side_by_side(review, [partial(_pay_for, review, gate, offline) for gate in unpaid], jobs)
 
 

@@ -58,7 +58,10 @@ def install(
         changes = folders.install_shared(repo) if shared else folders.install_here(repo)
         changes += folders.install_here(repo, "pre-push") if pre_push else []
     if declared:
-        changes += _append_gates(repo, policy_file, declared.gates)
+        if names := ", ".join(gate.name for gate in append_gates(repo, declared.gates)):
+            changes.append(
+                f"wrote the hook's gates ({names}) to {POLICY_FILE}; once it is committed, their lines can be deleted"
+            )
     elif is_new:
         policy_file.write_text(DEFAULT_POLICY)
         changes.append(f"wrote {POLICY_FILE}, with the offline checks as its one gate; it is in force once committed")
@@ -69,7 +72,7 @@ def install(
             f"set unit = branch in {POLICY_FILE}: once it is committed, git commit runs the checks by itself"
         )
     add_fetch_refspecs(repo)
-    return Installed(changes, _next_step(repo, manager), triggered_workflows(repo))
+    return Installed(changes, commit_step(repo, manager), triggered_workflows(repo))
 
 
 def install_global(folder: str | None) -> Installed:
@@ -89,24 +92,28 @@ def uninstall(repo: Repo) -> Installed:
     )
 
 
-def _append_gates(repo: Repo, policy_file: Path, gates: list[Gate]) -> list[str]:
-    content, present = _HEADER.encode(), set()
+def gate_lines(gate: Gate) -> list[str]:
+    def written(value: str) -> str:
+        escaped = value.translate(_QUOTING)
+        return f'"{escaped}"' if escaped != value.strip() or {"#", ";"}.intersection(value) else value
+
+    keys = (f"    {key} = {written(value)}" for key in gate.definition for value in gate.values(key))
+    return [f'[gate "{gate.name}"]', *keys]
+
+
+def append_gates(repo: Repo, gates: list[Gate]) -> list[Gate]:
+    """Add to the work tree's policy those whose names it lacks, and return them."""
+    policy_file, content, present = Path(repo.root, POLICY_FILE), _HEADER.encode(), set()
     if policy_file.exists():
         content = policy_file.read_bytes()
         present = {gate.name.lower() for gate in parse_policy(repo, content).gates}
     added = [gate for gate in gates if gate.name.lower() not in present]
-    if not added:
-        return []
-    lines = []
-    for gate in added:
-        lines.append(f'[gate "{gate.name}"]')
-        lines += [f'    {key} = "{value.translate(_QUOTING)}"' for key in gate.definition for value in gate.values(key)]
-    policy_file.write_bytes(content.rstrip() + "\n".join(["", *lines, ""]).encode(errors="surrogateescape"))
-    names = ", ".join(gate.name for gate in added)
-    return [f"wrote the hook's gates ({names}) to {POLICY_FILE}; once it is committed, their lines can be deleted"]
+    if lines := [line for gate in added for line in gate_lines(gate)]:
+        policy_file.write_bytes(content.rstrip() + "\n".join(["", *lines, ""]).encode(errors="surrogateescape"))
+    return added
 
 
-def _next_step(repo: Repo, manager: Manager | None) -> str:
+def commit_step(repo: Repo, manager: Manager | None) -> str:
     def uncommitted(*paths: Path) -> list[str]:
         inside = [str(path.relative_to(repo.root)) for path in paths if folders.is_in_work_tree(repo, path)]
         status = ("--literal-pathspecs", "status", "--porcelain", "--untracked-files=normal", "--")

@@ -124,6 +124,8 @@ def commit_item(reviewed: Reviewed) -> Html:
         )
         for each in findings
     )
+    last_rounds = (review.record.rounds[-1] for review in reviewed.reviews if review.record)
+    proofs = (tag("li", "Proved by ", tag("code", test)) for result in last_rounds for test in result.proved_by)
     run = reviewed.judged.run
     said = reviewed.judged.detail or (run and f"Reviewed together with the rest of {run[0][:10]}..{run[1][:10]}")
     detail = tag("li", said) if said else None
@@ -132,7 +134,7 @@ def commit_item(reviewed: Reviewed) -> Html:
         tag(
             "details",
             tag("summary", tag("strong", commit.subject), tag("span.facts", facts)),
-            tag("ul.plain", detail, served, trailers, listed),
+            tag("ul.plain", detail, served, trailers, proofs, listed),
         ),
         id=f"c-{commit.id}",
         data_status=reviewed.judged.status,

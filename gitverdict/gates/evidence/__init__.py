@@ -1,0 +1,1 @@
+"""What running the tests shows about a change: which were lost, which were dodged, and which prove it."""
