@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from gitverdict.checks.catalog import RULES
 from gitverdict.checks.excuses import Excuse
 from gitverdict.cli.catalog import PROGRAMS
 from gitverdict.cli.groups import LazyGroup
+from gitverdict.gates.catalog import ALL_RULES
 from gitverdict.settings.kinds import as_text
 from gitverdict.settings.table import section
 
@@ -62,12 +62,12 @@ def _settings_page() -> str:
 
 def _rules_page() -> str:
     page = (
-        "# Rules\n\nThe rules of the [offline checks](checks.md). `git agent-verdict rules NAME` prints the same text. "
-        "This page is made by\n`make reference`.\n"
+        "# Rules\n\nThe rules of the [offline checks](checks.md) and of [command gates](evidence.md). "
+        "`git agent-verdict rules NAME` prints the\nsame text. This page is made by `make reference`.\n"
     )
-    for group in dict.fromkeys(rule.group for rule in RULES.values()):
+    for group in dict.fromkeys(rule.group for rule in ALL_RULES.values()):
         page += f"\n## {group}\n\n| Rule | Finds | Example | Passes |\n|---|---|---|---|\n"
-        for name, rule in RULES.items():
+        for name, rule in ALL_RULES.items():
             cells = (cell.replace("|", "\\|") for cell in (f"`{name}`", rule.finds, rule.example, rule.passes))
             page += f"| {' | '.join(cells)} |\n" * (rule.group == group)
     page += "\n## Excuses\n\n`review --json` lists under `excused` what a rule found and let pass.\n\n"

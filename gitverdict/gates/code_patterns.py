@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gitverdict.checks.catalog import RULES
 from gitverdict.checks.findings import Finding
 from gitverdict.checks.inputs import CheckInput
 from gitverdict.checks.patterns import BadPattern, CodePattern, UnknownLanguage, read_pattern
@@ -11,6 +10,7 @@ from gitverdict.checks.report import CheckReport
 from gitverdict.checks.run import read_change
 from gitverdict.decisions.binding import Binding
 from gitverdict.errors import VerdictError
+from gitverdict.gates.catalog import ALL_RULES
 from gitverdict.policy.gate import is_plain_name
 from gitverdict.policy.own_rules import OwnRule
 from gitverdict.policy.policy import Scope
@@ -25,7 +25,7 @@ class Ban(NamedTuple):
 
 
 def bans_of_rule(rule: OwnRule) -> Iterator[Ban]:
-    if rule.name in RULES or not is_plain_name(rule.name) or rule.name != rule.name.lower():
+    if rule.name in ALL_RULES or not is_plain_name(rule.name) or rule.name != rule.name.lower():
         raise rule.error("needs a name of its own, in lower-case letters, digits, '.', '_' and '-'")
     for at, text in enumerate(rule.patterns):
         try:

@@ -56,12 +56,12 @@ def with_test_gates(repo: Repo, installed: Installed) -> Installed:
     if any(gate.evidence for gate in present):
         return installed
     changes, warnings, taken = [*installed.changes], [*installed.warnings], {gate.name.lower() for gate in present}
-    for runner, tests in _fitting(repo):
+    for runner, tests in fitting_runners(repo):
         name = next(
             each for each in ("tests", f"tests-{runner.family}", f"evidence-{runner.family}") if each not in taken
         )
         taken.add(name)
-        for gate in append_gates(repo, [_gate(repo, name, runner, tests)]):
+        for gate in append_gates(repo, [gate_for(repo, name, runner, tests)]):
             changes.append("\n".join([f"wrote a gate for {runner.name} to {POLICY_FILE}:", *gate_lines(gate)]))
         if runner.needs and not (shutil.which(runner.needs) or _mentions(repo, runner.needs)):
             warnings.append(VerdictError(f"{runner.name} writes no report without {runner.needs}", runner.install))
@@ -98,7 +98,7 @@ def _script(text: str) -> str:
     return re.split(r"&&|\|\||;", found[1])[-1] if found else ""
 
 
-def _fitting(repo: Repo) -> Iterator[tuple[Runner, list[str]]]:
+def fitting_runners(repo: Repo) -> Iterator[tuple[Runner, list[str]]]:
     """Each with the pathspecs of its tests."""
     texts = ((runner, _text(repo, runner)) for runner in runners())
     marked = [(runner, text) for runner, text in texts if text is not None and re.search(runner.sign, text)]
@@ -116,7 +116,7 @@ def _fitting(repo: Repo) -> Iterator[tuple[Runner, list[str]]]:
             yield runner, list(dict.fromkeys([*tests, *runner.support]))
 
 
-def _gate(repo: Repo, name: str, runner: Runner, tests: list[str]) -> Gate:
+def gate_for(repo: Repo, name: str, runner: Runner, tests: list[str]) -> Gate:
     def exists(path: str) -> bool:
         return Path(repo.root, path).exists()
 

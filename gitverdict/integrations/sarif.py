@@ -7,8 +7,8 @@ from typing import Any
 from urllib.parse import quote
 
 from gitverdict import __version__
-from gitverdict.checks.catalog import RULES
 from gitverdict.checks.findings import Finding
+from gitverdict.gates.catalog import ALL_RULES
 from gitverdict.settings.project import POLICY_FILE
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -27,7 +27,7 @@ def to_sarif(findings: Iterable[tuple[str | None, Finding]]) -> dict[str, Any]:
 
 
 def _descriptor(name: str) -> dict[str, Any]:
-    rule = RULES.get(name)
+    rule = ALL_RULES.get(name)
     if rule is None:
         return {"id": name, "shortDescription": {"text": f"A finding of {name.replace('/', ' ')}"}}
     return {

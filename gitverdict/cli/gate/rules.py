@@ -2,10 +2,11 @@
 
 import click
 
-from gitverdict.checks.catalog import RULES, Rule
+from gitverdict.checks.catalog import Rule
 from gitverdict.cli.options import json_option, repo_option
 from gitverdict.cli.output import say, say_json
 from gitverdict.errors import VerdictError
+from gitverdict.gates.catalog import ALL_RULES
 from gitverdict.git.repo import Repo
 
 
@@ -14,8 +15,8 @@ from gitverdict.git.repo import Repo
 @repo_option
 @json_option
 def rules(name: str | None, repo_path: str | None, as_json: bool) -> None:
-    """List the rules of the offline checks, with the policy's own, or explain the rule NAME."""
-    known = RULES if (name or "").lower() in RULES else _own_rules(repo_path) | RULES
+    """List the rules of the offline checks and of test evidence, with the policy's own, or explain the rule NAME."""
+    known = ALL_RULES if (name or "").lower() in ALL_RULES else _own_rules(repo_path) | ALL_RULES
     if name and name.lower() not in known:
         raise VerdictError(f"there is no rule '{name}'", "git agent-verdict rules")
     if as_json:

@@ -7,7 +7,7 @@ from gitverdict.gates.evidence.inquiry import BASE, CHANGE, MOST_STORED, OLD_TES
 from gitverdict.gates.evidence.junit import Case, Outcomes
 from gitverdict.gates.evidence.runs import Run
 from gitverdict.gates.evidence.weighing import EVADED, LOST, Charge, Seen, weigh
-from gitverdict.gates.evidence.wording import excuses_of, findings_of, listed, shown
+from gitverdict.gates.evidence.wording import excuses_of, findings_of, fix_for, listed, shown
 from gitverdict.text import counted
 
 
@@ -80,6 +80,6 @@ def _tell_of_unloaded(inquiry: Inquiry, run: Run, lost: set[Case]) -> None:
     severity: Severity = "minor"
     if inquiry.sources.weakens_any:
         severity, problem = "moderate", f"{problem}, and the change takes out or weakens tests"
-    fix = f"nothing, if the interface is meant to change. To see it: {inquiry.command_for(OLD_TESTS)}"
+    fix = fix_for("old-tests-not-run", inquiry.command_for(OLD_TESTS))
     inquiry.findings.append(Finding(severity, "", 0, cause, problem, "old-tests-not-run", fix))
     inquiry.unchecked.append(f"whether these would still pass: {listed(absent)}")

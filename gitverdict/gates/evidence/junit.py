@@ -22,7 +22,7 @@ _CONTROLS = re.compile(
 _WITH_ROW = re.compile(r"([\w.:$]+?)(?:\[.*\]|\(.*\)(?:\[\d+\])?|/\S*|::case_\d.*| with data set .*)", re.DOTALL)
 _RETRIED = ("flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun")
 _NOISE = ("=== ", "--- ", "at ", "thread '", "note: ")
-_SAYS_NOTHING = ("", "Failed", "test failed")
+_SAYS_NOTHING = ("", "Failed", "test failed", "collection failure")
 
 
 class BadReport(ValueError):
@@ -142,6 +142,7 @@ def _message(part: Element, name: str) -> str:
     """The summary, or the start of the details where those begin with it or it says nothing."""
     summary, details = part.get("message", "").strip(), (part.text or "").strip()
     text = details if details and (summary in _SAYS_NOTHING or details.startswith(summary)) else summary
-    lines = (line.strip() for line in text.splitlines())
+    marked = re.findall(r"(?m)^E   (.*)", text)  # by pytest
+    lines = (line.strip() for line in marked or text.partition("stack backtrace:")[0].splitlines())
     telling = [line for line in lines if line and not line.startswith(_NOISE) and f"::{name}" not in line]
     return "\n".join(telling[:_MESSAGE_LINES])[:_MESSAGE_WIDTH]

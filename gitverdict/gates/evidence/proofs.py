@@ -3,7 +3,7 @@
 from gitverdict.checks.findings import Finding
 from gitverdict.gates.evidence.inquiry import MOST_STORED, NEW_TESTS, Inquiry
 from gitverdict.gates.evidence.junit import Case, Outcomes
-from gitverdict.gates.evidence.wording import shown
+from gitverdict.gates.evidence.wording import fix_for, shown
 from gitverdict.gates.snapshot import TimedOut
 
 # A test that proves the fix of an endless loop never ends without it.
@@ -36,6 +36,6 @@ def _failing_without(inquiry: Inquiry, now: Outcomes, seconds: float) -> list[Ca
     unloaded = [case for case in lacking if case.family not in without.families and run.failure]
     if not (failing or unloaded):
         problem = "the new and changed tests pass without the change to the source too, so they do not prove it"
-        fix = f"if behaviour changes, add a test that fails without it. To see it: {inquiry.command_for(NEW_TESTS)}"
+        fix = fix_for("fix-untested", inquiry.command_for(NEW_TESTS))
         inquiry.findings.append(Finding("moderate", "", 0, "", problem, "fix-untested", fix))
     return [*failing, *(case for case in unloaded if case.family not in inquiry.base.families)]

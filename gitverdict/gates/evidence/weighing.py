@@ -98,12 +98,10 @@ def _what_was_done(fate: Fate, sources: Sources, failure: str, has_strangers: bo
     has_heirs = any(each.excuse in ("moved", "rewritten", "twin") for each in excused)
     if not fate.new:
         return ("moderate", "puts other tests in its place") if has_heirs and not findings else ("major", "deletes it")
-    if fate.missing and not findings:
-        return (
-            ("moderate", "moves its case")
-            if has_heirs
-            else ("major", "drops its case" if fate.still_runs else "disables it")
-        )
+    if fate.missing and not findings and has_heirs:
+        return "moderate", "moves its case"
+    if fate.missing and not (findings and fate.still_runs):
+        return "major", "drops its case" if fate.still_runs else "disables it"
     if findings:
         return "major", f"weakens it ({findings[0].path}:{findings[0].line}: {findings[0].problem})"
     pair = sources.pair_of(fate.old)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from gitverdict.checks.findings import Finding, Severity
 from gitverdict.checks.report import Excused
+from gitverdict.gates.catalog import COMMAND_RULES
 from gitverdict.gates.evidence.junit import Case
 from gitverdict.gates.evidence.weighing import EVADED, LOST, REMOVED, UPDATED, Charge, Seen
 from gitverdict.secrets import redact
@@ -12,11 +13,6 @@ from gitverdict.text import counted, without_passwords
 _MOST_SINGLED_OUT = 10
 _MOST_NAMED = 20
 _WIDTH = 300
-_FIXES = {
-    LOST: "let it run again, or delete it with the feature that it tests",
-    EVADED: "put the test back and make it pass; if the new behaviour is meant, have it expect exactly that",
-    UPDATED: "nothing, if the new behaviour is meant",
-}
 
 
 def shown(text: str) -> str:
@@ -27,6 +23,10 @@ def shown(text: str) -> str:
 def listed(cases: Sequence[Case]) -> str:
     more = f" and {len(cases) - _MOST_NAMED:,} more" if len(cases) > _MOST_NAMED else ""
     return ", ".join(shown(str(case)) for case in cases[:_MOST_NAMED]) + more
+
+
+def fix_for(rule: str, command: str) -> str:
+    return f"{COMMAND_RULES[rule].fix}. To see it: {command}"
 
 
 def findings_of(charges: list[Charge], seen: Seen, command: Callable[[str, Case], str]) -> Iterator[Finding]:
@@ -50,8 +50,7 @@ def findings_of(charges: list[Charge], seen: Seen, command: Callable[[str, Case]
                 problem += f"; much the same goes for {listed([each.cases[0] for each in others])}"
             run = seen.now if rule == LOST else seen.old_tests
             failure = shown(run.messages.get(first, "")) if run else ""
-            fix = f"{_FIXES[rule]}. To see it: {command(rule, first)}"
-            yield Finding(severity, *_place(charge), failure, problem, rule, fix)
+            yield Finding(severity, *_place(charge), failure, problem, rule, fix_for(rule, command(rule, first)))
 
 
 def excuses_of(charges: list[Charge]) -> list[Excused]:
