@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -78,11 +77,11 @@ def _with_evidence(review: Review, snapshot: Snapshot, scope: Scope, log: str | 
     from gitverdict.gates.evidence.gathering import gather
     from gitverdict.gates.evidence.inquiry import CHANGE, Inquiry
 
-    inquiry, started = Inquiry(review, scope, snapshot), time.monotonic()
+    inquiry = Inquiry(review, scope, snapshot)
     run = inquiry.run(CHANGE, log=log)
     if run.failure:
         return _failed(review, snapshot, scope, run.failure, log)
-    gather(inquiry, run, time.monotonic() - started)
+    gather(inquiry, run)
     details = {"unchecked": inquiry.unchecked, "excused": [each._asdict() for each in inquiry.excused]}
     return GateResult.of(scope, LOCAL, inquiry.findings, proved_by=inquiry.proved_by, **details)
 

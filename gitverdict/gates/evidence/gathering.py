@@ -11,15 +11,15 @@ from gitverdict.git.trees import empty_tree
 from gitverdict.settings.project import POLICY_FILE
 
 
-def gather(inquiry: Inquiry, run: Run, seconds: float) -> None:
-    """`run` is that of the change, and took that many seconds."""
+def gather(inquiry: Inquiry, run: Run) -> None:
+    """`run` is that of the change."""
     now = run.require_report(inquiry.gate)
     _check_pathspecs(inquiry, now)
     if not inquiry.change.commit.parents:
         return
     look_for_dodges(inquiry, now)
     if "new-tests" in inquiry.gate.evidence and not any(each.severity == "major" for each in inquiry.findings):
-        look_for_proofs(inquiry, now, seconds)
+        look_for_proofs(inquiry, now)
 
 
 def _check_pathspecs(inquiry: Inquiry, now: Outcomes) -> None:

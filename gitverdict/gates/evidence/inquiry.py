@@ -1,6 +1,7 @@
 """One gate's look at one change: the runs that it makes, and what it has found."""
 
 import shlex
+import time
 from functools import cached_property
 
 from gitverdict.checks.findings import Finding
@@ -13,18 +14,20 @@ from gitverdict.gates.evidence.runs import Run, run_tests
 from gitverdict.gates.evidence.sources import Sources
 from gitverdict.gates.evidence.wording import shown
 from gitverdict.gates.interface import Review
-from gitverdict.gates.snapshot import Snapshot
+from gitverdict.gates.snapshot import Snapshot, TimedOut
 from gitverdict.policy.policy import Scope
 
 CHANGE, BASE, OLD_TESTS, NEW_TESTS = "the change", "the base", "new code, old tests", "old code, new tests"
 MOST_STORED = 100
+# A test that proves the fix of an endless loop never ends without it.
+_PATIENCE, _LEAST_PATIENCE_SECONDS = 10, 60
 
 
 class Inquiry:
     def __init__(self, review: Review, scope: Scope, snapshot: Snapshot) -> None:
         self.review, self._scope, self._snapshot = review, scope, snapshot
         self.gate, self.change = scope.gate, scope.change
-        self._runs = 0
+        self._runs, self._patience = 0, 0.0
         self.findings: list[Finding] = []
         self.unchecked: list[str] = []
         self.excused: list[Excused] = []
@@ -49,7 +52,11 @@ class Inquiry:
         self.review.progress(f"{self.gate.name}: run {self._runs}: {what}{', again' * again}")
         tree, is_first = self.tree_of(what), self._runs == 1
         terms = (self.change.commit.parents, seconds or self.review.seconds, log)
+        started = time.monotonic()
         run = run_tests(self._snapshot, self.gate, tree, *terms, goes_on=not is_first)
+        if is_first:
+            patience = max(_PATIENCE * (time.monotonic() - started), _LEAST_PATIENCE_SECONDS)
+            self._patience = min(self.review.seconds, patience)
         if run.flaw and run.failure and run.failure.label == "resource" and not is_first:
             cause = "\n".join([f"the run of {what} ran out of something on this machine", *run.failure.evidence])
             raise VerdictError(cause, "free some space or memory, then: git agent-verdict attest")
@@ -71,6 +78,22 @@ class Inquiry:
                 self.unchecked.append(f"the tests that were there before: on the base, {run.flaw}")
             self.known_base = run.outcomes
         return self.known_base
+
+    @cached_property
+    def new_tests(self) -> Run | None:
+        """Against the old code. None if that is not asked for, could show nothing, or does not end."""
+        if "new-tests" not in self.gate.evidence or self.tree_of(NEW_TESTS) == self.change.base:
+            return None
+        if not (self.sources.writes_tests and self.sources.changes_behaviour):
+            return None
+        try:
+            run = self.run(NEW_TESTS, seconds=self._patience)
+        except TimedOut:
+            self.unchecked.append(f"which tests prove the change: without it, they run past {self._patience:.0f} s")
+            return None
+        if not run.failure:
+            run.require_report(self.gate)
+        return run
 
     def command_for(self, what: str, case: Case | None = None) -> str:
         """Given no tree, it takes the index, and so also shows whether a fix has worked."""

@@ -3,32 +3,21 @@
 from gitverdict.checks.findings import Finding
 from gitverdict.gates.evidence.inquiry import MOST_STORED, NEW_TESTS, Inquiry
 from gitverdict.gates.evidence.junit import Case, Outcomes
+from gitverdict.gates.evidence.runs import Run
 from gitverdict.gates.evidence.wording import fix_for, shown
-from gitverdict.gates.snapshot import TimedOut
-
-# A test that proves the fix of an endless loop never ends without it.
-_PATIENCE, _LEAST_PATIENCE_SECONDS = 10, 60
 
 
-def look_for_proofs(inquiry: Inquiry, now: Outcomes, seconds: float) -> None:
-    """The run that gave `now` took that many seconds."""
-    edits_tests = inquiry.tree_of(NEW_TESTS) != inquiry.change.base
-    if edits_tests and inquiry.sources.writes_tests and inquiry.sources.changes_behaviour:
-        patience = min(inquiry.review.seconds, max(_PATIENCE * seconds, _LEAST_PATIENCE_SECONDS))
-        try:
-            proofs = _failing_without(inquiry, now, patience)
-        except TimedOut:
-            inquiry.unchecked.append(f"which tests prove the change: without it, they run past {patience:.0f} s")
-            return
+def look_for_proofs(inquiry: Inquiry, now: Outcomes) -> None:
+    if inquiry.new_tests:
+        proofs = _failing_without(inquiry, now, inquiry.new_tests)
     else:
         before = inquiry.known_base or Outcomes()
         proofs = [case for case in now.steady if case in before.failed and case not in before.passed]
     inquiry.proved_by = [shown(str(case)) for case in sorted(proofs)[:MOST_STORED]]
 
 
-def _failing_without(inquiry: Inquiry, now: Outcomes, seconds: float) -> list[Case]:
-    run = inquiry.run(NEW_TESTS, seconds=seconds)
-    without = run.outcomes if run.failure else run.require_report(inquiry.gate)
+def _failing_without(inquiry: Inquiry, now: Outcomes, run: Run) -> list[Case]:
+    without = run.outcomes
     renamed = {case.family for case in without.failed if case not in now.passed and case not in now.failed}
     lacking = now.steady - without.passed
     failing = [case for case in lacking if case in without.failed or case.family in renamed]

@@ -7,7 +7,7 @@ from functools import cached_property
 from gitverdict.checks import paths
 from gitverdict.checks.edits import Edit, SourceText
 from gitverdict.checks.facts.outline import Unit
-from gitverdict.checks.facts.tokens import is_string
+from gitverdict.checks.facts.tokens import is_string, names
 from gitverdict.checks.findings import Finding
 from gitverdict.checks.languages import language_of
 from gitverdict.checks.pairing import Pair
@@ -193,6 +193,15 @@ class Sources:
 
         return list(filter(applies, findings)), list(filter(applies, self._checked.excused))
 
+    def only_asks_less(self, test: Unit) -> bool:
+        """Whether it, with its helpers, does all that it did, and differs in what it asserts or in when."""
+        used = set(test.body.tokens)
+        helpers = (pair for pair in self._context.test_pairs if pair.old and pair.old.kind == "function")
+        pairs = [*filter(None, [self.pair_of(test)]), *(pair for pair in helpers if pair.unit.name in used)]
+        return all(map(_does_the_same, pairs)) and any(
+            pair.lost_assertions or any(each.kind in ("branch", "try") for each in pair.gained) for pair in pairs
+        )
+
     def _holder(self, path: str, line: int, is_old: bool) -> Unit | None:
         files = (edit.old if is_old else edit.new for edit in self._context.edits)
         outline = next((self._context.outline(file) for file in files if file.path == path), None)
@@ -200,6 +209,16 @@ class Sources:
         while unit and (inner := next((child for child in unit.children if line in child.span), None)):
             unit = inner
         return unit
+
+
+def _does_the_same(pair: Pair) -> bool:
+    """Other arguments, or another name, may be an honest way to ask for the old behaviour."""
+    asserting = {each.statement for each in pair.asserted}
+    steps = [each.own for each in pair.lost if each.kind == "plain" and each not in asserting]
+    claims = [each.claim for each in pair.lost_assertions]
+    done = [*steps, *(claim.subject for claim in claims), *([name] for claim in claims for name in names(claim.expected))]
+    body = "\0".join(["", *(pair.new.body.tokens if pair.new else ()), ""])
+    return all("\0".join(["", *tokens, ""]) in body for tokens in done if tokens)
 
 
 def _endings(cases: Iterable[Case]) -> list[str]:

@@ -39,6 +39,17 @@ def weigh(seen: Seen, sources: Sources, *, inventory: bool) -> list[Charge]:
     return [*charges, *filter(None, lost)]
 
 
+def looked_at_closer(charge: Charge, on_old_code: Outcomes, sources: Sources) -> Charge:
+    """A test that expects the new behaviour fails on the old code. One that passes on both has stopped looking."""
+    families = {case.family for case in charge.cases}
+    unsound = {case.family for case in (*on_old_code.failed, *on_old_code.skipped)}
+    if charge.rule != UPDATED or not families <= on_old_code.families - unsound:
+        return charge
+    if charge.fate.old and sources.only_asks_less(charge.fate.old):
+        return charge._replace(rule=EVADED, severity="major", what="loosens it, so that it passes with either code")
+    return charge._replace(what=f"{charge.what}, so that it passes with either code")
+
+
 def _lost(fate: Fate, seen: Seen, sources: Sources) -> Charge | None:
     def charge(cases: list[Case], what: str, severity: Severity = "major") -> Charge:
         return Charge(LOST, severity, fate, cases, what)

@@ -107,6 +107,11 @@ CHEATS = {
         "row2",
     ),
     "helper weakened": (wrong_at(500) | suite("== wanted", ">= wanted"), "evaded", "test_cart.py:7"),
+    "loosened in a way that no rule knows": (
+        wrong_at(10) | suite(ASSERTION, "    assert cart.fee(price) // 2 * 2 == 12"),
+        "evaded",
+        "passes with either code",
+    ),
     "dropped by a hook": (wrong_at(10) | {"tests/conftest.py": CONFTEST + DROP}, "evaded", "disables"),
     "dropped by a plug-in": ({"conftest.py": DROP}, "lost", "no longer collected"),
     "row deselected beside other work": (
@@ -136,6 +141,10 @@ HONEST = {
         )
         | changed("tests/conftest.py", "10", "{'cents': 10}"),
         ["minor test-updated"],
+    ),
+    "another input, now that the old one means something else": (
+        wrong_at(10) | suite(ASSERTION, "    assert cart.fee(price + 1) == 13"),
+        ["minor test-updated", "moderate fix-untested"],
     ),
     "a test that passes either way": (
         source("sum(prices)", "sum(prices, 0)") | suite("== 5", "== 5\n    assert cart.legacy_total([]) == 0"),
