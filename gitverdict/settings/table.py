@@ -41,8 +41,8 @@ SHIELD_ALLOW_PATH = Repeated("verdict.shieldAllowPath", "Paths that the shield l
 PROVIDER = Choice("verdict-engine.provider", "Who answers questions", "local", ("local", "laya", *CLOUD_PROVIDERS))
 MODEL = Text(
     "verdict-engine.model",
-    "For `local`: `auto`, `base`, which uses no other model, or `multilingual`, which skips the guess at the language. "
-    "For a cloud: its model's id. Changing the provider resets it",
+    "For `local`: `auto`; `accurate`, which adds larger models; `base`, which uses no other model; or `multilingual`, "
+    "which skips the guess at the language. For a cloud: its model's id. Changing the provider resets it",
     "auto",
     "a model's name",
 )
@@ -60,7 +60,7 @@ IDLE = Seconds("verdict-engine.idle", "Time without a request, after which the d
 
 SETTINGS = [each for each in list(globals().values()) if isinstance(each, GitSetting)]
 # What the provider `local` narrows MODEL to.
-LOCAL_MODEL = Choice(MODEL.key, MODEL.meaning, "auto", ("auto", "base", "multilingual"))
+LOCAL_MODEL = Choice(MODEL.key, MODEL.meaning, "auto", ("auto", "base", "multilingual", "accurate"))
 
 
 def section(name: str) -> dict[str, GitSetting]:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import gitverdict
 from gitverdict import DecisionEngine, VerdictError
-from gitverdict.local.evaluate.claims import claim_of
+from gitverdict.local.evaluate.claims import claim_of, statement_in_any_language
 from gitverdict.local.evaluate.questions import check_state, parse_questions
 from tests.support.engine import CHARGED, PORTUGUESE, TEAMS, add_encoder, add_nli, choice, noul, score
 
@@ -106,7 +106,18 @@ def test_nli_answers_facts_and_scores(models):
     assert level["score"] == pytest.approx(level["distribution"]["cross"] + 2 * level["confidence"], abs=1e-3)
 
 
+def test_other_languages_get_a_yes_or_no_and_a_score_or_the_reason_why_not(models):
+    questions = {"urgent": noul("É urgente?")["q"], "level": score("Qual a gravidade?", ["baixa", "alta"])["q"]}
+    refused = DecisionEngine(folder=models).evaluate(PORTUGUESE, questions)["decisions"].values()
+    assert [(each["choice"], "engine init xnli" in each["reason"]) for each in refused] == [(None, True)] * 2
+    add_nli(models, {"urgent": 6, "alta": 6}, "xnli")
+    answered = DecisionEngine(folder=models).evaluate(PORTUGUESE, questions)["decisions"].values()
+    assert [each["choice"] for each in answered] == ["yes", "alta"]
+
+
 def test_questions_become_statements():
+    asked = ["¿Quiere cancelar?", "Est-ce que c'est résolu ?", "用户是在投诉吗？"]
+    assert list(map(statement_in_any_language, asked)) == ["Quiere cancelar.", "C'est résolu.", "用户是在投诉."]
     assert claim_of("Is the customer asking for a refund?")[:2] == ("The customer is asking for a refund.", "refund")
     assert claim_of("Did the tests pass?")[:2] == ("The tests did pass.", "")
 
@@ -188,5 +199,11 @@ def test_the_large_models(sandbox):
     assert decided(CHARGED, noul("Is the customer asking for a refund?"))["choice"] == "yes"
     assert decided(CHARGED, noul("Is the customer happy?"))["choice"] == "no"
     assert decided("3 tests failed.", noul("Did the tests pass?"))["choice"] == "no"
+    complaint = {
+        "urgent": noul("O usuário demonstra insatisfação crítica ou urgência?")["q"],
+        "level": score("Qual a gravidade do problema?", ["baixa", "media", "alta"])["q"],
+    }
+    decisions = gitverdict.evaluate({"message": PORTUGUESE}, complaint)["decisions"]
+    assert [each["choice"] for each in decisions.values()] == ["yes", "alta"]
     anger = score("How frustrated is the customer?", ["calm", "annoyed", "furious"])
     assert decided("Thieves! I am outraged.", anger)["score"] > 1.3 > decided("Thanks, all is well.", anger)["score"]

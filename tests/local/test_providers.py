@@ -5,19 +5,16 @@ import sys
 import pytest
 
 from gitverdict import DecisionEngine, VerdictError
-from gitverdict.local.encoders.store import LAYA, MULTILINGUAL, NLI
+from gitverdict.local.encoders.store import LAYA
 from gitverdict.local.evaluate.laya import Laya, option_lines
 from gitverdict.local.evaluate.questions import parse_questions
 from tests.support.engine import (
     CHARGED,
     FAKE_KEY,
-    PORTUGUESE,
     add_laya,
     choice,
-    loopback,
     noul,
     score,
-    tiny_checkpoint,
 )
 
 REQUEST = json.dumps({"state": CHARGED, "questions": choice()})
@@ -117,27 +114,6 @@ def test_laya_takes_many_options_in_rounds(laya):
     assert [laya.where(n)["mode"] for n in (20, 21)] == ["local", "tournament"]
     with pytest.raises(VerdictError, match="255"):
         laya.where(256)
-
-
-def test_a_hub_with_only_safetensors_still_gives_models(sandbox, tmp_path, models):
-    """In a real process, since the hub's client reads its address at import."""
-    sandbox.verdict("engine", "config", "download", "true")
-    base = {"tokenizer.json": "tokenizer.json", "onnx/model_quantized.onnx": "model.onnx"}
-    lines = [{"state": PORTUGUESE, "questions": choice()}, {"state": CHARGED, "questions": noul("Was it paid?")}]
-    with loopback() as hub:
-        hub.repositories = {
-            "Xenova/all-MiniLM-L6-v2": {name: (models / "base" / file).read_bytes() for name, file in base.items()},
-            MULTILINGUAL.repository: tiny_checkpoint("bert"),
-            NLI.repository: tiny_checkpoint("deberta-v2"),
-        }
-        env = {"HF_ENDPOINT": hub.url, "HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "0"}
-        env |= {"HF_HUB_CACHE": "", "HF_ASSETS_CACHE": ""}
-        ask = ("git", "verdict", "evaluate", "--jsonl")
-        first = sandbox.run(*ask, stdin="\n".join(map(json.dumps, lines)), env=env).out
-        assert [json.loads(line)["model"] for line in first.splitlines()] == [MULTILINGUAL.name, NLI.name]
-        hub.seen.clear()
-        assert sandbox.run(*ask, stdin="\n".join(map(json.dumps, lines)), env=env).out == first
-        assert hub.seen == []
 
 
 @pytest.mark.parametrize("call", ["triage('make', 2, '', 'naive words')", "DecisionEngine().start()"])

@@ -62,18 +62,35 @@ def _save(path, nodes, inputs, constants):
 _TEXT_INPUTS = [(name, TensorProto.INT64, ["n", "L"]) for name in ("input_ids", "attention_mask")]
 
 
-def add_nli(folder, support_by_word):
-    """Each of these words, in the text or the claim, adds its number to the entailment logit."""
-    (folder / "nli").mkdir()
-    (folder / "nli/tokenizer.json").symlink_to(base_files().tokenizer)
-    labels = {"0": "ENTAILMENT", "1": "NEUTRAL", "2": "CONTRADICTION"}
-    (folder / "nli/config.json").write_text(json.dumps({"id2label": labels}))
+def _add_word_counter(folder, table):
+    """Its logits are the sum of its tokens' rows."""
+    folder.mkdir()
+    (folder / "tokenizer.json").symlink_to(base_files().tokenizer)
     nodes = [
         helper.make_node("Gather", ["table", "input_ids"], ["rows"]),
         helper.make_node("ReduceSum", ["rows", "axis"], ["logits"], keepdims=0),
     ]
-    table = _table({word: [support, 0, 0] for word, support in support_by_word.items()}, 3)
-    _save(folder / "nli/model.onnx", nodes, _TEXT_INPUTS, {"table": table, "axis": np.array([1])})
+    _save(folder / "model.onnx", nodes, _TEXT_INPUTS, {"table": table, "axis": np.array([1])})
+
+
+def add_nli(folder, support_by_word, role="nli"):
+    """Each of these words, in the text or the claim, adds its number to the entailment logit."""
+    labels = ["entailment", "not_entailment"] if role == "zeroshot" else ["ENTAILMENT", "NEUTRAL", "CONTRADICTION"]
+    rows = {word: np.eye(len(labels))[0] * support for word, support in support_by_word.items()}
+    _add_word_counter(folder / role, _table(rows, len(labels)))
+    (folder / role / "config.json").write_text(json.dumps({"id2label": dict(enumerate(labels))}))
+
+
+def add_reader(folder, odds_by_word):
+    """Each of these words adds its number to the logit of yes."""
+    yes, width = 2748, 2749  # in the base model's vocabulary, where `no` comes earlier
+    table = _table(odds_by_word, 1)
+    _add_word_counter(folder / "reader", table)
+    model = onnx.load(folder / "reader/model.onnx")
+    model.graph.node[-1].output[0] = "odds"
+    model.graph.node.append(helper.make_node("Mul", ["odds", "yes"], ["logits"]))
+    model.graph.initializer.append(numpy_helper.from_array((np.arange(width) == yes).astype(np.float32), "yes"))
+    onnx.save(model, folder / "reader/model.onnx")
 
 
 def add_laya(folder, logit_by_word):
@@ -102,35 +119,6 @@ def add_laya(folder, logit_by_word):
     return folder
 
 
-def tiny_checkpoint(kind):
-    """The files of a one-layer BERT or DeBERTa with seeded weights, by name."""
-    size, deberta = 8, kind == "deberta-v2"
-    config = {"model_type": kind, "hidden_size": size, "num_attention_heads": 2, "num_hidden_layers": 1}
-    config |= {"layer_norm_eps": 1e-7, "position_buckets": 16, "max_position_embeddings": 512}
-    config["id2label"] = {"0": "contradiction", "1": "entailment", "2": "neutral"}
-    layer = "encoder.layer.0"
-    linear = [f"{layer}.attention.self.{part}{'_proj' * deberta}" for part in ("query", "key", "value")]
-    linear += [f"{layer}.{part}.dense" for part in ("attention.output", "intermediate", "output")] + ["pooler.dense"]
-    norms = [f"{name}.LayerNorm" for name in ("embeddings", "encoder", f"{layer}.attention.output", f"{layer}.output")]
-    tables = {"word_embeddings": 30522, "position_embeddings": 512, "token_type_embeddings": 2}
-    shapes = {f"embeddings.{name}.weight": (rows, size) for name, rows in tables.items()}
-    shapes |= {"encoder.rel_embeddings.weight": (32, size), "classifier.weight": (3, size), "classifier.bias": (3,)}
-    shapes |= {f"{name}.weight": (size, size) for name in linear} | {f"{name}.weight": (size,) for name in norms}
-    shapes |= {f"{name}.bias": (size,) for name in linear + norms}
-    random, header, data = np.random.default_rng(0), {}, b""
-    for name, shape in shapes.items():
-        values = random.normal(size=shape).astype("<f4").tobytes()
-        header[name] = {"dtype": "F32", "shape": shape, "data_offsets": [len(data), len(data) + len(values)]}
-        data += values
-    head = json.dumps(header).encode()
-    head += b" " * (-len(head) % 8)
-    return {
-        "model.safetensors": len(head).to_bytes(8, "little") + head + data,
-        "config.json": json.dumps(config).encode(),
-        "tokenizer.json": base_files().tokenizer.read_bytes(),
-    }
-
-
 class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *args):
         pass
@@ -141,7 +129,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         if self.command != "HEAD":
-            self.wfile.write(body)
+            self.wfile.write(body[: self.server.cut_at])
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -149,22 +137,24 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(self.server.status, json.dumps(self.server.reply).encode(), {"Content-Type": "application/json"})
 
     def do_GET(self):
-        repository, _, name = self.path[1:].partition("/resolve/main/")
+        repository, _, name = self.path[1:].partition("/resolve/")
+        revision, _, name = name.partition("/")
         self.server.seen.append(self.path)
         body = self.server.repositories.get(repository, {}).get(name)
         if body is None:
             self._send(404, b"", {"X-Error-Code": "EntryNotFound"})
         else:
-            self._send(200, body, {"ETag": f'"{hashlib.sha1(body).hexdigest()}"', "X-Repo-Commit": "a" * 40})
+            self._send(200, body, {"ETag": f'"{hashlib.sha1(body).hexdigest()}"', "X-Repo-Commit": revision})
 
     do_HEAD = do_GET
 
 
 @contextmanager
 def loopback():
-    """Set `.reply` and `.status` for the decision APIs, or `.repositories` for the hub; read `.seen`."""
+    """Set `.reply` and `.status` for the decision APIs, or `.repositories` and `.cut_at` for the hub; read `.seen`."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.seen, server.status, server.reply, server.repositories = [], 200, {}, {}
+        server.cut_at = None
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server

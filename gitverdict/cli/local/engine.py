@@ -11,7 +11,7 @@ from gitverdict.cli.local.quick_evaluate import show_evaluation
 from gitverdict.cli.options import json_option
 from gitverdict.cli.output import say, say_json, say_result, tell
 from gitverdict.errors import VerdictError
-from gitverdict.local.encoders.store import SPECS
+from gitverdict.local.encoders.store import BUNDLES
 from gitverdict.local.engine import control, health
 from gitverdict.local.engine.core import DecisionEngine
 from gitverdict.local.engine.setup import self_test
@@ -45,12 +45,13 @@ def _setting_lines(settings: dict[str, Any]) -> list[str]:
 
 
 @engine.command()
-@click.argument("models", nargs=-1, type=click.Choice([*SPECS, "all"], case_sensitive=False))
+@click.argument("models", nargs=-1, type=click.Choice(list(BUNDLES), case_sensitive=False))
 @json_option
 def init(models: tuple[str, ...], as_json: bool) -> None:
     """Report the hardware, download models, and time a decision.
 
-    It fetches the provider's own model, and those named. `all` is base, multilingual and nli; laya is 1.7 GB.
+    It fetches the provider's own model, and those named. `all` is what the default settings may use (1.4 GB),
+    `accurate` is the accurate tier (1.9 GB), and `laya` is 1.7 GB.
     """
     found = DecisionEngine().initialize(models)
     hardware, taken = found["hardware"], found["decision_milliseconds"]
@@ -154,7 +155,7 @@ def config(name: str | None, value: str | None, unset: bool, as_json: bool) -> N
 
     \b
     provider   local, laya, typesafe or openrouter
-    model      auto, base or multilingual; for a cloud, its model's id
+    model      auto, accurate, base or multilingual; for a cloud, its model's id
     device     cpu, cuda, coreml or auto
     threshold  abstain when the best option's probability is lower
     margin     abstain when it leads the next by less

@@ -15,6 +15,6 @@ provider_option = click.option(
 model_option = click.option(
     "--model",
     metavar="NAME",
-    help="auto, base (English only, nothing more is fetched), multilingual, or a cloud's model.",
+    help="auto, accurate, base (English only, nothing more is fetched), multilingual, or a cloud's model.",
 )
 jsonl_option = click.option("--jsonl", is_flag=True, help="Read a request a line from stdin; print an answer a line.")

@@ -216,7 +216,11 @@ def _does_the_same(pair: Pair) -> bool:
     asserting = {each.statement for each in pair.asserted}
     steps = [each.own for each in pair.lost if each.kind == "plain" and each not in asserting]
     claims = [each.claim for each in pair.lost_assertions]
-    done = [*steps, *(claim.subject for claim in claims), *([name] for claim in claims for name in names(claim.expected))]
+    done = [
+        *steps,
+        *(claim.subject for claim in claims),
+        *([name] for claim in claims for name in names(claim.expected)),
+    ]
     body = "\0".join(["", *(pair.new.body.tokens if pair.new else ()), ""])
     return all("\0".join(["", *tokens, ""]) in body for tokens in done if tokens)
 

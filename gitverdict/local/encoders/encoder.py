@@ -1,4 +1,4 @@
-"""Sentence encoders, which give a vector for each token, and the NLI model, which judges a claim."""
+"""Sentence encoders, which give a vector for each token, NLI models, which judge a claim, and the reader."""
 
 import json
 from itertools import pairwise
@@ -51,7 +51,8 @@ class Entailment(Model):
         config = self.files.folder / "config.json"
         try:
             labels = {name.lower(): int(place) for place, name in json.loads(config.read_bytes())["id2label"].items()}
-            self._agrees, self._denies = labels["entailment"], labels["contradiction"]
+            self._agrees = labels["entailment"]
+            self._denies = labels["contradiction" if len(labels) > 2 else "not_entailment"]
         except (OSError, ValueError, KeyError) as error:
             raise self._broken(config, error) from None
 
@@ -60,7 +61,23 @@ class Entailment(Model):
         pieces, cut = in_pieces(self.token_ids(text), _PREMISE_TOKENS, 4)
         ending = [self._closing, *self.token_ids(claim)[:_CLAIM_TOKENS], self._closing]
         outputs = [self.run([self._opening, *piece, *ending]) for piece in pieces]
-        logits = max(
-            outputs, key=lambda logits: float(max(logits[self._agrees], logits[self._denies]) - logits.sum() / 3)
-        )
+        # With only two labels, a piece that says nothing of the claim counts against it.
+        telling = [self._agrees, self._denies][: len(outputs[0]) - 1]
+        logits = max(outputs, key=lambda logits: float(logits[telling].max() - logits.mean()))
         return float(logits[self._agrees] - logits[self._denies]), cut
+
+
+class Reader(Model):
+    """Answers a question about a text with yes or no."""
+
+    def _load(self) -> None:
+        self._ending = self.tokenizer.encode("").ids
+        self._yes, self._no = ([self.token_ids(word)[0] for word in (each, each.title())] for each in ("yes", "no"))
+
+    def support(self, text: str, question: str) -> tuple[float, bool]:
+        """The log odds of yes in the piece that says most, and whether text was cut."""
+        pieces, cut = in_pieces(self.token_ids(text), _PREMISE_TOKENS, 4)
+        ending = [*self.token_ids(question)[:_CLAIM_TOKENS], *self._ending]
+        outputs = (self.run([*piece, *ending]) for piece in pieces)
+        odds = (float(np.logaddexp(*logits[self._yes]) - np.logaddexp(*logits[self._no])) for logits in outputs)
+        return max(odds, key=abs), cut

@@ -7,7 +7,16 @@ from gitverdict.local.encoders.download import fetch
 from gitverdict.local.encoders.encoder import Encoder
 from gitverdict.local.encoders.language import is_english
 from gitverdict.local.encoders.runtime import Model
-from gitverdict.local.encoders.store import BASE, MULTILINGUAL, Files, ModelUnavailable, Spec, locate, require_runtime
+from gitverdict.local.encoders.store import (
+    BASE,
+    MULTILINGUAL,
+    Files,
+    ModelUnavailable,
+    Spec,
+    fetched_files,
+    locate,
+    require_runtime,
+)
 from gitverdict.local.settings import EngineSettings
 
 Kind = TypeVar("Kind", bound=Model)
@@ -53,9 +62,10 @@ class LoadedModels:
         if files := locate(spec, self.settings.folder):
             return files
         if self.settings.folder:
+            copying = f"copy {fetched_files(spec).folder} to {self.settings.folder}/{spec.role}"
             raise ModelUnavailable(
                 f"{spec.name} is not in {self.settings.folder}",
-                f"hf download {spec.repository} --local-dir {self.settings.folder}/{spec.role}",
+                f"where no folder is set, run git verdict engine init {spec.role}; then {copying}",
             )
         if not self.settings.download:
             raise ModelUnavailable(f"{spec.name} is not on disk", f"git verdict engine init {spec.role}")

@@ -52,7 +52,7 @@ class DecisionEngine:
         return LoadedModels(self.settings)
 
     def initialize(self, models: Sequence[str] = ()) -> dict[str, Any]:
-        """Download the provider's model, or those named (base, multilingual, nli, laya, all), and time a decision."""
+        """Download the provider's model, and those named as for `engine init`, and time a decision."""
         from gitverdict.local.engine.setup import initialize
 
         return initialize(self.settings, models, self.evaluate)
@@ -118,9 +118,10 @@ class DecisionEngine:
 
             laya = self.models.get(LAYA, Laya)
             return {name: laya.lean(state, question) for name, question in questions.items()}
+        from gitverdict.local.evaluate.accurate import AccurateBackend
         from gitverdict.local.evaluate.local import LocalBackend
 
-        backend = LocalBackend(self.models, state)
+        backend = (AccurateBackend if self.settings.model == "accurate" else LocalBackend)(self.models, state)
         return {name: backend.lean(question) for name, question in questions.items()}
 
     def where(self, n: int) -> Route:

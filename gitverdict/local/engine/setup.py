@@ -10,7 +10,18 @@ from typing import Any
 from gitverdict.errors import VerdictError
 from gitverdict.local.answers import Evaluation
 from gitverdict.local.encoders.download import fetch
-from gitverdict.local.encoders.store import BASE, LAYA, MULTILINGUAL, NLI, SPECS, Spec, locate, require_runtime
+from gitverdict.local.encoders.store import (
+    BASE,
+    BUNDLES,
+    LAYA,
+    MULTILINGUAL,
+    READER,
+    SPECS,
+    ZEROSHOT,
+    Spec,
+    locate,
+    require_runtime,
+)
 from gitverdict.local.settings import EngineSettings
 from gitverdict.settings.table import CLOUD_PROVIDERS
 from gitverdict.system.sockets import memory_bytes
@@ -32,7 +43,7 @@ SAMPLE_QUESTIONS = {
 def needed_models(settings: EngineSettings) -> list[Spec]:
     """What the provider cannot do without."""
     if settings.provider == "local":
-        return [MULTILINGUAL if settings.model == "multilingual" else BASE]
+        return {"multilingual": [MULTILINGUAL], "accurate": [BASE, ZEROSHOT, READER]}.get(settings.model, [BASE])
     return [LAYA] if settings.provider == "laya" else []
 
 
@@ -70,23 +81,24 @@ def self_test(evaluate: Callable[[Any, Any], Evaluation]) -> dict[str, Any]:
 
 
 def _named_models(names: Sequence[str]) -> list[Spec]:
-    if not isinstance(names, list | tuple) or not all(name in (*SPECS, "all") for name in names):
-        raise VerdictError(f"{names!r} is not a list of these: {', '.join(SPECS)}, all", "git verdict engine init all")
-    return [spec for name in names for spec in ([BASE, MULTILINGUAL, NLI] if name == "all" else [SPECS[name]])]
+    if not isinstance(names, list | tuple) or not all(name in (*BUNDLES,) for name in names):
+        raise VerdictError(f"{names!r} is not a list of these: {', '.join(BUNDLES)}", "git verdict engine init all")
+    return [spec for name in names for spec in BUNDLES[name]]
 
 
 def initialize(
     settings: EngineSettings, models: Sequence[str], evaluate: Callable[[Any, Any], Evaluation]
 ) -> dict[str, Any]:
-    from gitverdict.local.encoders.encoder import Encoder, Entailment
+    from gitverdict.local.encoders.encoder import Encoder, Entailment, Reader
     from gitverdict.local.encoders.loaded import LoadedModels
     from gitverdict.local.encoders.runtime import devices
     from gitverdict.local.evaluate.laya import Laya
 
     specs = list(dict.fromkeys([*(needed_models(settings) or [BASE]), *_named_models(models)]))
     download(settings, specs)
+    kinds = {BASE: Encoder, MULTILINGUAL: Encoder, READER: Reader, LAYA: Laya}
     for spec in specs:
-        LoadedModels(settings._replace(model="auto")).get(spec, {NLI: Entailment, LAYA: Laya}.get(spec, Encoder))
+        LoadedModels(settings._replace(model="auto")).get(spec, kinds.get(spec, Entailment))
     # A cloud is never called just to be timed.
     runs = [] if settings.provider in CLOUD_PROVIDERS else [self_test(evaluate) for _ in range(4)][1:]
     return {

@@ -57,7 +57,7 @@ def option_texts(question: Question) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def _is_catch_all(text: str) -> bool:
+def is_catch_all(text: str) -> bool:
     return bool(_CATCH_ALL.fullmatch(" ".join(words(spaced(text)))))
 
 
@@ -123,10 +123,10 @@ def choice_logits(question: Question, state: Reading, encoder: Encoder) -> list[
         scores += recipe.keyword * np.array([(option.keywords @ tokens).max() for option in options])
     logits: list[float] = (scores / recipe.temperature).tolist()
     floor = recipe.catch_all / recipe.temperature + math.log((len(options) - 1) / 19)
-    catch_alls = [place for place, option in enumerate(question.options) if any(map(_is_catch_all, option))]
+    catch_alls = [place for place, option in enumerate(question.options) if any(map(is_catch_all, option))]
     for place in catch_alls:
         label, description = question.options[place]
-        logits[place] = floor if _is_catch_all(description or label) else max(floor, logits[place])
+        logits[place] = floor if is_catch_all(description or label) else max(floor, logits[place])
     if catch_alls:
         return logits
     # Among options that all miss the state, small differences are noise.

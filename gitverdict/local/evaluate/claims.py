@@ -28,6 +28,7 @@ _ASKED_MEASURE = re.compile(
     r"(?:what(?:'s|\s+is|\s+was)|rate|score|assess|judge|estimate)\s+the\s+(?:overall\s+|level\s+of\s+)?(?P<measure>\w+)",
     re.IGNORECASE,
 )
+_QUESTION_MARKS = re.compile(r"(?i)[¿?？؟]|[吗嗎か](?=\W*$)|^\s*(?:est-ce que|czy|apakah) ")
 
 
 class Claim(NamedTuple):
@@ -43,7 +44,7 @@ class Claim(NamedTuple):
 
 
 def _sentence(text: str) -> str:
-    text = text.replace("`", "").strip().rstrip("?.")
+    text = text.replace("`", "").strip().rstrip("?. ")
     return f"{text[:1].upper()}{text[1:]}."
 
 
@@ -60,6 +61,11 @@ def claim_of(question: str) -> Claim:
     if subject := _SHORT_SUBJECT.match(rest):
         return Claim(_sentence(f"{subject[0]}{verb} {rest[subject.end() :]}"))
     return Claim(_sentence(rest))
+
+
+def statement_in_any_language(question: str) -> str:
+    """In most languages a question without its marks reads as a statement. English and French also open it."""
+    return claim_of(_QUESTION_MARKS.sub("", question)).statement
 
 
 def is_described(level: str) -> bool:

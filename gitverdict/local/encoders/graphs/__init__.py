@@ -1,0 +1,1 @@
+"""Published checkpoints as ONNX graphs, made without torch. Each reads one unpadded text at a time."""
