@@ -92,7 +92,8 @@ def import_folder(repo: Repo, folder: str, *, commit: bool = True) -> Imported:
     author = identity(repo)
     ledger = Ledger(repo)
     held = ledger.decisions(ledger.ids)
-    known = {str(decision["metadata"].get("imported_id")): each for each, decision in held.items()}
+    # The `verdict` command leaves copies there of decisions that it froze, under their own ids.
+    known = {str(decision["metadata"].get("imported_id", each)): each for each, decision in held.items()}
     present = {old: known[old] for old in source.ids if old in known}
     decisions = {old: held[known[old]] if old in known else source.decision(old, author) for old in source.ids}
     drafts = {old: (decision, *source.plan(old, decision)) for old, decision in decisions.items() if decision}

@@ -3,7 +3,8 @@
 import functools
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -44,6 +45,20 @@ def _open(repo_path: str | None, personal: bool) -> Repo:
         raise VerdictError(error.cause, f"{error.next_step}; or pass --global for your personal decisions") from None
 
 
+@contextmanager
+def working_in(repo_path: str | None, personal: bool) -> Iterator[Repo]:
+    """The open repository. A failure's next step leads back to it."""
+    repo = _open(repo_path, personal)
+    if personal or repo_path:
+        root = shlex.quote(repo.root)
+        click.get_current_context().meta[_ELSEWHERE] = ("--global" if personal else f"--repo {root}", root)
+    try:
+        yield repo
+    except VerdictError as error:
+        error.next_step = with_repo_flag(error.next_step)
+        raise
+
+
 def in_repository(command: Command) -> Command:
     """Adds --global, --repo and --json, and passes the open repository as the first argument."""
 
@@ -52,14 +67,7 @@ def in_repository(command: Command) -> Command:
     @json_option
     @functools.wraps(command)
     def opened(repo_path: str | None, personal: bool, **options: Any) -> int | None:
-        repo = _open(repo_path, personal)
-        if personal or repo_path:
-            root = shlex.quote(repo.root)
-            click.get_current_context().meta[_ELSEWHERE] = ("--global" if personal else f"--repo {root}", root)
-        try:
+        with working_in(repo_path, personal) as repo:
             return command(repo, **options)
-        except VerdictError as error:
-            error.next_step = with_repo_flag(error.next_step)
-            raise
 
     return opened

@@ -1,0 +1,1 @@
+"""The `verdict` executable, for scripts that were written for verdict-ai."""
