@@ -10,8 +10,8 @@ from typing import IO, Any
 
 from gitverdict import __version__
 from gitverdict.errors import VerdictError
+from gitverdict.integrations.referee import TOOLS
 from gitverdict.local.engine import control, health
-from gitverdict.local.engine.setup import self_test
 from gitverdict.local.engine.shared import evaluate, shared_engine, skills, where
 from gitverdict.local.settings import write_settings
 from gitverdict.models.keys import without_keys
@@ -49,9 +49,19 @@ def _stop() -> dict[str, bool]:
     return control.stop_daemon()
 
 
-def _doctor() -> dict[str, Any]:
-    problems = [problem.to_json() for problem in health.problems()]
-    return {"healthy": not problems, "problems": problems}
+def _warm() -> dict[str, Any]:
+    """Load the model in the background, unless the daemon, which answers in our place, has it."""
+    engine = shared_engine(renew=True)
+    before = engine.status()
+    if not before["running"] and not before["warming"]:
+        engine.start_async()
+    return engine.status()
+
+
+def _referee(tool: str, **params: Any) -> Any:
+    if not isinstance(tool, str) or tool not in TOOLS:
+        raise _BadRequest("invalid_params", f"the referee has no tool {tool!r}", f"use one of {', '.join(TOOLS)}")
+    return _with_params(f"the referee's {tool}", TOOLS[tool], params) | {"authorized": False}
 
 
 METHODS: dict[str, Callable[..., Any]] = {
@@ -60,10 +70,14 @@ METHODS: dict[str, Callable[..., Any]] = {
     "init": _init,
     "start": lambda: control.start_daemon(shared_engine(renew=True).settings),
     "stop": _stop,
-    "status": lambda: health.status(shared_engine(renew=True).settings),
+    "status": lambda: shared_engine(renew=True).status(),
     "config": _config,
-    "test": lambda: self_test(shared_engine().evaluate),
-    "doctor": _doctor,
+    "test": lambda: shared_engine().test(),
+    "doctor": lambda: health.doctor(),
+    "warm": _warm,
+    "plan": lambda: shared_engine(renew=True).plan(),
+    "probe": lambda: shared_engine(renew=True).probe(),
+    "referee": _referee,
     "shutdown": lambda: {"closed": True},
 }
 
@@ -111,14 +125,18 @@ def _call(request: dict[str, Any]) -> Any:
     method, params = request.get("method"), request.get("params")
     if not isinstance(method, str) or method not in METHODS:
         raise _BadRequest("unknown_method", f"there is no method {method!r}", f"use one of {', '.join(METHODS)}")
-    signature = inspect.signature(METHODS[method])
+    return _with_params(method, METHODS[method], params)
+
+
+def _with_params(method: str, function: Callable[..., Any], params: Any) -> Any:
+    signature = inspect.signature(function)
     try:
         arguments = signature.bind(**({} if params is None else params))
     except TypeError as error:
         cause = str(error) if isinstance(params or {}, dict) else "params is not an object"
         takes = ", ".join(signature.parameters) or "no params"
         raise _BadRequest("invalid_params", f"{method}: {cause}", f"{method} takes {takes}") from None
-    return METHODS[method](*arguments.args, **arguments.kwargs)
+    return function(*arguments.args, **arguments.kwargs)
 
 
 def _described(error: Exception) -> dict[str, str]:

@@ -79,7 +79,13 @@ JUDGMENTS = {
         ),
     ),
     "where": Described(
-        "Say how a choice among n options would be answered: local, tournament, ask or cloud.",
-        takes("n", n=typed("integer", "The number of options.")),
+        "Say how a choice among many options would be answered: local, tournament, ask or cloud. Given the options "
+        "and a state, it also makes the choice. With ask, a person must first agree to a cloud.",
+        takes(
+            n=typed("integer", "The number of options, when they are not given."),
+            options=_either("From 2 to 255 labels, or each label with when it applies.", _LIST, _OBJECT),
+            instructions=typed("string", "The question."),
+            state=_either("What to choose by.", _TEXT, _OBJECT, _LIST),
+        ),
     ),
 }

@@ -4,6 +4,7 @@ import os
 from typing import Any, Literal, NotRequired, TypedDict
 
 CatalogSource = str | os.PathLike[str] | list[Any] | None
+Options = list[Any] | dict[str, Any] | None
 
 
 class ListedSkill(TypedDict):
@@ -40,3 +41,9 @@ class Route(TypedDict):
     provider: str
     rounds: int
     reason: str
+    # Given options and something to choose by:
+    choice: NotRequired[str | None]
+    confidence: NotRequired[float]
+    distribution: NotRequired[dict[str, float]]
+    model: NotRequired[str | None]
+    notes: NotRequired[list[str]]

@@ -11,6 +11,11 @@ from gitverdict.settings.table import LOCAL_MODEL, section
 
 SECTION = "verdict-engine"
 _DECLARED = section(SECTION)
+_DECISORS_NAMES = {"confidence_threshold": "threshold"}
+
+
+def setting_name(given: str) -> str:
+    return _DECISORS_NAMES.get(given.lower(), given.lower())
 
 
 class EngineSettings(NamedTuple):
@@ -25,7 +30,8 @@ class EngineSettings(NamedTuple):
 
     def changed(self, changes: Mapping[str, object]) -> "EngineSettings":
         """With values as a person types them, or as JSON has them. None leaves a setting as it is."""
-        given = {name.lower(): _parse(name.lower(), value) for name, value in changes.items() if value is not None}
+        named = {setting_name(name): value for name, value in changes.items()}
+        given = {name: _parse(name, value) for name, value in named.items() if value is not None}
         # A model's name means nothing to another provider.
         if given.get("provider", self.provider) != self.provider:
             given.setdefault("model", _DEFAULTS.model)
@@ -66,7 +72,7 @@ def read_settings() -> EngineSettings:
 
 def write_settings(changes: Mapping[str, object]) -> EngineSettings:
     """Save to the user's git config; None unsets. Nothing is written unless all the values are valid."""
-    changes = {name.lower(): value for name, value in changes.items()}
+    changes = {setting_name(name): value for name, value in changes.items()}
     stored, usual = _stored(), _DEFAULTS.provider
     if "provider" in changes and str(changes["provider"] or usual).lower() != (stored["provider"] or usual):
         changes = {"model": None} | changes

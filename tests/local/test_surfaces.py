@@ -1,7 +1,6 @@
 """Settings, the bridge, the panel and the Python API."""
 
 import asyncio
-import json
 import sys
 
 import pytest
@@ -10,17 +9,9 @@ import gitverdict
 from gitverdict.local.encoders.loaded import loaded_models
 from gitverdict.local.engine import health
 from gitverdict.local.settings import read_settings
-from tests.support.engine import CHARGED, choice
+from tests.support.engine import CHARGED, bridge, choice
 
 ASKED = {"state": CHARGED, "questions": choice()}
-
-
-def bridge(sandbox, *requests, flags=()):
-    lines = [
-        request if isinstance(request, str) else json.dumps({"id": number, "method": request[0], "params": request[1]})
-        for number, request in enumerate(requests)
-    ]
-    return [json.loads(line) for line in sandbox.verdict("bridge", *flags, stdin="\n".join(lines)).out.splitlines()]
 
 
 def test_the_bridge_answers_as_the_python_api_does(sandbox):

@@ -31,6 +31,14 @@ def score(instructions, levels):
     return {"q": {"type": "score", "instructions": instructions, "criteria": levels}}
 
 
+def bridge(sandbox, *requests, flags=()):
+    lines = [
+        request if isinstance(request, str) else json.dumps({"id": number, "method": request[0], "params": request[1]})
+        for number, request in enumerate(requests)
+    ]
+    return [json.loads(line) for line in sandbox.verdict("bridge", *flags, stdin="\n".join(lines)).out.splitlines()]
+
+
 def base_files():
     return locate(BASE) or fetch(BASE)
 

@@ -1,24 +1,26 @@
 """`git verdict engine ...`"""
 
+import os
 import sys
 from typing import Any
 
 import click
 
-from gitverdict.cli.local.engine_options import allow_cloud_option, model_option, provider_option
+from gitverdict.cli.local.engine_options import allow_cloud_options, cloud_calls_option, model_option, provider_option
 from gitverdict.cli.local.quick_engine import command_engine
 from gitverdict.cli.local.quick_evaluate import show_evaluation
 from gitverdict.cli.options import json_option
 from gitverdict.cli.output import say, say_json, say_result, tell
 from gitverdict.errors import VerdictError
 from gitverdict.local.encoders.store import BUNDLES
-from gitverdict.local.engine import control, health
+from gitverdict.local.engine import control, health, inspection
+from gitverdict.local.engine.consent import Consent, ConsentNeeded
 from gitverdict.local.engine.core import DecisionEngine
-from gitverdict.local.engine.setup import self_test
 from gitverdict.local.evaluate import labelled
 from gitverdict.local.evaluate.calibration import forget_fits
 from gitverdict.local.settings import SECTION, EngineSettings, read_settings, write_settings
 from gitverdict.settings.kinds import as_text
+from gitverdict.settings.table import CLOUD_PROVIDERS
 from gitverdict.system.extras import require_extra
 from gitverdict.text import counted
 
@@ -42,6 +44,11 @@ def _model_lines(models: dict[str, dict[str, str | None]]) -> list[str]:
 
 def _setting_lines(settings: dict[str, Any]) -> list[str]:
     return [f"{name:13}{as_text(value)}".rstrip() for name, value in settings.items()]
+
+
+def _consent_words(daemon: dict[str, Any]) -> str:
+    cloud = daemon["cloud_consent"]
+    return f", may call {cloud} ({counted(daemon['cloud_calls_left'], 'call')} left)" if cloud else ""
 
 
 @engine.command()
@@ -70,16 +77,13 @@ def init(models: tuple[str, ...], as_json: bool) -> None:
 @click.option(
     "--allow-cloud", is_flag=True, help="Agree that the cloud provider now set is used while this daemon runs."
 )
+@cloud_calls_option
 @json_option
-def start(allow_cloud: bool, as_json: bool) -> None:
+def start(allow_cloud: bool, cloud_calls: int, as_json: bool) -> None:
     """Start the daemon, which keeps the models warm until it is idle."""
-    daemon = control.start_daemon(read_settings(), allow_cloud=allow_cloud)
-    consent = f", and may call {daemon['cloud_consent']}" if daemon["cloud_consent"] else ""
-    say_result(
-        daemon,
-        as_json,
-        f"the daemon {'started' if daemon['started'] else 'is already running'} (pid {daemon['pid']}){consent}",
-    )
+    daemon = control.start_daemon(read_settings(), allow_cloud=allow_cloud, cloud_calls=cloud_calls)
+    state = "started" if daemon["started"] else "is already running"
+    say_result(daemon, as_json, f"the daemon {state} (pid {daemon['pid']}){_consent_words(daemon)}")
 
 
 def _print_ended(ended: dict[str, bool], as_json: bool) -> None:
@@ -105,13 +109,13 @@ def kill(force: bool, as_json: bool) -> None:
 @json_option
 def status(as_json: bool) -> None:
     """Show the daemon, the settings, the models on disk and which keys are set."""
-    found = health.status(read_settings())
+    found = inspection.status(read_settings())
     running = "not running"
     if daemon := found["daemon"]:
         running = (
             f"running (pid {daemon['pid']}), {counted(daemon['requests'], 'request')} in {daemon['uptime_seconds']} s"
         )
-        running += f", may call {daemon['cloud_consent']}" if daemon["cloud_consent"] else ""
+        running += _consent_words(daemon)
     say_result(
         found,
         as_json,
@@ -126,13 +130,31 @@ def status(as_json: bool) -> None:
 
 
 @engine.command()
+@json_option
+def doctor(as_json: bool) -> int:
+    """Check the settings, the model or key, the calibration and the daemon. Exits 1 on a problem.
+
+    It works in any folder, downloads nothing and calls no cloud.
+    """
+    found = health.doctor()
+    lines = [
+        f"ok       {check['name']}: {check['detail']}"
+        if check["ok"]
+        else f"PROBLEM  {check['name']}: {check['detail']}\n         next: {check['next']}"
+        for check in found["checks"]
+    ]
+    say_result(found, as_json, *lines)
+    return 0 if found["healthy"] else 1
+
+
+@engine.command()
 @provider_option
 @model_option
-@allow_cloud_option
+@allow_cloud_options
 @json_option
 def test(as_json: bool, **settings: Any) -> int:
     """Ask one question whose answer is known. Exits 1 on a wrong answer."""
-    result = self_test(command_engine(**settings).evaluate)
+    result = command_engine(**settings).test()
     if as_json:
         say_json(result)
     else:
@@ -172,12 +194,23 @@ def config(name: str | None, value: str | None, unset: bool, as_json: bool) -> N
     say_result(shown, as_json, *_setting_lines(shown))
 
 
+def _require_a_call_for_each_row(answering: DecisionEngine, file: str) -> None:
+    """Running out half way would lose answers that were paid for."""
+    with open(file, "rb") as lines:
+        rows = sum(1 for line in lines if line.strip())
+    if rows > (calls := answering.consent.left(answering.settings.provider)):
+        raise ConsentNeeded(
+            f"{file} has {rows:,} rows, and a person has agreed to {counted(calls, 'call')}; nothing was sent",
+            f"a person adds --cloud-calls {rows}",
+        )
+
+
 @engine.command()
 @click.argument("file", required=False)
 @click.option("--reset", is_flag=True, help="Forget your calibration.")
 @provider_option
 @model_option
-@allow_cloud_option
+@allow_cloud_options
 @json_option
 def calibrate(file: str | None, reset: bool, as_json: bool, **settings: Any) -> None:
     """Fit the confidences to your own labelled rows.
@@ -191,7 +224,10 @@ def calibrate(file: str | None, reset: bool, as_json: bool, **settings: Any) -> 
         forget_fits()
         say_result({"fits": {}}, as_json, "the calibration is as shipped")
         return
-    fitted = labelled.calibrate(DecisionEngine(**settings).leanings, file)
+    answering = command_engine(**settings)
+    if answering.allow_cloud and os.path.isfile(file):
+        _require_a_call_for_each_row(answering, file)
+    fitted = labelled.calibrate(answering.leanings, file)
     for note in fitted["notes"]:
         tell(f"note: {note}", "warn")
     lines = [
@@ -203,12 +239,12 @@ def calibrate(file: str | None, reset: bool, as_json: bool, **settings: Any) -> 
 
 
 @engine.command()
-@allow_cloud_option
-def panel(allow_cloud: bool) -> None:
+@allow_cloud_options
+def panel(allow_cloud: bool, cloud_calls: int) -> None:
     """Choose the provider, model, device and thresholds on one screen, and try a question."""
     require_extra("panel")
     if not sys.stdin.isatty() or not sys.stdout.isatty():
         raise VerdictError("the panel needs a terminal", "git verdict engine config")
     from gitverdict.cli.local.panel import Panel
 
-    Panel(allow_cloud).run()
+    Panel(Consent(CLOUD_PROVIDERS if allow_cloud else (), cloud_calls)).run()

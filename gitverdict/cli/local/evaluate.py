@@ -5,12 +5,18 @@ from typing import Any
 import click
 
 from gitverdict.cli.local import quick_evaluate, quick_skills
-from gitverdict.cli.local.engine_options import allow_cloud_option, jsonl_option, model_option, provider_option
+from gitverdict.cli.local.engine_options import allow_cloud_options, jsonl_option, model_option, provider_option
 from gitverdict.cli.local.quick_engine import command_engine, read_stdin
 from gitverdict.cli.local.requests import answer_lines, parse_request
 from gitverdict.cli.options import json_option
-from gitverdict.cli.output import say_result
-from gitverdict.text import decode
+from gitverdict.cli.output import say_result, tell
+from gitverdict.text import decode, one_line
+
+_WHERE_FIELDS = ("n", "options", "instructions", "state")
+
+
+def _described(options: tuple[str, ...]) -> dict[str, str]:
+    return dict(option.partition("=")[::2] for option in options)
 
 
 @click.command()
@@ -21,7 +27,7 @@ from gitverdict.text import decode
 @provider_option
 @model_option
 @click.option("--threshold", metavar="P", help="Abstain when the best option's probability is under P.")
-@allow_cloud_option
+@allow_cloud_options
 @json_option
 @jsonl_option
 def evaluate(
@@ -51,9 +57,8 @@ def evaluate(
         raise click.UsageError("--jsonl reads whole requests from stdin, so it takes no STATE or question")
     request = None
     if asked:
-        described = dict(option.partition("=")[::2] for option in options)
         kind = "choice" if options else "score" if levels else "noul"
-        question = {"type": kind, "instructions": ask, "criteria": described or list(levels) or None}
+        question = {"type": kind, "instructions": ask, "criteria": _described(options) or list(levels) or None}
         text = decode(read_stdin("state", "give it as an argument, or on stdin")) if state is None else state
         request = {"state": text, "questions": {"answer": question}}
     elif state is not None:
@@ -65,11 +70,22 @@ def evaluate(
 
 @click.command()
 @click.argument("n", type=int, required=False)
+@click.option("--option", "options", multiple=True, metavar="LABEL[=WHEN]", help="An option, in place of N. Repeat it.")
+@click.option("--ask", metavar="QUESTION", help="The question that the options answer.")
+@click.option("--state", metavar="TEXT", help="What to choose by.")
 @provider_option
-@allow_cloud_option
+@allow_cloud_options
 @json_option
 @jsonl_option
-def where(n: int | None, provider: str | None, allow_cloud: bool, as_json: bool, jsonl: bool) -> int:
+def where(
+    n: int | None,
+    options: tuple[str, ...],
+    ask: str | None,
+    state: str | None,
+    as_json: bool,
+    jsonl: bool,
+    **settings: Any,
+) -> int:
     """Say how a choice among N options is answered.
 
     \b
@@ -77,12 +93,27 @@ def where(n: int | None, provider: str | None, allow_cloud: bool, as_json: bool,
     tournament  in rounds, on this machine
     ask         the provider is a cloud, and a person must agree first
     cloud       in one call to the provider
+
+    Given the options, and --state or --ask, it also makes the choice. Without N or options it reads
+    {"n"} or {"options", "instructions", "state"} from stdin.
     """
-    engine = command_engine(provider=provider, allow_cloud=allow_cloud)
+    if (ask or state) and not options:
+        raise click.UsageError("there is nothing to choose among: add --option")
+    if jsonl and options:
+        raise click.UsageError("--jsonl reads whole requests from stdin, so it takes no --option")
+    engine = command_engine(**settings)
     if jsonl:
-        return answer_lines(engine.where, ("n",))
-    route = engine.where(parse_request(read_stdin("number", "git verdict where 20"), ("n",))["n"] if n is None else n)
-    say_result(route, as_json, f"{route['mode']}: {route['reason']}")
+        return answer_lines(engine.where, _WHERE_FIELDS, any_will_do=True)
+    if n is None and not options:
+        request = parse_request(read_stdin("number", "git verdict where 20"), _WHERE_FIELDS, any_will_do=True)
+        route = engine.where(**request)
+    else:
+        route = engine.where(n, _described(options) or None, ask or "", state)
+    for note in route.get("notes", ()):
+        tell(f"note: {note}", "warn")
+    chosen = route.get("choice") and f"{route['choice']} (confidence {route['confidence']:.2f})"
+    choice = [one_line(f"choice: {chosen or 'none'}")] * ("choice" in route)
+    say_result(route, as_json, f"{route['mode']}: {route['reason']}", *choice)
     return 0
 
 

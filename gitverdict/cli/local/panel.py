@@ -1,7 +1,7 @@
 """The engine's control panel, a Textual screen."""
 
 from collections.abc import Callable
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual.app import App, ComposeResult
 from textual.binding import BindingType
@@ -9,7 +9,8 @@ from textual.containers import Grid, Horizontal, VerticalScroll
 from textual.widgets import Button, Footer, Input, Label, Select, Static
 
 from gitverdict.errors import VerdictError
-from gitverdict.local.engine import control, health
+from gitverdict.local.engine import control, inspection
+from gitverdict.local.engine.consent import Consent
 from gitverdict.local.engine.core import DecisionEngine
 from gitverdict.local.engine.setup import SAMPLE_STATE
 from gitverdict.local.settings import read_settings, write_settings
@@ -38,9 +39,9 @@ class Panel(App[None]):
     #result { margin-top: 1; }
     """
 
-    def __init__(self, allow_cloud: bool = False) -> None:
+    def __init__(self, consent: Consent | None = None) -> None:
         super().__init__()
-        self._allow_cloud = allow_cloud
+        self._consent = consent or Consent()
         self._saved = read_settings()
         self._provider = self._saved.provider
 
@@ -86,7 +87,7 @@ class Panel(App[None]):
     def _typed(self, name: str) -> str:
         return self.query_one(f"#{name}", Input).value
 
-    def _chosen(self) -> dict[str, object]:
+    def _chosen(self) -> dict[str, Any]:
         chosen: dict[str, object] = {name: self.query_one(f"#{name}", Select).value for name in _LISTS}
         return chosen | {name: self._typed(name) for name in _TYPED}
 
@@ -100,7 +101,7 @@ class Panel(App[None]):
         }
 
         def ask() -> str:
-            engine = DecisionEngine(allow_cloud=self._allow_cloud, use_daemon=True, **chosen)
+            engine = DecisionEngine(allow_cloud=self._consent, use_daemon=True, **chosen)
             answer = engine.evaluate(state, {"trial": question})
             decision = answer["decisions"]["trial"]
             likeliest = sorted(decision["distribution"].items(), key=lambda option: -option[1])[:8]
@@ -144,11 +145,11 @@ class Panel(App[None]):
         self.run_worker(work, thread=True)
 
     def _status_line(self) -> str:
-        found = health.status(self._saved)
+        found = inspection.status(self._saved)
         on_disk = ", ".join(role for role, model in found["models"].items() if model["path"]) or "none"
         return (
             f"daemon: {'running' if found['running'] else 'not running'}   models on disk: {on_disk}   "
-            f"cloud: {'allowed' if self._allow_cloud else 'not allowed'}"
+            f"cloud: {'allowed' if any(map(self._consent.left, self._consent.providers)) else 'not allowed'}"
         )
 
     def _show(self, name: str, text: str) -> None:

@@ -9,17 +9,20 @@ from typing import Any
 
 from gitverdict.cli.output import tell
 from gitverdict.errors import VerdictError
+from gitverdict.local.engine.consent import CLOUD_CALLS, Consent
 from gitverdict.local.engine.core import DecisionEngine
+from gitverdict.settings.table import CLOUD_PROVIDERS
 
 MOST_REQUEST_BYTES = 8 << 20
 
 
-def command_engine(*, allow_cloud: bool = False, **settings: object) -> DecisionEngine:
+def command_engine(*, allow_cloud: bool = False, cloud_calls: int = CLOUD_CALLS, **settings: Any) -> DecisionEngine:
     # Our matrices are tiny, and starting a thread for each core would only slow numpy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Searching the libraries' objects for garbage, only to exit, would take longer than an answer.
     atexit.register(gc.freeze)
-    return DecisionEngine(allow_cloud=allow_cloud, use_daemon=True, **settings)
+    consent = Consent(CLOUD_PROVIDERS if allow_cloud else (), cloud_calls)  # a run has only one provider
+    return DecisionEngine(allow_cloud=consent, use_daemon=True, **settings)
 
 
 def telling_notes(answer: Callable[..., Any]) -> Callable[..., Any]:

@@ -5,15 +5,15 @@ import sys
 
 import click
 
-from gitverdict.cli.local.engine_options import allow_cloud_option
+from gitverdict.cli.local.engine_options import allow_cloud_options
 from gitverdict.cli.options import repo_option
 from gitverdict.cli.output import say_json
 from gitverdict.system.extras import require_extra
 
 
 @click.command()
-@allow_cloud_option
-def bridge(allow_cloud: bool) -> None:
+@allow_cloud_options
+def bridge(allow_cloud: bool, cloud_calls: int) -> None:
     """Serve the local judgments as JSON Lines on stdin and stdout.
 
     \b
@@ -21,13 +21,14 @@ def bridge(allow_cloud: bool) -> None:
     Out:  {"id": 1, "ok": true, "result": {...}}
           {"id": 1, "ok": false, "error": {"type", "message", "next"}}
 
-    The methods are shield, triage, subagent, skills, evaluate and where, and for the engine init, start, stop,
-    status, config, test, doctor, ping and shutdown. A bad line gets an error, and the next is served.
+    The methods are shield, triage, subagent, skills, evaluate, where and referee, and for the engine plan, init,
+    probe, warm, start, stop, status, config, test, doctor, ping and shutdown. A bad line gets an error, and the
+    next is served.
     """
     from gitverdict.integrations.bridge import replies
     from gitverdict.local.engine.shared import serving
 
-    with serving(allow_cloud=allow_cloud):
+    with serving(allow_cloud=allow_cloud, cloud_calls=cloud_calls):
         for reply in replies(sys.stdin.buffer):
             say_json(reply)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from gitverdict import __version__
 from gitverdict.errors import VerdictError
+from gitverdict.local.engine.consent import ConsentNeeded
 from gitverdict.system import sockets
 from gitverdict.system.folders import cache_folder
 
@@ -42,5 +43,5 @@ def ask_daemon(method: str, **params: Any) -> Any:
     except (OSError, ValueError, TypeError, RecursionError):
         return None
     if "error" in reply:
-        raise VerdictError(*reply["error"])
+        raise (ConsentNeeded if reply["consent_needed"] else VerdictError)(*reply["error"])
     return reply["result"]

@@ -12,6 +12,7 @@ from gitverdict.errors import VerdictError
 from gitverdict.git.calls import outside_environment
 from gitverdict.local.encoders.store import require_runtime
 from gitverdict.local.engine.client import ask_daemon, daemon_file, daemon_socket
+from gitverdict.local.engine.consent import CLOUD_CALLS
 from gitverdict.local.engine.setup import download, needed_models
 from gitverdict.local.settings import EngineSettings
 from gitverdict.settings.table import CLOUD_PROVIDERS
@@ -39,7 +40,9 @@ def _within(seconds: float, happened: Callable[[], object]) -> bool:
     return True
 
 
-def start_daemon(settings: EngineSettings, *, allow_cloud: bool = False) -> dict[str, Any]:
+def start_daemon(
+    settings: EngineSettings, *, allow_cloud: bool = False, cloud_calls: int = CLOUD_CALLS
+) -> dict[str, Any]:
     """Return once it answers. One that is outdated or stuck, or lacks the consent now given, is replaced."""
     consent = settings.provider if allow_cloud and settings.provider in CLOUD_PROVIDERS else None
     if needed_models(settings):
@@ -49,10 +52,12 @@ def start_daemon(settings: EngineSettings, *, allow_cloud: bool = False) -> dict
     sockets.make_private_folder(os.path.dirname(daemon_file()))
     with locked(daemon_file("starting")):
         running = ask_daemon("status")
-        if running and consent in (None, running["cloud_consent"]):
+        if running and (
+            not consent or (consent, cloud_calls) == (running["cloud_consent"], running["cloud_calls_left"])
+        ):
             return {"started": False, **running}
         kill_daemon(force=True)
-        _spawn(settings, consent)
+        _spawn(settings, consent, cloud_calls)
         _within(_START_SECONDS, lambda: ask_daemon("status") or not is_running())
         if running := ask_daemon("status"):
             return {"started": True, **running}
@@ -61,9 +66,9 @@ def start_daemon(settings: EngineSettings, *, allow_cloud: bool = False) -> dict
     raise VerdictError(f"the daemon did not start: {said}", "git verdict engine test")
 
 
-def _spawn(settings: EngineSettings, consent: str | None) -> None:
+def _spawn(settings: EngineSettings, consent: str | None, calls: int) -> None:
     # -P: a folder's own files must not stand in for our modules.
-    argv = [sys.executable, "-P", "-m", _MODULE, json.dumps(settings._asdict()), consent or ""]
+    argv = [sys.executable, "-P", "-m", _MODULE, json.dumps(settings._asdict()), consent or "", str(calls)]
     with locked_if_free(daemon_file("lock")) as lock:
         if lock is not None:
             Path(daemon_file("log")).write_bytes(b"")

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from gitverdict.errors import VerdictError
-from gitverdict.local.answers import CatalogSource, Evaluation, Route, Shortlist
+from gitverdict.local.answers import CatalogSource, Evaluation, Options, Route, Shortlist
 from gitverdict.local.engine.client import ask_daemon
-from gitverdict.local.settings import read_settings
+from gitverdict.local.engine.consent import CLOUD_CALLS, FOR_AN_ENGINE, Consent
+from gitverdict.local.settings import EngineSettings, read_settings, setting_name, write_settings
 from gitverdict.settings.table import CLOUD_PROVIDERS
 
 if TYPE_CHECKING:
@@ -23,27 +24,41 @@ if TYPE_CHECKING:
 _MOST_TASK_CHARACTERS = 1 << 20
 
 
-class ConsentNeeded(VerdictError):
-    kind = "consent_needed"
-
-    def __init__(self, provider: str) -> None:
-        super().__init__(
-            f"the provider {provider} would send the state off this machine, and nobody has agreed to that",
-            "a person adds --allow-cloud for one run; or stay here: git verdict engine config provider local",
-        )
-
-
 class DecisionEngine:
     """Answers typed questions and shortlists skills. Safe to share between threads.
 
     Keyword arguments override the settings in git config: provider, model, device, threshold, margin, download and
-    folder. A cloud provider is called only with `allow_cloud=True`. With `use_daemon=True` a running daemon answers.
+    folder. A cloud provider is called only with `allow_cloud=True`, and at most `cloud_calls` times. With
+    `use_daemon=True` a running daemon answers.
     """
 
-    def __init__(self, *, allow_cloud: bool = False, use_daemon: bool = False, **settings: object) -> None:
+    def __init__(
+        self,
+        *,
+        allow_cloud: bool | Consent = False,
+        cloud_calls: int = CLOUD_CALLS,
+        use_daemon: bool = False,
+        **settings: object,
+    ) -> None:
         self.settings = read_settings().changed(settings)
-        self.allow_cloud = allow_cloud is True
+        self._overrides = {setting_name(name): value for name, value in settings.items()}
+        agreed = [self.settings.provider] * (allow_cloud is True)
+        self.consent = allow_cloud if isinstance(allow_cloud, Consent) else Consent(agreed, cloud_calls, FOR_AN_ENGINE)
         self._use_daemon = use_daemon
+        self._warming: Future[None] | None = None
+
+    @property
+    def allow_cloud(self) -> bool:
+        return self.consent.left(self.settings.provider) > 0
+
+    def varied(self, **settings: object) -> DecisionEngine:
+        """Another engine, which draws on the same consent."""
+        from copy import copy
+
+        other = copy(self)
+        other.settings = self.settings.changed(settings)
+        vars(other).pop("models", None)
+        return other
 
     @cached_property
     def models(self) -> LoadedModels:
@@ -69,7 +84,7 @@ class DecisionEngine:
         from concurrent.futures import ThreadPoolExecutor
 
         pool = ThreadPoolExecutor(1)
-        started = pool.submit(self.start)
+        self._warming = started = pool.submit(self.start)
         pool.shutdown(wait=False)
         return started
 
@@ -77,6 +92,7 @@ class DecisionEngine:
         """Free the models' memory. A later question loads them again."""
         from gitverdict.local.engine.setup import release_models
 
+        self._warming = None
         vars(self).pop("models", None)
         release_models()
 
@@ -87,31 +103,83 @@ class DecisionEngine:
     def __exit__(self, *_: object) -> None:
         self.stop()
 
+    def status(self) -> dict[str, Any]:
+        """The settings, the models on disk and in memory, the daemon, and the cloud calls that are left."""
+        from gitverdict.local.encoders.loaded import loaded_models
+        from gitverdict.local.engine.inspection import status
+
+        started = self._warming
+        warming = started is not None and not started.done()
+        error = started.exception() if started and not warming else None
+        return status(self.settings) | {
+            "loaded": loaded_models(),
+            "warming": warming,
+            "warmup_error": str(error) if error else None,
+            "cloud_calls_left": self.consent.left(self.settings.provider),
+        }
+
+    def doctor(self) -> dict[str, Any]:
+        """Check the provider, the calibration and the daemon. It downloads nothing and calls no cloud."""
+        from gitverdict.local.engine.inspection import OTHER_CHECKS, check_provider, diagnose
+
+        return diagnose({"provider": partial(check_provider, self.settings, self.start), **OTHER_CHECKS})
+
+    def test(self) -> dict[str, Any]:
+        """Ask one question whose answer is known."""
+        from gitverdict.local.engine.setup import self_test
+
+        return self_test(self.evaluate)
+
+    def plan(self) -> dict[str, Any]:
+        """What `initialize()` would download."""
+        from gitverdict.local.engine.inspection import plan
+
+        return plan(self.settings)
+
+    def probe(self) -> dict[str, Any]:
+        """Time the base model on each device, and recommend one. It changes no setting."""
+        from gitverdict.local.engine.inspection import probe
+
+        return probe(lambda device: self.varied(provider="local", model="base", device=device)._evaluate_here)
+
+    def configure(self, **changes: object) -> dict[str, Any]:
+        """Save settings in the user's git config and use them from now on; None unsets one. Returns `status()`."""
+        changes = {setting_name(name): value for name, value in changes.items()}
+        overrides = self._overrides | changes
+        if self.settings.changed(changes).provider != self.settings.provider or changes.get("provider", "") is None:
+            overrides["model"] = changes.get("model")
+        self.settings = write_settings(changes).changed(overrides)
+        self._overrides, self._warming = overrides, None
+        vars(self).pop("models", None)
+        return self.status()
+
     def _from_daemon(self, method: str, **params: Any) -> Any:
         return ask_daemon(method, settings=self.settings._asdict(), **params) if self._use_daemon else None
 
     def evaluate(self, state: Any, questions: Any) -> Evaluation:
         """See `gitverdict.evaluate`."""
-        own_call = self.allow_cloud and self.settings.provider in CLOUD_PROVIDERS
         answered: Evaluation | None = (
-            None if own_call else self._from_daemon("evaluate", state=state, questions=questions)
+            None if self.allow_cloud else self._from_daemon("evaluate", state=state, questions=questions)
         )
         return answered or self._evaluate_here(state, questions)
 
     def _evaluate_here(self, state: Any, questions: Any) -> Evaluation:
         from gitverdict.local.evaluate.answering import answer
 
-        return answer(self.leanings, self.settings, state, questions)
+        settings = self.settings  # read once, as another thread may be in `configure`
+        return answer(partial(self.leanings, settings=settings), settings, state, questions)
 
-    def leanings(self, state: Any, questions: Mapping[str, Question]) -> dict[str, Leaning]:
+    def leanings(
+        self, state: Any, questions: Mapping[str, Question], settings: EngineSettings | None = None
+    ) -> dict[str, Leaning]:
         """From the provider that the settings name. No provider ever stands in for another."""
-        provider = self.settings.provider
+        settings = settings or self.settings
+        provider = settings.provider
         if provider in CLOUD_PROVIDERS:
-            if not self.allow_cloud:
-                raise ConsentNeeded(provider)
+            self.consent.require(provider)
             from gitverdict.local.evaluate.cloud import ask_cloud
 
-            return ask_cloud(provider, self.settings.model, state, questions)
+            return ask_cloud(provider, settings.model, state, questions, partial(self.consent.spend, provider))
         if provider == "laya":
             from gitverdict.local.encoders.store import LAYA
             from gitverdict.local.evaluate.laya import Laya
@@ -124,12 +192,14 @@ class DecisionEngine:
         backend = (AccurateBackend if self.settings.model == "accurate" else LocalBackend)(self.models, state)
         return {name: backend.lean(question) for name, question in questions.items()}
 
-    def where(self, n: int) -> Route:
+    def where(self, n: int | None = None, options: Options = None, instructions: str = "", state: Any = None) -> Route:
         """See `gitverdict.where`."""
-        from gitverdict.local.evaluate.answering import route
+        from gitverdict.local.evaluate.answering import choose, route
 
         daemon = (ask_daemon("status") if self._use_daemon else None) or {}
-        return route(n, self.settings, self.allow_cloud or daemon.get("cloud_consent") == self.settings.provider)
+        by_daemon = daemon.get("cloud_consent") == self.settings.provider and daemon["cloud_calls_left"] > 0
+        route_of = partial(route, settings=self.settings, consent=self.allow_cloud or by_daemon)
+        return route_of(n) if options is None else choose(route_of, self.evaluate, n, options, instructions, state)
 
     def skills(self, task: str, catalog: CatalogSource = None, limit: int = 19) -> Shortlist:
         """See `gitverdict.skills`."""

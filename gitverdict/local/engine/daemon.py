@@ -1,4 +1,4 @@
-"""The daemon, which keeps the models warm: python -m gitverdict.local.engine.daemon SETTINGS CONSENT
+"""The daemon, which keeps the models warm: python -m gitverdict.local.engine.daemon SETTINGS CLOUD CALLS
 
 A connection gets a line that names the build, sends one request and gets one reply. Requests are never logged.
 """
@@ -17,6 +17,7 @@ from gitverdict import __version__
 from gitverdict.errors import VerdictError
 from gitverdict.local.encoders.loaded import DownloadNeeded, LoadedModels, loaded_models
 from gitverdict.local.engine.client import build, daemon_socket
+from gitverdict.local.engine.consent import FOR_A_DAEMON, Consent, ConsentNeeded
 from gitverdict.local.engine.core import DecisionEngine
 from gitverdict.local.settings import EngineSettings
 from gitverdict.settings.table import CLOUD_PROVIDERS
@@ -29,24 +30,25 @@ _TICK_SECONDS = 0.5
 class _ServingEngine(DecisionEngine):
     """With the settings of the command that asks, wherever that runs."""
 
-    def __init__(self, settings: EngineSettings, consent: str | None) -> None:
+    def __init__(self, settings: EngineSettings, consent: Consent) -> None:
         self.settings = settings
-        self.allow_cloud = settings.provider == consent
+        self.consent = consent
         self._use_daemon = False
         self.models = LoadedModels(settings, in_daemon=True)
 
 
 class Daemon:
-    def __init__(self, settings: EngineSettings, consent: str | None) -> None:
-        """`consent` is the one cloud provider that this daemon may call. No request can change it."""
+    def __init__(self, settings: EngineSettings, cloud: str | None, calls: int) -> None:
+        """`cloud` is the one provider that this daemon may call, so many times. No request can change either."""
         self._settings = settings
-        self._consent = consent
+        self._cloud = cloud
+        self._consent = Consent([cloud] if cloud else [], calls, FOR_A_DAEMON)
         self._build = build()
         self._path = daemon_socket()
         self._started = self._last_request = time.monotonic()
         self._requests = 0
         self._stopping = False
-        self._engine = lru_cache(maxsize=16)(partial(_ServingEngine, consent=consent))
+        self._engine = lru_cache(maxsize=16)(partial(_ServingEngine, consent=self._consent))
 
     def serve(self) -> None:
         self._engine(self._settings).start()
@@ -79,7 +81,10 @@ class Daemon:
                 try:
                     reply = {"result": self._answer(request["method"], request.get("params", {}))}
                 except VerdictError as error:
-                    reply = {"error": [error.cause, error.next_step]}
+                    reply = {
+                        "error": [error.cause, error.next_step],
+                        "consent_needed": isinstance(error, ConsentNeeded),
+                    }
                 connection.sendall(json.dumps(reply).encode() + b"\n")
         except Exception as error:  # the caller meets the same fault in its own process, and reports it there
             print(f"a request failed: {type(error).__name__}", file=sys.stderr)
@@ -95,10 +100,12 @@ class Daemon:
                 "uptime_seconds": round(time.monotonic() - self._started),
                 "requests": self._requests,
                 "loaded": loaded_models(),
-                "cloud_consent": self._consent,
+                "cloud_consent": self._cloud,
+                "cloud_calls_left": self._consent.left(self._cloud or ""),
             }
         engine = self._engine(EngineSettings(**params.pop("settings")))
-        if method == "evaluate" and engine.settings.provider in CLOUD_PROVIDERS and not engine.allow_cloud:
+        provider = engine.settings.provider
+        if method == "evaluate" and provider in CLOUD_PROVIDERS and provider != self._cloud:
             return None
         self._requests += 1
         try:
@@ -109,10 +116,10 @@ class Daemon:
             self._last_request = time.monotonic()
 
 
-def main(settings: str, consent: str) -> None:
+def main(settings: str, cloud: str, calls: str) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     try:
-        Daemon(EngineSettings(**json.loads(settings)), consent or None).serve()
+        Daemon(EngineSettings(**json.loads(settings)), cloud or None, int(calls)).serve()
     except VerdictError as error:
         sys.exit(error.cause)
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from gitverdict.local.answers import CatalogSource, Evaluation, Route, Shortlist
+from gitverdict.local.answers import CatalogSource, Evaluation, Options, Route, Shortlist
+from gitverdict.local.engine.consent import CLOUD_CALLS, Consent
 from gitverdict.local.engine.core import DecisionEngine
 from gitverdict.local.settings import read_settings
 
@@ -13,7 +14,7 @@ from gitverdict.local.settings import read_settings
 class _Sharing:
     """The engine behind the plain functions, made on first use so that a bad setting only stops what needs it."""
 
-    def __init__(self, use_daemon: bool = False, consent: str | None = None) -> None:
+    def __init__(self, use_daemon: bool = False, consent: Consent | bool = False) -> None:
         self._use_daemon = use_daemon
         self._consent = consent
         self._made: tuple[object, DecisionEngine] | None = None
@@ -21,9 +22,10 @@ class _Sharing:
     def engine(self, renew: bool) -> DecisionEngine:
         place = (os.getcwd(), os.environ.get("HOME"))
         if renew or self._made is None or self._made[0] != place:
-            engine = DecisionEngine(use_daemon=self._use_daemon)
-            engine.allow_cloud = engine.settings.provider == self._consent
-            self._made = (place, engine)
+            engine = DecisionEngine(allow_cloud=self._consent, use_daemon=self._use_daemon)
+            # One with the same settings stays, as it may be warming up.
+            if self._made is None or (self._made[0], self._made[1].settings) != (place, engine.settings):
+                self._made = (place, engine)
         return self._made[1]
 
 
@@ -36,9 +38,10 @@ def shared_engine(*, renew: bool = False) -> DecisionEngine:
 
 
 @contextmanager
-def serving(*, allow_cloud: bool = False) -> Iterator[None]:
+def serving(*, allow_cloud: bool = False, cloud_calls: int = CLOUD_CALLS) -> Iterator[None]:
     """For a server: the plain functions use the daemon when it is up. Consent covers only the provider now set."""
-    _sharing.append(_Sharing(use_daemon=True, consent=read_settings().provider if allow_cloud else None))
+    consent = Consent([read_settings().provider] if allow_cloud else [], cloud_calls)
+    _sharing.append(_Sharing(use_daemon=True, consent=consent))
     try:
         yield
     finally:
@@ -55,9 +58,12 @@ def evaluate(state: Any, questions: dict[str, Any]) -> Evaluation:
     return shared_engine().evaluate(state, questions)
 
 
-def where(n: int) -> Route:
-    """Say how a choice among n options would be answered: local, tournament, ask or cloud."""
-    return shared_engine().where(n)
+def where(n: int | None = None, options: Options = None, instructions: str = "", state: Any = None) -> Route:
+    """Say how a choice among n options, or among `options`, would be answered: local, tournament, ask or cloud.
+
+    Given options and a state or instructions, it also makes the choice, unless the mode is ask.
+    """
+    return shared_engine().where(n, options, instructions, state)
 
 
 def skills(task: str, catalog: CatalogSource = None, limit: int = 19) -> Shortlist:

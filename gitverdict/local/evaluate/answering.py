@@ -1,5 +1,6 @@
 """One request: checked, put to a provider and decided."""
 
+from collections.abc import Callable
 from typing import Any
 
 from gitverdict.errors import VerdictError
@@ -10,6 +11,10 @@ from gitverdict.local.evaluate.rounds import CAP
 from gitverdict.local.evaluate.verdicts import Provider, decide
 from gitverdict.local.settings import EngineSettings
 from gitverdict.settings.table import CLOUD_PROVIDERS
+
+
+class _NothingToRoute(VerdictError):
+    kind = "invalid_params"
 
 
 def answer(provider: Provider, settings: EngineSettings, state: Any, questions: Any) -> Evaluation:
@@ -33,6 +38,8 @@ def answer(provider: Provider, settings: EngineSettings, state: Any, questions: 
 
 
 def route(options: Any, settings: EngineSettings, consent: bool) -> Route:
+    if options is None:
+        raise _NothingToRoute("there is neither a number n nor a list of options", "git verdict where 20")
     if isinstance(options, bool) or not isinstance(options, int) or not 2 <= options <= MOST_OPTIONS:
         raise VerdictError(
             f"a choice has from 2 to {MOST_OPTIONS} options, not {options!r}",
@@ -49,3 +56,38 @@ def route(options: Any, settings: EngineSettings, consent: bool) -> Route:
         return {"mode": "tournament", "provider": provider, "rounds": 2, "reason": reason}
     reason = f"all {options} are weighed at once on this machine"
     return {"mode": "local", "provider": provider, "rounds": 1, "reason": reason}
+
+
+def choose(
+    route_of: Callable[[int], Route],
+    evaluate: Callable[[Any, Any], Evaluation],
+    count: int | None,
+    options: Any,
+    instructions: Any,
+    state: Any,
+) -> Route:
+    """The route for these options and, given something to choose by, the choice that it leads to."""
+    if isinstance(options, list | tuple):
+        options = list({repr(option): option for option in options}.values())
+    elif not isinstance(options, dict):
+        raise VerdictError("the options are not a list", 'give ["a", "b"], or {"a": "when it applies", "b": ...}')
+    if count not in (None, len(options)):
+        raise VerdictError(f"n is {count!r}, but there are {len(options)} different options", "leave n out")
+    found = route_of(len(options))
+    if not state and not instructions:
+        return found
+    if found["mode"] == "ask":
+        return {**found, "choice": None}
+    # With no state, the instructions are all that there is to choose by.
+    question = {"type": "choice", "instructions": instructions if state else "", "criteria": options}
+    answered = evaluate(state or instructions, {"where": question})
+    decision = answered["decisions"]["where"]
+    why_none = [decision["reason"]] if "reason" in decision else []
+    return {
+        **found,
+        "choice": decision["choice"],
+        "confidence": decision["confidence"],
+        "distribution": decision["distribution"],
+        "model": decision["model"],
+        "notes": list(dict.fromkeys([*answered["notes"], *why_none])),
+    }

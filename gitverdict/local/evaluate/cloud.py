@@ -2,8 +2,10 @@
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
+
+import httpx2
 
 from gitverdict.errors import VerdictError
 from gitverdict.local.evaluate.questions import Question
@@ -23,7 +25,10 @@ class CloudError(VerdictError):
         super().__init__(f"{provider} {one_line(without_keys(fault.replace(key, '[key]')))[:400]}", _NEXT_STEP)
 
 
-def ask_cloud(provider: str, model: str, state: Any, questions: Mapping[str, Question]) -> dict[str, Leaning]:
+def ask_cloud(
+    provider: str, model: str, state: Any, questions: Mapping[str, Question], spend: Callable[[], None]
+) -> dict[str, Leaning]:
+    """`spend` is called before each request, an SDK's retries included, and raises to stop it."""
     key = cloud_key(provider)
     model = _DEFAULT_MODELS[provider] if model == "auto" else model
     body = {
@@ -31,7 +36,11 @@ def ask_cloud(provider: str, model: str, state: Any, questions: Mapping[str, Que
         "state": state,
         "questions": {name: _wire(question) for name, question in questions.items()},
     }
-    reply = (_ask_typesafe if provider == "typesafe" else _ask_openrouter)(body, key)
+    try:
+        with httpx2.Client(timeout=_SECONDS, event_hooks={"request": [lambda _: spend()]}) as http:
+            reply = (_ask_typesafe if provider == "typesafe" else _ask_openrouter)(http, body, key)
+    except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, RecursionError) as error:
+        raise CloudError(provider, f"did not answer: {error}", key) from None
     answers = reply.get("answers") if isinstance(reply, dict) else None
     if not isinstance(answers, dict):
         raise CloudError(provider, "sent no answers", key)
@@ -57,31 +66,24 @@ def _wire(question: Question) -> dict[str, Any]:
     return wire
 
 
-def _ask_typesafe(body: dict[str, Any], key: str) -> Any:
+def _ask_typesafe(http: httpx2.Client, body: dict[str, Any], key: str) -> Any:
     require_extra("typesafe")
     from typesafe_sdk import TypeSafeClient, TypeSafeError
 
     try:
-        with TypeSafeClient(api_key=key, timeout=_SECONDS, compression=False) as client:
+        with TypeSafeClient(api_key=key, timeout=_SECONDS, compression=False, http_client=http) as client:
             return client.system_one(body["state"], body["questions"], model=body["model"]).model_dump(mode="json")
-    except (TypeSafeError, ValueError) as error:
+    except TypeSafeError as error:
         raise CloudError("typesafe", f"did not answer: {error}", key) from None
 
 
-def _ask_openrouter(body: dict[str, Any], key: str) -> Any:
-    import httpx2
-
+def _ask_openrouter(http: httpx2.Client, body: dict[str, Any], key: str) -> Any:
     # The variable usually names the chat API, and decisions lie beside that.
     base = (os.environ.get("OPENROUTER_BASE_URL") or "https://openrouter.ai").rstrip("/").removesuffix("/api/v1")
-    try:
-        reply = httpx2.post(
-            f"{base}/api/alpha/decisions", json=body, headers={"Authorization": f"Bearer {key}"}, timeout=_SECONDS
-        )
-        if reply.status_code != 200:
-            raise CloudError("openrouter", f"answered with HTTP {reply.status_code}: {reply.text}", key)
-        return reply.json()
-    except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, RecursionError) as error:
-        raise CloudError("openrouter", f"did not answer: {error}", key) from None
+    reply = http.post(f"{base}/api/alpha/decisions", json=body, headers={"Authorization": f"Bearer {key}"})
+    if reply.status_code != 200:
+        raise CloudError("openrouter", f"answered with HTTP {reply.status_code}: {reply.text}", key)
+    return reply.json()
 
 
 def _number(value: Any, most: float = 1) -> float:
