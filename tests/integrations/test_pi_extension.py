@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+from tests.support.engine import FAKE_KEY, base_files, loopback
+
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")
 
 HOST = """
@@ -82,6 +84,45 @@ def test_one_bridge_serves_every_tool_and_is_restarted(in_pi):
     assert.equal((await use("decision_where", { n: 3 })).mode, "local");
     assert.equal(bridges().length, 2);
     """)
+
+
+def test_a_cloud_is_called_after_a_yes_and_the_person_is_asked_again_after_twenty_calls(in_pi, sandbox, monkeypatch):
+    base_files()
+    sandbox.verdict("engine", "config", "provider", "openrouter")
+    with loopback() as cloud:
+        cloud.reply = {"answers": {"q": {"noul": 0.9}, "where": {"choice": "sales"}, "team": {"choice": "billing"}}}
+        for provider in ("OPENROUTER", "TYPESAFE"):
+            monkeypatch.setenv(f"{provider}_BASE_URL", cloud.url)
+            monkeypatch.setenv(f"{provider}_API_KEY", FAKE_KEY)
+        in_pi("""
+        const questions = { q: { type: "noul", instructions: "So?" } };
+        const ask = (state) => use("decision_evaluate", { state, questions });
+        const choose = () => use("decision_where", { options: ["refunds", "sales"], state: "I want my money back" });
+        ctx.hasUI = false;
+        await assert.rejects(ask("unasked"), /nobody has agreed/);
+        ctx.hasUI = true;
+        assert.equal((await use("decision_where", { n: 30 })).mode, "ask");
+        assert.equal(shown.length, 0);
+        await assert.rejects(ask("declined"), /said no/);
+        assert.deepEqual(await choose().then(({ provider, choice }) => [provider, choice]), ["local", "refunds"]);
+        assert.match(shown.splice(0)[1], /20 calls.*openrouter/);
+
+        approves = true;
+        await Promise.all(Array.from({ length: 19 }, () => ask("agreed")));
+        assert.equal((await choose()).choice, "sales");
+        assert.equal(shown.splice(0).length, 1);
+        assert.match(await decision("test"), /^info: passed: true/);
+        assert.equal(shown.splice(0).length, 1);
+
+        process.kill(bridges().at(-1), "SIGKILL");
+        const { execSync } = await import("node:child_process");
+        ui.confirm = async () => execSync("git config verdict-engine.provider typesafe") && true;
+        await assert.rejects(ask("switched"), /provider changed/);
+        ui.confirm = async (title) => assert.equal(title, "Allow typesafe?");
+        await assert.rejects(ask("declined"), /said no/);
+        """)
+    assert [seen["state"] for seen in cloud.seen[:20]] == ["agreed"] * 19 + ["I want my money back"]
+    assert len(cloud.seen) == 21
 
 
 def test_a_stuck_bridge_is_cancelled_and_one_that_keeps_dying_is_reported(in_pi):

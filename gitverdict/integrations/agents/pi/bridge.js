@@ -1,6 +1,7 @@
 // One `git verdict bridge` process, started on first use and again after it ends.
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
+import { withConsent } from "./consent.js";
 
 class Ended extends Error {}
 
@@ -15,15 +16,21 @@ export class Bridge {
   }
 
   // Calls take turns, as the process answers them, so that stopping one harms no other.
+  // With `options.ui`, the person is asked when a call needs a cloud.
   call(method, params, options) {
-    const turn = this.#queue.then(async () => {
+    const send = async (method, params) => {
       try {
         return await this.#send(method, params, options);
       } catch (error) {
         if (!(error instanceof Ended)) throw error;
         return await this.#send(method, params, options); // every method can be repeated
       }
-    });
+    };
+    const restart = (flags) => {
+      this.stop();
+      this.#running = this.#start(options.cwd, flags);
+    };
+    const turn = this.#queue.then(() => withConsent(method, params, options, { send, restart, stop: () => this.stop() }));
     this.#queue = turn.catch(() => {});
     return turn;
   }
@@ -56,8 +63,8 @@ export class Bridge {
     });
   }
 
-  #start(cwd) {
-    const child = spawn(this.#program, ["bridge"], { cwd });
+  #start(cwd, flags = []) {
+    const child = spawn(this.#program, ["bridge", ...flags], { cwd });
     const running = { child, cwd, said: "", waiting: undefined };
     const end = (error) => {
       if (this.#running === running) this.stop(error);
@@ -69,12 +76,16 @@ export class Bridge {
     createInterface({ input: child.stdout }).on("line", (line) => {
       const reply = parsed(line);
       if (reply?.ok === true) running.waiting?.settle(undefined, reply.result);
-      else if (reply?.ok === false) running.waiting?.settle(new Error(`${reply.error.message}\nnext: ${reply.error.next}`));
+      else if (reply?.ok === false) running.waiting?.settle(failure(reply.error));
     });
     // An idle bridge must not keep Pi alive; a call's timer does that. The bridge ends when its input does.
     for (const handle of [child, child.stdin, child.stdout, child.stderr]) handle.unref?.();
     return running;
   }
+}
+
+function failure({ type, message, next }) {
+  return Object.assign(new Error(`${message}\nnext: ${next}`), { type });
 }
 
 function parsed(line) {

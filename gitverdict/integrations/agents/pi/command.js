@@ -18,13 +18,15 @@ const SECONDS = 3600; // init may download gigabytes
 
 export function decisionCommand(program, bridge) {
   async function run(action, words, ctx) {
+    if (action === "help") return USAGE;
     if (!Object.hasOwn(ACTIONS, action)) throw new Error(USAGE);
     if (action === "panel") {
       await showPanel(program, ctx);
       bridge.stop(); // the next one reads the new settings
       return "the panel is closed";
     }
-    const result = await bridge.call(action, paramsOf(action, words), { cwd: ctx.cwd, seconds: SECONDS });
+    const ui = ctx.hasUI && ctx.ui;
+    const result = await bridge.call(action, paramsOf(action, words), { cwd: ctx.cwd, ui, seconds: SECONDS });
     if (action === "stop") bridge.stop();
     const text = lines(result).join("\n");
     if (result.passed === false || result.healthy === false) throw new Error(text);

@@ -28,7 +28,8 @@ export default function (pi) {
       description,
       parameters,
       async execute(_id, params, signal, _onUpdate, ctx) {
-        const result = await bridge.call(method, params, { cwd: ctx.cwd, signal, seconds: TOOL_SECONDS });
+        const ui = ctx.hasUI && ctx.ui;
+        const result = await bridge.call(method, params, { cwd: ctx.cwd, ui, signal, seconds: TOOL_SECONDS });
         return { content: [{ type: "text", text: JSON.stringify(result) }], details: result };
       },
     });
