@@ -21,7 +21,7 @@ def with_hunks(repo: Repo, files: Sequence[FileChange]) -> list[FileChange]:
     for file in files:
         old, new = file.old, file.new
         same_kind = old.mode == new.mode or not {old.mode, new.mode} & {SYMLINK, SUBMODULE}
-        if same_kind and old.content == new.content:
+        if file.withheld or (same_kind and old.content == new.content):
             continue
         if same_kind and old.content and new.content:
             to_compare.append(file)

@@ -62,6 +62,8 @@ class FileChange:
     new: Version
     conflicted: bool = False
     hunks: tuple[Hunk, ...] = ()  # filled in by `with_hunks`
+    withheld: str = ""  # why a reviewer is not shown its lines
+    summary: tuple[str, ...] = ()  # what stands in for them
 
     @cached_property
     def added(self) -> set[int]:
@@ -78,6 +80,8 @@ class FileChange:
 
     @cached_property
     def changed_bytes(self) -> int:
+        if self.withheld:
+            return sum(map(len, self.summary))
         old, new = self.old.content.split(b"\n"), self.new.content.split(b"\n")
         return sum(
             len(line) + 1

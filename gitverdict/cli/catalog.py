@@ -28,6 +28,7 @@ verdict = Program(
         },
         "Decide": {
             "decide": ("decisions.decide:decide", "Get one verdict and a plan for an idea"),
+            "accept": ("decisions.decide:accept", "Freeze a verdict that decide --propose gave"),
             "record": ("decisions.decide:record", "Freeze a decision of your own, with no model"),
             "plan": ("decisions.decide:plan", "Make the plan that a decision lacks"),
             "context": ("decisions.context:context", "Goals, constraints and preferences that inform verdicts"),

@@ -36,7 +36,7 @@ def quick(args: list[str]) -> int | None:
         from gitverdict.cli.gate.information import print_information
 
         return print_information(args[0], args[1:])
-    if len(args) > 1 and not args[0].startswith("-") and (os.path.exists(args[0]) or "--path" in args):
+    if len(args) > 1 and args[0] != "--repo" and (os.path.exists(args[0]) or "--path" in args):
         return _hook_line(_gate_line, args)
     return None
 
@@ -101,8 +101,7 @@ def _hook_line(line: "Callable[[list[str]], int]", args: list[str]) -> int:
 def _gate_line(args: list[str]) -> int:
     from gitverdict.policy import hook_lines
 
-    message_file, gate, *flags = args
-    entries = hook_lines.parse_flags(gate, flags)
+    message_file, gate, entries = hook_lines.parse_line(args)
     if os.environ.get(hook_lines.LIST_VARIABLE):
         # Another program reads this, so it must not be made printable.
         sys.stdout.buffer.write(os.fsencode(hook_lines.listing_line(gate, entries) + "\n"))

@@ -8,7 +8,8 @@ from pydantic import BaseModel, Field, StringConstraints, create_model, model_va
 from gitverdict.decisions.fields import NOT_BLANK, IdeaVerdict, Plan, Schema, schema_of
 
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-_IF_LEFT_OUT: dict[str, Any] = {"excluded": [], "constraints": [], "alternative": None, "risks": [], "dependencies": []}
+_EMPTY_IF_LEFT_OUT = ("excluded", "constraints", "cites", "risks", "dependencies")
+_IF_LEFT_OUT: dict[str, Any] = {"alternative": None} | {name: [] for name in _EMPTY_IF_LEFT_OUT}
 _BOUNDS = {"minimum": "ge", "maximum": "le", "minItems": "min_length", "maxLength": "max_length"}
 
 

@@ -1,45 +1,40 @@
-"""Asking for a verdict and its plan. A verdict that was paid for is never lost."""
+"""From an idea to a frozen decision, at once or by way of a proposal. A verdict that was paid for is never lost."""
 
 import hashlib
 import json
 import os
-import re
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
-from dataclasses import asdict
+from functools import partial
 from typing import Any
 
-from gitverdict.decisions.answers import PlanAnswer, VerdictAnswer
-from gitverdict.decisions.context import personal_context, read_context
+from gitverdict.decisions.asking import ask_plan, ask_verdict
 from gitverdict.decisions.documents import encode, parse_object
-from gitverdict.decisions.fields import Decision, Plan, as_decision, as_plan
+from gitverdict.decisions.fields import Decision, Plan, as_decision
 from gitverdict.decisions.freezing import SigningError, check_signing, freeze, log_frozen, unlogged
 from gitverdict.decisions.ledger import Ledger
 from gitverdict.decisions.progress import rejected
-from gitverdict.decisions.prompts import PLAN_SYSTEM, VERDICT_SYSTEM, plan_prompt, verdict_prompt
+from gitverdict.decisions.prompts import VERDICT_SYSTEM, verdict_prompt
+from gitverdict.decisions.proposals import Proposal, drop_proposal, keep_proposal, list_proposals, no_such_proposal
 from gitverdict.decisions.recording import (
     FreezeOptions,
     Unfinished,
     add_plan,
     fields_from_options,
     finish,
-    new_decision,
     plan_of_tasks,
     write_plans,
 )
-from gitverdict.decisions.secrets import refuse_secrets_in, with_texts
+from gitverdict.decisions.secrets import refuse_secrets_in
 from gitverdict.decisions.state import State, show
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
-from gitverdict.models.interface import Backend, Request
+from gitverdict.models.interface import Backend
 from gitverdict.models.select import NoBackend, decision_backend
-from gitverdict.secrets import redact
 from gitverdict.system.files import replace_file
 from gitverdict.system.folders import own_file
 
 MAX_IDEA = 50_000
-# Anything shorter, such as "low", turns up in an answer by chance.
-_SHORTEST_PRIVATE = 12
 
 Waiting = Callable[[str], AbstractContextManager[object]]
 
@@ -85,17 +80,82 @@ def decide(
     pending = own_file(repo.git_dir, f"verdict-{key[:16]}.json")
     if not (decision := _read_pending(pending)):
         with waiting(f"Asking {backend.model_for(model)} for a verdict"):
-            decision = _ask_verdict(repo, backend, model, question)
+            decision = ask_verdict(repo, backend, model, question)
         with suppress(OSError):
             replace_file(pending, encode(decision))
 
+    def forget() -> None:
+        with suppress(FileNotFoundError):
+            os.unlink(pending)
+
+    return _plan_and_freeze(repo, decision, lambda: backend, model, sign, options.commit, waiting, forget)
+
+
+def propose(
+    repo: Repo,
+    idea: str,
+    *,
+    context: str,
+    options: FreezeOptions,
+    waiting: Waiting,
+    provider: str | None = None,
+    model: str | None = None,
+) -> Proposal:
+    """One verdict, kept for `accept`. Nothing is frozen, and no plan is paid for."""
+    question = _question(repo, idea, context, options)
+    backend = _backend(repo, provider, 'git verdict record "what you decided"')
+    with waiting(f"Asking {backend.model_for(model)} for a verdict"):
+        return keep_proposal(repo, ask_verdict(repo, backend, model, question), provider, model)
+
+
+def accept(
+    repo: Repo,
+    id_prefix: str,
+    *,
+    options: FreezeOptions,
+    waiting: Waiting,
+    provider: str | None = None,
+    model: str | None = None,
+) -> State:
+    """Freeze a proposal's verdict as it is, with a plan. Again, it gives the same decision."""
+    ledger, kept = Ledger(repo), list_proposals(repo)
+    accepted = {str(each["metadata"].get("proposal", "")): at for at, each in ledger.decisions(ledger.ids).items()}
+    proposals = {proposal.id: proposal for proposal in kept}
+    named = [each for each in proposals | accepted if id_prefix and each.startswith(id_prefix.lower())]
+    if len(named) != 1:
+        raise no_such_proposal(id_prefix, kept)
+    if named[0] in accepted:
+        return show(repo, accepted[named[0]])
+    proposal = proposals[named[0]]
+    decision = proposal.decision.copy()
+    decision["metadata"] = decision["metadata"] | {"proposal": proposal.id}
+    fields_from_options(repo, FreezeOptions(supersedes=decision["supersedes"]))  # one may have been replaced since
+    if sign := options.signs(repo):
+        check_signing(repo)
+    model = model or (None if provider else proposal.model)
+    backend = partial(decision_backend, repo.settings, provider or proposal.provider, repo.root)
+    forget = partial(drop_proposal, repo, proposal)
+    return _plan_and_freeze(repo, decision, backend, model, sign, options.commit, waiting, forget)
+
+
+def _plan_and_freeze(
+    repo: Repo,
+    decision: Decision,
+    backend: Callable[[], Backend],
+    model: str | None,
+    sign: bool,
+    commit: bool,
+    waiting: Waiting,
+    forget: Callable[[], None],
+) -> State:
+    """`forget` drops the verdict from where it waited."""
     plan: Plan | None = None
     unplanned: Exception | None = None
     unsigned: Exception | None = None
     try:
         if decision["decision"] != "reject":
             with waiting(f"The verdict is '{decision['decision']}'. Asking for its plan"):
-                plan = _ask_plan(repo, backend, model, decision)
+                plan = ask_plan(repo, backend(), model, decision)
     except (VerdictError, OSError) as error:
         unplanned = error
     except KeyboardInterrupt:
@@ -104,9 +164,8 @@ def decide(
         (frozen,) = freeze(repo, [(decision, plan)], sign)
     except SigningError as error:
         (frozen,), unsigned = freeze(repo, [(decision, plan)]), VerdictError(error.cause, "")
-    with suppress(FileNotFoundError):
-        os.unlink(pending)
-    finish(repo, frozen, options.commit)
+    forget()
+    finish(repo, frozen, commit)
     if unsigned:
         raise Unfinished(frozen.id, "its tag is not signed", unsigned, "plan" if unplanned else "show")
     if unplanned:
@@ -118,37 +177,6 @@ def _read_pending(path: str) -> Decision | None:
     with suppress(OSError, ValueError), open(path, "rb") as file:
         return as_decision(parse_object(file.read(), path))
     return None
-
-
-def _ask_verdict(repo: Repo, backend: Backend, model: str | None, question: dict[str, Any]) -> Decision:
-    private = _private_phrases(repo, question)
-    answer = backend.ask(Request("verdict", VERDICT_SYSTEM, verdict_prompt(repo, question), VerdictAnswer, model))
-    verdict = with_texts(lambda text: _without(private, redact(text)), answer.value.model_dump())
-    metadata = {"provider": backend.name, "model": answer.model, "usage": asdict(answer.usage)}
-    return new_decision(verdict | question, source="model", **metadata)
-
-
-def _private_phrases(repo: Repo, question: dict[str, Any]) -> list[str]:
-    """The personal entries that nothing shared says already, longest first."""
-    personal, shared = (
-        [*context["goals"], *context["constraints"].values(), *context["preferences"].values()]
-        for context in (personal_context(repo), read_context(repo))
-    )
-    public = "\n".join([*shared, question["idea"], question["context"]]).casefold()
-    private = [redact(text) for text in personal if len(text) >= _SHORTEST_PRIVATE and text.casefold() not in public]
-    return sorted(private, key=len, reverse=True)
-
-
-def _without(phrases: Sequence[str], text: str) -> str:
-    """The model is told not to quote personal context. This is for when it does."""
-    return re.sub("|".join(map(re.escape, phrases)), "[personal]", text, flags=re.IGNORECASE) if phrases else text
-
-
-def _ask_plan(repo: Repo, backend: Backend, model: str | None, decision: Decision) -> Plan:
-    answer = backend.ask(Request("plan", PLAN_SYSTEM, plan_prompt(repo, decision), PlanAnswer, model))
-    plan = as_plan(with_texts(redact, answer.value.model_dump()))
-    encode(plan, indent=2)  # a plan too large to store must fail here, where the verdict survives it
-    return plan
 
 
 def complete_plan(
@@ -182,7 +210,7 @@ def complete_plan(
     elif not plan:
         backend = _backend(repo, provider, f'git verdict plan {decision_id} --task "the first task"')
         with waiting(f"Asking {backend.model_for(model)} for the plan"):
-            plan = _ask_plan(repo, backend, model, decision)
+            plan = ask_plan(repo, backend, model, decision)
         add_plan(repo, decision_id, plan)
     try:
         write_plans(repo, {decision_id: (decision["verdict_summary"], plan)}, commit)

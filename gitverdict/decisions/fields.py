@@ -67,6 +67,7 @@ class IdeaVerdict(TypedDict):
     confidence: Annotated[float | None, {"minimum": 0, "maximum": 1}, "Null where none was given."]
     scope: Annotated[DecisionScope, {"additionalProperties": False}]
     alternative: Alternative | None
+    cites: Annotated[list[str], "The files that the verdict rests on, each as PATH or PATH:LINE."]
 
 
 # Kept as it is read: other programs add keys of their own.
@@ -78,6 +79,8 @@ _METADATA = {
         "provider": {"type": "string"},
         "model": {"type": "string"},
         "usage": {"type": "object", "description": "Tokens and calls spent on the verdict."},
+        "commit": {"type": "string", "description": "The commit whose files the model could read."},
+        "proposal": {"type": "string", "description": "The id that the verdict had before it was accepted."},
         "imported_id": {"type": "string", "description": "The id that verdict-ai gave it."},
     },
 }

@@ -58,8 +58,8 @@ def freeze(repo: Repo, drafts: Sequence[tuple[Decision, Plan | None]], sign: boo
 
 
 def _stored(decision: Decision) -> dict[str, object]:
-    """A decision that forbids no code keeps the bytes, and so the id, that earlier releases gave it."""
-    return {name: value for name, value in decision.items() if value or name != "forbid_code"}
+    """A decision without the later fields keeps the bytes, and so the id, that earlier releases gave it."""
+    return {name: value for name, value in decision.items() if value or name not in ("forbid_code", "cites")}
 
 
 def _write(repo: Repo, decision: Decision, plan: Plan | None, prefix: str, sign: bool) -> Frozen:

@@ -6,7 +6,7 @@ from typing import TypedDict, TypeVar
 
 from gitverdict.decisions import verdict_ai
 from gitverdict.decisions.context import adopt_entries
-from gitverdict.decisions.documents import MAX_BYTES, parse_object
+from gitverdict.decisions.documents import MAX_BYTES
 from gitverdict.decisions.events import append_events, event_file, identity, new_event
 from gitverdict.decisions.fields import Decision, Plan
 from gitverdict.decisions.freezing import freeze, log_frozen, unlogged
@@ -75,10 +75,10 @@ class _Folder:
         if "decision.json" not in files:
             self.damaged.append({"path": min(files.values()), "problem": "its decision.json is missing"})
             return None
-        idea = self.read(files.get("state.json"), lambda data: str(parse_object(data, "it").get("user_input") or ""))
+        idea = self.read(files.get("state.json"), lambda data: str(verdict_ai.read_json(data).get("user_input") or ""))
         facts = (old_id, self._stamps[old_id], idea or "", author)
         return self.read(
-            files["decision.json"], lambda data: verdict_ai.read_decision(parse_object(data, "it"), *facts)
+            files["decision.json"], lambda data: verdict_ai.read_decision(verdict_ai.read_json(data), *facts)
         )
 
     def plan(self, old_id: str, decision: Decision) -> tuple[Plan | None, list[str]]:

@@ -1,6 +1,7 @@
 """Reading the files that verdict-ai 0.2 keeps. Each function raises ValueError for a damaged one."""
 
 import io
+import json
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -9,12 +10,42 @@ from typing import Any
 import yaml
 
 from gitverdict.decisions.context import MAX_ENTRY, ContextEntry
+from gitverdict.decisions.documents import parse_object
 from gitverdict.decisions.fields import MAX_SUMMARY, Decision, IdeaVerdict, Plan, as_decision, as_plan
 from gitverdict.decisions.secrets import refuse_secrets_in
 from gitverdict.decisions.todo import read_tasks
 from gitverdict.text import decode
 
 FILE_NAME = re.compile(r"(\d{8}-\d{6})-([0-9a-f]{12})-(decision\.json|plan\.md|state\.json)", re.IGNORECASE)
+
+# verdict-ai puts these texts between quotes without escaping them. So each is found by what it writes after it.
+_ENDINGS = {
+    "user_input": r',\n *"verdict": \{',
+    "summary": r',\n *"confidence": ',
+    "total_estimated_effort": r',\n *"mvp_boundary": ',
+    "mvp_boundary": r'\n *\},\n *"status": ',
+    "verdict_summary": r',\n *"reasoning": ',
+    "reasoning": r',\n *"confidence": ',
+    "description": r',\n *"why_better": ',
+    "why_better": r'\n *\},\n *"timestamp": ',
+}
+
+
+def read_json(content: bytes) -> dict[str, Any]:
+    """A decision.json or a state.json, also if a quote, a backslash or a line break in a text has made it invalid."""
+    try:
+        return parse_object(content, "it")
+    except ValueError as invalid:
+        text, mended = decode(content).replace("\r\n", "\n"), ""
+        while start := re.search(rf'(?m)^ *"({"|".join(_ENDINGS)})": "', text):
+            if not (end := re.compile(f'"(?={_ENDINGS[start[1]]})').search(text, start.end())):
+                break
+            mended += text[: start.end() - 1] + json.dumps(text[start.end() : end.start()], ensure_ascii=False)
+            text = text[end.end() :]
+        try:
+            return parse_object((mended + text).encode(), "it")
+        except ValueError:
+            raise invalid from None
 
 
 def read_decision(fields: Mapping[str, Any], old_id: str, stamp: str, idea: str, author: str) -> Decision:

@@ -4,6 +4,7 @@ import random
 import time
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, ClassVar
 
 from gitverdict.git.config import GitConfig
@@ -14,6 +15,9 @@ from gitverdict.models.schema import strict_schema
 from gitverdict.text import one_line
 
 ATTEMPTS = 3
+# An overload often lasts minutes and costs nothing to wait out, so it has tries of its own: some four minutes' worth.
+BUSY_WAITS = 8
+_LONGEST_PAUSE = 60
 _LAST_WORDS = 1500
 _SHOWN_ANSWER = 200
 _RETURNED_ANSWER = 20_000
@@ -26,13 +30,21 @@ class Failure(Exception):
     """An attempt gave no answer. `said` is what the program or server said last."""
 
     def __init__(
-        self, cause: str, said: str = "", *, next_step: str = _TRY_AGAIN, final: bool = False, wait: float = 0
+        self,
+        cause: str,
+        said: str = "",
+        *,
+        next_step: str = _TRY_AGAIN,
+        final: bool = False,
+        busy: bool = False,
+        wait: float = 0,
     ) -> None:
         # Keys go before the cut, which could otherwise leave half of one.
         said = one_line(without_keys(said)[-_LAST_WORDS:])
         super().__init__(f"{cause}: {said}" if said else cause)
         self.next_step = next_step
         self.final = final  # another attempt cannot help
+        self.busy = busy  # the server is overloaded
         self.wait = wait  # seconds that the server asked for
 
 
@@ -44,6 +56,12 @@ class CutOff(Failure):
 class Declined(Failure):
     def __init__(self, reason: str) -> None:
         super().__init__("the model refused to answer", reason, next_step=_OTHER_MODEL, final=True)
+
+
+class UnknownModel(Failure):
+    def __init__(self, cause: str, said: str) -> None:
+        fix = "name a model that this backend has, in the gate's `model` or with: git config agent-verdict.model MODEL"
+        super().__init__(cause, said, next_step=fix, final=True)
 
 
 class Redirected(Exception):
@@ -97,11 +115,15 @@ class Exchange(ABC):
 
 def answer(exchange: Exchange, request: Request[Shape]) -> Answer[Shape]:
     failure: Failure | None = None
+    waits = 0
+    request.note("instructions", exchange.system)
+    request.note("prompt", exchange.prompt)
     try:
-        for number in range(1, ATTEMPTS + 1):
+        for number in count(1):
             pause = 0.0
             try:
                 text = without_model_keys(exchange.attempt())
+                request.note("answer", text)
             except Redirected as other:
                 return answer(other.exchange, request)
             except CutOff as error:
@@ -109,7 +131,9 @@ def answer(exchange: Exchange, request: Request[Shape]) -> Answer[Shape]:
                 exchange.correct("", "Your earlier answer was cut off. Give all of it again, in fewer words.")
             except Failure as error:
                 failure = error
-                pause = error.wait or exchange.first_pause * 3 ** (number - 1) * random.uniform(0.75, 1.25)
+                waits += error.busy
+                growth = min(2**waits, _LONGEST_PAUSE) if error.busy else 3 ** (number - waits - 1)
+                pause = error.wait or exchange.first_pause * growth * random.uniform(0.75, 1.25)
             else:
                 try:
                     return Answer(read_answer(text, request), exchange.served, exchange.usage, exchange.no_tools)
@@ -118,7 +142,9 @@ def answer(exchange: Exchange, request: Request[Shape]) -> Answer[Shape]:
                     problem = f"the answer is not valid: {error}" + ("; it starts" if start else "")
                     failure = Failure(problem, start, next_step=_OTHER_MODEL)
                     exchange.correct(text, f"That answer was not valid: {error}. {_ASK_AGAIN}")
-            if failure.final or number == ATTEMPTS or pause >= exchange.seconds_left():
+            request.note("failure", str(failure))
+            is_spent = number - waits >= ATTEMPTS or waits > BUSY_WAITS
+            if failure.final or is_spent or pause >= exchange.seconds_left():
                 tries = f" after {number} attempts" if number > 1 else ""
                 raise _error(exchange, f"gave no answer{tries}: {failure}", failure.next_step)
             time.sleep(pause)

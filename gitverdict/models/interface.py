@@ -30,7 +30,7 @@ class Tool:
 
 @dataclass(frozen=True)
 class Request(Generic[Shape]):
-    purpose: str  # intent, review, verdict or plan
+    purpose: str  # intent, review, dispute, verdict or plan
     system: str  # standing instructions, which the provider may cache
     prompt: str
     shape: type[Shape]
@@ -41,6 +41,7 @@ class Request(Generic[Shape]):
     seconds: float = DEFAULT_SECONDS  # one deadline for all attempts
     # Reads an answer that is not JSON, for a prompt that asks for another form. Raises ValueError.
     read_prose: Callable[[str], Shape] | None = None
+    note: Callable[[str, str], None] = lambda kind, text: None  # hears each thing that is said, for a transcript
 
 
 @dataclass(frozen=True)

@@ -52,22 +52,30 @@ def require_version(pin: str) -> tuple[bool, str]:
     return ours[:line] == wanted[:line] and ours >= wanted, ".".join(map(str, COMPATIBILITY_LEVEL))
 
 
-def parse_flags(name: str, flags: list[str]) -> Entries:
+def parse_line(args: list[str]) -> tuple[str, str, Entries]:
+    """The message's file, the gate's name and its flags, which may stand before, between and after those two."""
     entries: Entries = []
-    words = iter(flags)
-    for flag in words:
-        if flag in _SWITCHES:
-            entries.append((_SWITCHES[flag], None))
-            continue
-        value = next(words, None) if flag in _VALUES else None
-        if value is None:
-            raise HookLineError(f'gate "{name}": {flag} {"needs a value" if flag in _VALUES else "is no gate flag"}')
-        if (flag, value) == ("--rule", "-"):
-            value = os.fsdecode(sys.stdin.buffer.read()).strip()
-        entries.append((_VALUES[flag], value))
+    plain: list[str] = []
+    problems: list[str] = []
+    words = iter(args)
+    for word in words:
+        if word in _SWITCHES:
+            entries.append((_SWITCHES[word], None))
+        elif word in _VALUES and (value := next(words, None)) is not None:
+            is_piped = (word, value) == ("--rule", "-")
+            entries.append((_VALUES[word], os.fsdecode(sys.stdin.buffer.read()).strip() if is_piped else value))
+        elif word.startswith("--") or plain[1:]:
+            problems.append(f"{word} {'needs a value' if word in _VALUES else 'is no gate flag'}")
+        else:
+            plain.append(word)
+    if len(plain) < 2:
+        raise HookLineError("a gate line needs the message's file and the gate's name")
+    message_file, name = plain
+    if problems:
+        raise HookLineError(f'gate "{name}": {problems[0]}')
     if "path" not in dict(entries):
         raise HookLineError(f'gate "{name}" has no --path')
-    return entries
+    return message_file, name, entries
 
 
 def listing_line(name: str, entries: Entries) -> str:

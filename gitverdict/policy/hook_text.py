@@ -8,7 +8,10 @@ import re
 REACHED = "gitverdict: at the last gate line"
 
 _NOT_OUR_HOOK = r"agent-verdict(?![\w.-]|\W+hook\b)"
-_GATE_LINE = re.compile(r"""agent-verdict["']?[ \t]+"?\$(?:\([^)]*\)|\S)+[ \t]*(\S*)""")
+_FLAGS = r"""(?:--(?:simple|read-only|[a-z-]+[ \t]+(?:"[^"]*"|'[^']*'|\S)++)[ \t]+)*+"""
+_GATE_LINE = re.compile(
+    rf"""agent-verdict["']?[ \t]+(?!--re(?:po|quire)){_FLAGS}"?\$(?:\([^)]*\)|\S)+[ \t]*{_FLAGS}(\S*)"""
+)
 _MESSAGE = r"\$\{?[1@*]|COMMIT_EDITMSG|commitlint"
 _FUNCTION = re.compile(r"(?m)^\s*(?:function\s+([\w-]+)|([\w-]+)\s*\(\s*\))")
 _SET_NAME = re.compile(r"(?<![\w-])(\w+)=|\bread\s+(?:-\w+\s+)*(\w+)")

@@ -81,6 +81,10 @@ def test_only_a_whole_valid_answer_is_an_answer(agent, situation, tmp_path):
             "refusal": refuse(),
             "bad-key": error(401, "the key is wrong"),
             "server-error": error(500),
+            "unknown-model": error(
+                404,
+                "models/nonesuch is not found for API version v1beta" if agent == "gemini-cli" else "model: nonesuch",
+            ),
         }[situation]
         outcome = ask_once(seal, agent, "/help with the change", tmp_path / "tree")
     if os.environ.get("GITVERDICT_TEST_RECORD"):
@@ -112,6 +116,38 @@ def test_codexs_default_model_has_a_shell_without_keys(tmp_path):
         seal.server.queue(call("exec", script), say(GOOD))
         assert ask_once(seal, "codex", "the change", tmp_path)["model"] == "gpt-6.3-astra"
     assert "GIT_DIR=" in seal.server.requests[1].text and FAKE_KEY not in seal.server.requests[1].text
+
+
+def test_codex_sends_the_token_and_headers_that_its_arguments_no_longer_hold(tmp_path):
+    with Seal(tmp_path, "codex") as seal:
+        config = seal.home / ".codex" / "config.toml"
+        secrets = 'experimental_bearer_token = "own-token"\nhttp_headers = {X-Team = "own-header"}'
+        config.write_text(config.read_text().replace('env_key = "CODEX_API_KEY"', secrets))
+        seal.server.queue(run_shell("codex", "env"), say(GOOD))
+        assert ask_once(seal, "codex", "the change", tmp_path)["value"] == GOOD
+    sent = seal.server.requests[1]
+    assert (sent.headers["authorization"], sent.headers["x-team"]) == ("Bearer own-token", "own-header")
+    assert "GIT_DIR=" in sent.text and "own-token" not in sent.text
+
+
+def test_pi_keeps_its_llama_cpp_provider(tmp_path):
+    with Seal(tmp_path, "pi") as seal:
+        seal.env["LLAMA_BASE_URL"] = seal.server.url
+        seal.write_home({".pi/agent/settings.json": '{"defaultProvider": "llama.cpp", "defaultModel": "local"}'})
+        (seal.home / ".pi/agent/models.json").unlink()
+        known = {
+            "id": "local",
+            "name": "local",
+            "api": "openai-completions",
+            "provider": "llama.cpp",
+            "input": ["text"],
+        }
+        known |= {"baseUrl": f"{seal.server.url}/v1", "reasoning": False, "contextWindow": 99_000, "maxTokens": 9000}
+        known["cost"] = dict.fromkeys(["input", "output", "cacheRead", "cacheWrite"], 0)
+        seal.write_home({".pi/agent/models-store.json": json.dumps({"llama.cpp": {"models": [known]}})})
+        seal.server.otherwise = say(GOOD)
+        assert ask_once(seal, "pi", "the change").get("value") == GOOD
+    assert (seal.server.requests[0].api, seal.server.requests[0].model) == ("chat", "local")
 
 
 def planted(ran):

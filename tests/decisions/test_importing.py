@@ -1,6 +1,11 @@
+import json
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from gitverdict.decisions import health
+from gitverdict.decisions.verdict_ai import read_json
 from tests.support.decisions import show, statuses, verdict_ai_folder
 from tests.support.sandbox import Sandbox
 
@@ -87,3 +92,28 @@ def test_a_personal_import_leaves_the_project_alone(sandbox, folder):
     assert len(sandbox.verdict("list", "--global", "--json").json()) == 3
     assert sandbox.git("count-objects").startswith("0 objects")
     assert "not a verdict-ai folder" in sandbox.verdict("import", folder / "plans", code=2).err
+
+
+@given(
+    st.lists(st.sampled_from(['"', '",', "\\", "\\x", "\n", "\t", "é", "}", " word", '"reasoning": "'])).map("".join)
+)
+def test_texts_that_verdict_ai_wrote_unescaped_read_as_they_were_said(text):
+    said = f'A "quoted" {text}.'
+    fields = {"decision": "alternative", "verdict_summary": "@", "reasoning": "@", "confidence": 0.5}
+    fields |= {
+        "scope": {"included": ['a "b"']},
+        "alternative": {"description": "@", "why_better": "@"},
+        "timestamp": "t",
+    }
+    state = {"user_input": "@", "verdict": {"summary": "@", "confidence": 1}, "execution": {}, "status": "planned"}
+    state["execution"] = {"total_estimated_effort": "@", "mvp_boundary": "@"}
+    for document in (json.dumps(fields, indent=2), json.dumps(state, indent=2)):
+        expected = json.loads(document.replace('"@"', json.dumps(said)))
+        assert read_json(document.replace("@", said).encode()) == expected
+
+
+def test_reasoning_with_quotes_comes_in(sandbox, folder):
+    (path,) = folder.rglob(f"*{DIARY}-decision.json")
+    path.write_text(path.read_text().replace("is slow", 'is "slow",\r\nsee C:\\logs'))
+    ids = sandbox.verdict("import", folder, "--json").json()["imported"]
+    assert 'is "slow",\nsee C:\\logs and' in show(sandbox, ids[DIARY])["reasoning"]

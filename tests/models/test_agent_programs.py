@@ -75,7 +75,7 @@ def test_a_recorded_failure(agent, situation, replay):
     runs = replay(agent, recording(agent, situation))
     with pytest.raises(ModelError, match=OUTCOMES[situation]):
         backend(agent).ask(question())
-    is_final = situation == "bad-key" or (agent, situation) == ("claude-code", "refusal")
+    is_final = situation in ("bad-key", "unknown-model") or (agent, situation) == ("claude-code", "refusal")
     assert len(runs()) == (1 if is_final else 3)
 
 
@@ -144,8 +144,31 @@ def test_codex_keeps_the_users_provider_and_drops_their_servers(replay, home):
 
 def test_claude_keeps_the_users_way_to_a_model_and_drops_their_hooks(replay, home):
     (home / ".claude").mkdir()
-    (home / ".claude" / "settings.json").write_text('{"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}, "hooks": {}}')
+    (home / ".claude" / "settings.json").write_text(
+        '{"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}, "hooks": {}, "gcpAuthRefresh": "log-in"}'
+    )
     runs = replay("claude-code", recording("claude-code", "answer"))
     backend("claude-code").ask(question())
     passed = json.loads(runs()[0]["files"]["settings.json"])
     assert passed["env"]["CLAUDE_CODE_USE_BEDROCK"] == "1" and "hooks" not in passed
+    assert passed["gcpAuthRefresh"] == "log-in"
+
+
+def test_codex_gets_no_token_in_its_arguments(replay, home):
+    (home / ".codex").mkdir()
+    (home / ".codex" / "config.toml").write_text(
+        'model_provider = "p"\n[model_providers.unused]\nexperimental_bearer_token = "hidden-1"\n'
+        '[model_providers.p]\nexperimental_bearer_token = "hidden-2"\nhttp_headers = {X-Key = "hidden-3"}\n'
+    )
+    runs = replay("codex", recording("codex", "answer"))
+    backend("codex").ask(question())
+    (run,) = runs()
+    assert "hidden" not in str(run["argv"]) and {"hidden-2", "hidden-3"} <= set(run["env"].values())
+
+
+def test_an_agent_whose_server_is_overloaded_is_tried_for_longer(replay):
+    recorded = recording("claude-code", "server-error")
+    runs = replay("claude-code", recorded | {"lines": [line.replace("500", "529") for line in recorded["lines"]]})
+    with pytest.raises(ModelError, match="529"):
+        backend("claude-code").ask(question())
+    assert len(runs()) == 9

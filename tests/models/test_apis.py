@@ -224,3 +224,37 @@ def test_a_conversation_cut_after_tool_results_gives_no_answer(server, name, wor
 def test_an_address_without_a_scheme_is_explained(server):
     assert "http://" in failure(backend("openai", baseUrl=server.url.removeprefix("http://"))).cause
     assert server.requests == []
+
+
+def test_an_overload_is_waited_out_for_minutes_and_uses_up_no_attempt(api, server, pauses):
+    server.queue(say("no JSON"), *[error(529, "Overloaded")] * 8, error(500), say(GOOD))
+    assert api.ask(question(seconds=1800)).value == Opinion(**GOOD)
+    assert 180 < sum(pauses) < 310
+    server.otherwise = error(529, "Overloaded")
+    assert "after 9 attempts: HTTP 529" in failure(api, seconds=1800).cause
+
+
+def test_an_unknown_model_is_asked_for_once(api, server):
+    server.otherwise = error(404, "model: nonesuch")
+    assert "agent-verdict.model" in failure(api, model="nonesuch").next_step
+    assert len(server.requests) == 1
+
+
+def test_anthropic_streams_with_room_to_think_and_takes_a_models_lower_limit(server):
+    overloaded = raw('event: error\ndata: {"type": "error", "error": {"type": "overloaded_error"}}\n\n')
+    server.queue(error(400, "max_tokens: 64000 > 8192, which is the maximum"), *[overloaded] * 3, say(GOOD))
+    assert backend("anthropic").ask(question()).value == Opinion(**GOOD)
+    assert [(sent.body["stream"], sent.body["max_tokens"]) for sent in server.requests[::4]] == [
+        (True, 64_000),
+        (True, 8192),
+    ]
+
+
+def test_anthropic_gets_its_thinking_back_as_it_sent_it(server):
+    server.queue(replace(call("read_file", {"path": "a"}, "I will look."), thinking="Hmm."), say(GOOD))
+    backend("anthropic").ask(question(tools=[READ]))
+    assert server.requests[1].body["messages"][1]["content"] == [
+        {"type": "thinking", "thinking": "Hmm.", "signature": "c2ln"},
+        {"type": "text", "text": "I will look."},
+        {"type": "tool_use", "id": "call_1_0", "name": "read_file", "input": {"path": "a"}},
+    ]

@@ -3,6 +3,7 @@
 import pytest
 
 from gitverdict.policy.hook_lines import policy_from_hook
+from gitverdict.policy.hook_text import gate_names
 from tests.support.fake_model import FakeModel
 from tests.support.gate import APP, attest, edited, message, statuses
 
@@ -224,3 +225,16 @@ def test_the_information_flags(sandbox):
 )
 def test_a_foreign_flag_or_bad_value_exits_2(sandbox, args):
     assert "next: git agent-verdict" in sandbox.agent_verdict(*args, code=2).err
+
+
+def test_flags_may_stand_before_the_gates_name_and_the_file(sandbox, model):
+    lines = (
+        """git agent-verdict "$1" --rule 'be brief' --path . code\n"""
+        'git agent-verdict --simple --standard cli "$1" --path . prose\n'
+    )
+    sandbox.commit({".githooks/commit-msg": f"#!/bin/sh\nset -e\n{lines}"})
+    assert gate_names(lines) == ["code", "prose"]
+    gates = policy_from_hook(sandbox.repo, every_line=True).gates
+    assert [(gate.name, gate.advisory) for gate in gates] == [("code", False), ("prose", True)]
+    sandbox.stage(edited(5))
+    assert "gate 'code' has no trailer" in sandbox.run("git", "commit", "-m", "Change", code=1).text

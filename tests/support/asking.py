@@ -23,6 +23,7 @@ OUTCOMES = {
     "refusal": "refused|not valid|reported an error",
     "bad-key": "(?s)the key is wrong.*next: log in",
     "server-error": "500|it went wrong|high demand",
+    "unknown-model": "(?s)next: name a model",
 }
 
 

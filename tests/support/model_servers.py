@@ -30,6 +30,7 @@ class Reply:
     stall: str | None = None
     input_tokens: int = 100
     fingerprint: str | None = None
+    thinking: str = ""
 
 
 def say(answer, **details):
@@ -141,7 +142,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_response(200)
             self.end_headers()
         while not self.server.owner._closed.wait(0 if how == "flood" else 0.05):
-            self.wfile.write(b" " * {"hang": 0, "drip": 1, "flood": 1 << 16}[how])
+            self.wfile.write({"hang": b"", "drip": b" ", "flood": b" " * (1 << 16) + b"\n\n"}[how])
 
 
 class ModelServer:

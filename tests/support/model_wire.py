@@ -21,7 +21,8 @@ def _calls(reply, number):
 
 
 def _anthropic(reply, number):
-    content = [{"type": "text", "text": reply.text}] if reply.text else []
+    content = [{"type": "thinking", "thinking": reply.thinking, "signature": "c2ln"}] if reply.thinking else []
+    content += [{"type": "text", "text": reply.text}] if reply.text else []
     content += [
         {"type": "tool_use", "id": id, "name": name, "input": args} for id, name, args, _ in _calls(reply, number)
     ]
@@ -46,6 +47,8 @@ def _anthropic_stream(message):
     for index, block in enumerate(message["content"]):
         if block["type"] == "text":
             empty, delta = {"text": ""}, {"type": "text_delta", "text": block["text"]}
+        elif block["type"] == "thinking":
+            empty, delta = {"thinking": ""}, {"type": "thinking_delta", "thinking": block["thinking"]}
         else:
             empty, delta = {"input": {}}, {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
         yield _event("content_block_start", index=index, content_block=block | empty)

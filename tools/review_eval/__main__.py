@@ -1,64 +1,60 @@
 """Measure a model as a reviewer: python -m tools.review_eval -h"""
 
 import json
-import os
 import random
-import subprocess
 import sys
-import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
-from pathlib import Path
 from typing import TextIO
 
 import click
 
 from gitverdict.cli.output import say, say_json, tell
-from gitverdict.git.calls import outside_environment
+from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
-from tools.review_eval.changes import Change, load_changes, write_files
+from gitverdict.models.programs.command import anchored
+from gitverdict.policy.gate import standard_names
+from tools.review_eval.changes import Change, load_changes
+from tools.review_eval.history import PastCommit, commits_from
+from tools.review_eval.running import review_past, review_planted
 from tools.review_eval.scoring import Outcome, score, table
 
-_AGENT_VERDICT = Path(sys.executable).parent / "git-agent-verdict"
-_PLAIN_COMMITS = (
-    *("-c", "user.name=Author", "-c", "user.email=author@example.com"),
-    *("-c", "commit.gpgSign=false", "-c", f"core.hooksPath={os.devnull}"),
-)
+_BACKEND_KEYS = ("runner", "model", "baseUrl", "openaiApi", "command", "partSize")
 
 
-def review(change: Change, settings: dict[str, str], timeout: str) -> Outcome:
-    """In a repository of its own, where nothing tells the reviewer which twin this is."""
-    with tempfile.TemporaryDirectory() as folder:
-        repo = Repo(folder, outside_environment())
-        repo.git("init", "-q")
-        for key, value in settings.items():
-            repo.git("config", f"agent-verdict.{key}", value)
-        policy = {".gitverdict": f'[gate "review"]\n\tstandard = {change.standard}\n'}
-        for files, subject in ((change.before | policy, "Start"), (change.after, change.intent)):
-            write_files(Path(folder), files)
-            repo.git("add", "-f", ".")
-            repo.git(*_PLAIN_COMMITS, "commit", "-q", "-m", subject)
-        started = time.monotonic()
-        argv = [str(_AGENT_VERDICT), "review", "HEAD~1..HEAD", "--json", "--timeout", timeout]
-        done = subprocess.run(argv, cwd=folder, env=repo.env, capture_output=True, text=True)
-    outcome = Outcome(change.case, change.standard, change.defect, time.monotonic() - started)
-    report = json.loads(done.stdout) if done.returncode in (0, 1) and done.stdout else {}
-    if report.get("gates"):
-        (gate,) = report["gates"]
-        outcome.blocked, outcome.findings = report["blocked"], report["findings"]
-        outcome.reviewer, outcome.usage = gate["reviewer"], gate["usage"]
-    else:
-        outcome.error = done.stderr.strip() or "the gate did not run"
-    return outcome
+def _planted(only: tuple[str, ...]) -> list[Change]:
+    changes = load_changes()
+    if unknown := set(only) - {name for change in changes for name in (change.case, change.standard)}:
+        raise click.UsageError(f"no standard or pair in tools/review_eval/cases is named {', '.join(sorted(unknown))}")
+    return [change for change in changes if not only or {change.case, change.standard} & set(only)]
+
+
+def _past(path: str, pairs: int) -> tuple[Repo, list[PastCommit]]:
+    try:
+        repo = Repo.open(path)
+        commits = commits_from(repo, pairs)
+    except VerdictError as error:
+        raise click.UsageError(str(error)) from None
+    if not commits:
+        raise click.UsageError(
+            "no message here blames an earlier commit, as `Fixes: HASH` or `Regression from HASH` does; "
+            "if the clone is shallow: git fetch --unshallow"
+        )
+    return repo, commits
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
-@click.option("--runner", help="The backend. This and the next three default to your global git config.")
+@click.option("--runner", help="The backend. This and the next three default to your git config.")
 @click.option("--model", help="The model to ask.")
 @click.option("--base-url", help="For an API at another address.")
 @click.option("--command", help="For the command backend. Give files by their full path.")
 @click.option("--only", multiple=True, metavar="NAME", help="Just this standard or pair. Repeats.")
+@click.option("--clone", metavar="DIR", help="Take real commits from this clone's history, and not planted defects.")
+@click.option("--pairs", type=click.IntRange(1), default=20, show_default=True, help="With --clone: how many of each.")
+@click.option(
+    "--standard", type=click.Choice(standard_names()), default="programming", help="With --clone: the criteria."
+)
+@click.option("--list", "lists", is_flag=True, help="With --clone: print the set, and review nothing.")
 @click.option("--jobs", type=click.IntRange(1), default=4, show_default=True, help="Reviews at a time.")
 @click.option("--timeout", default="10m", show_default=True, help="For each call.")
 @click.option("--details", type=click.File("w", lazy=False), help="Write each change's findings here as JSON Lines.")
@@ -69,22 +65,40 @@ def main(
     base_url: str | None,
     command: str | None,
     only: tuple[str, ...],
+    clone: str | None,
+    pairs: int,
+    standard: str,
+    lists: bool,
     jobs: int,
     timeout: str,
     details: TextIO | None,
     as_json: bool,
 ) -> None:
-    """Review small changes, half of them with a planted defect. Exits 2 if any got no review."""
-    changes = load_changes()
-    if unknown := set(only) - {name for change in changes for name in (change.case, change.standard)}:
-        raise click.UsageError(f"no standard or pair in tools/review_eval/cases is named {', '.join(sorted(unknown))}")
-    changes = [change for change in changes if not only or {change.case, change.standard} & set(only)]
+    """Review changes, half with a defect that is planted or that a later commit blames.
+
+    Exits 2 if any got no review.
+    """
+    if only if clone else lists:
+        raise click.UsageError("--list goes with --clone, and --only does not")
+    repo, past = _past(clone, pairs) if clone else (None, [])
+    if lists:
+        for each in past:
+            line = f"{each.commit[:12]} {'blamed ' if each.defect else 'unnamed'} {each.lines:>4} {each.subject}"
+            say_json(asdict(each)) if as_json else say(line)
+        return
+    changes: list[Change | PastCommit] = [*(past or _planted(only))]
     random.Random(0).shuffle(changes)
     given = {"runner": runner, "model": model, "baseUrl": base_url, "command": command}
-    settings = {key: value for key, value in given.items() if value}
+    own = {key: repo.settings.get(f"agent-verdict.{key}") for key in _BACKEND_KEYS} if repo and not runner else {}
+    if repo and own.get("command"):
+        own["command"] = anchored(str(own["command"]), repo.root)[0]
+    settings = {key: value for each in (own, given) for key, value in each.items() if value}
 
-    def run(change: Change) -> Outcome:
-        outcome = review(change, settings, timeout)
+    def run(change: Change | PastCommit) -> Outcome:
+        if isinstance(change, Change):
+            outcome = review_planted(change, settings, timeout)
+        else:
+            outcome = review_past(change, repo, standard, settings, timeout)
         state = outcome.error or ("blocked" if outcome.blocked else "passed")
         tell(f"{change.case} ({'defective' if change.defect else 'clean'}): {state}")
         if details:

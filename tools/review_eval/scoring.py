@@ -21,6 +21,7 @@ class Outcome:
     findings: list[dict[str, Any]] = field(default_factory=list)
     usage: dict[str, int] = field(default_factory=dict)
     error: str = ""
+    commit: str = ""  # if it is from a clone
 
 
 def rate(results: Sequence[bool | None]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""decide, record and plan."""
+"""decide, accept, record and plan."""
 
 import os
 import shlex
@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import click
 
 from gitverdict.cli.decisions.options import advise, in_repository
-from gitverdict.cli.decisions.view import print_state
+from gitverdict.cli.decisions.view import print_proposal, print_state
 from gitverdict.cli.output import say, say_json, tell, waiting
 from gitverdict.decisions import recording
 from gitverdict.decisions.documents import MAX_BYTES
@@ -82,13 +82,17 @@ def _report(repo: Repo, make: Callable[[], State], as_json: bool) -> None:
 @_supersedes
 @_sign
 @_no_commit
+@click.option("--propose", is_flag=True, help="Print the verdict and keep it for git verdict accept. Freeze nothing.")
 @click.option("--dry-run", is_flag=True, help="Print what would be sent for the verdict, and stop.")
 @in_repository
-def decide(repo: Repo, idea: str | None, context: tuple[str, ...], dry_run: bool, as_json: bool, **flags: Any) -> None:
+def decide(
+    repo: Repo, idea: str | None, context: tuple[str, ...], propose: bool, dry_run: bool, as_json: bool, **flags: Any
+) -> None:
     """Get one verdict on IDEA (proceed, reject or alternative) and a plan, and freeze them in a tag.
 
     With no IDEA, or with -, it is read from stdin. The model also sees the context, related past decisions, the
-    README, the top-level file names and recent commit subjects. The plan's todo.md is committed alone.
+    README and recent commit subjects, and can read HEAD's files, with secrets masked. The plan's todo.md is committed
+    alone.
 
     Exits 0 for any verdict. If the plan or its commit fails, the decision is still frozen, the exit is 2, and
     git verdict plan ID finishes the job.
@@ -98,6 +102,11 @@ def decide(repo: Repo, idea: str | None, context: tuple[str, ...], dry_run: bool
     if idea == "-" or (idea is None and not sys.stdin.isatty()):
         idea = decode(sys.stdin.buffer.read(MAX_BYTES)).replace("\r\n", "\n")
     text, more, options = idea or "", "\n".join(context), _take_options(repo, flags)
+    if propose and (options.sign is not None or not options.commit):
+        raise click.UsageError("--sign, --no-sign and --no-commit are for freezing: give them to git verdict accept")
+    if propose and not dry_run:
+        print_proposal(deciding.propose(repo, text, context=more, options=options, waiting=waiting, **flags), as_json)
+        return
     if not dry_run:
         _report(
             repo, lambda: deciding.decide(repo, text, context=more, options=options, waiting=waiting, **flags), as_json
@@ -109,6 +118,25 @@ def decide(repo: Repo, idea: str | None, context: tuple[str, ...], dry_run: bool
     else:
         say(f"{request['system']}\n\n{request['prompt']}")
         tell("Nothing was sent or stored.", "dim")
+
+
+@click.command()
+@click.argument("proposal", metavar="ID", default="")
+@_provider
+@_model
+@_sign
+@_no_commit
+@in_repository
+def accept(repo: Repo, proposal: str, sign: bool | None, no_commit: bool, as_json: bool, **asked: Any) -> None:
+    """Freeze exactly the verdict that decide --propose printed, and make its plan.
+
+    The plan comes from the backend and model that gave the verdict, unless you name others. The decision gets an id of
+    its own. Without an ID, it exits 2 and lists the proposals that wait.
+    """
+    from gitverdict.decisions import deciding
+
+    options = recording.FreezeOptions(sign=sign, commit=not no_commit)
+    _report(repo, lambda: deciding.accept(repo, proposal, options=options, waiting=waiting, **asked), as_json)
 
 
 @click.command()

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 
 from gitverdict.cli.decisions.options import advise, with_repo_flag
 from gitverdict.cli.output import console, is_fancy, say, say_json, tell
+from gitverdict.decisions.fields import Decision
 from gitverdict.decisions.personal import is_personal
+from gitverdict.decisions.proposals import Proposal
 from gitverdict.decisions.state import Listed, Problem, State, TaskState
 from gitverdict.git.repo import Repo
 from gitverdict.text import counted, one_line, printable
@@ -30,22 +32,29 @@ def _bullets(items: Sequence[str]) -> str:
     return "\n".join(f"- {item}" for item in items)
 
 
-def _verdict_fields(state: State) -> Fields:
+def _verdict_fields(state: Decision, summary: str) -> Fields:
     scope, alternative, confidence = state["scope"], state["alternative"], state["confidence"]
-    model = state["metadata"].get("model")
-    made = f"{state['timestamp'][:16].replace('T', ' ')} UTC" + (f" by {state['author']}" if state["author"] else "")
     return [
         ("Verdict", state["decision"] + ("" if confidence is None else f", confidence {confidence:.0%}")),
-        ("Summary", state["summary"]),
+        ("Summary", summary),
         ("Idea", state["idea"]),
         ("Context", state["context"]),
         ("Reasoning", state["reasoning"]),
+        ("Cites", "\n".join(state["cites"])),
         ("Instead", f"{alternative['description']}\n{alternative['why_better']}" if alternative else ""),
         ("In scope", _bullets(scope["included"])),
         ("Excluded", _bullets(scope["excluded"])),
         ("Constraints", _bullets(scope["constraints"])),
         ("Forbids", "\n".join([*state["forbid"], *state["forbid_code"]])),
         ("Supersedes", ", ".join(state["supersedes"])),
+    ]
+
+
+def _frozen_fields(state: State) -> Fields:
+    model = state["metadata"].get("model")
+    made = f"{state['timestamp'][:16].replace('T', ' ')} UTC" + (f" by {state['author']}" if state["author"] else "")
+    return [
+        *_verdict_fields(state, state["summary"]),
         ("Status", state["status"] + (", in force" if state["in_force"] else ", no longer binds")),
         ("Replaced by", ", ".join(state["superseded_by"])),
         ("Outcome", state["outcome"] or ""),
@@ -98,11 +107,21 @@ def print_state(repo: Repo, state: State, as_json: bool) -> None:
     if as_json:
         say_json(state)
     else:
-        _panel(f"Decision {state['id']}", _verdict_fields(state), _COLOURS.get(state["decision"], "red"))
+        _panel(f"Decision {state['id']}", _frozen_fields(state), _COLOURS.get(state["decision"], "red"))
         _panel(f"Plan: {state['tasks_done']} of {state['tasks_total']} done", _plan_fields(repo, state), "blue")
         commits = [(commit["commit"][:12], commit["subject"] or "(no subject)") for commit in state["commits"]]
         _panel(f"Served by {counted(len(commits), 'commit')}", commits, "blue")
     print_problems(state["problems"])
+
+
+def print_proposal(proposal: Proposal, as_json: bool) -> None:
+    decision = proposal.decision
+    if as_json:
+        say_json(proposal.to_json() | {"next": with_repo_flag(proposal.next_step)})
+        return
+    fields = _verdict_fields(decision, decision["verdict_summary"])
+    _panel(f"Proposal {proposal.id}, which binds nobody yet", fields, _COLOURS[decision["decision"]])
+    advise(f"next: {proposal.next_step}")
 
 
 def print_problems(problems: Sequence[Problem]) -> None:

@@ -37,4 +37,5 @@ class ModelReview:
     reviewer: str
     usage: "Usage"
     unshown: tuple[str, ...]  # paths whose content is not text
+    withheld: tuple[str, ...]  # lock files and generated files, each as a line that says so
     no_tools: str = ""  # why the reviewer could read nothing but the diff

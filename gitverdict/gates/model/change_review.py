@@ -1,12 +1,12 @@
 """One model gate's review of one change, or of files as they stand."""
 
+from gitverdict.change.reading.tree_view import TreeView
 from gitverdict.gates.model.assignment import Assignment, ModelReview
 from gitverdict.gates.model.follow_up import edits_since, follow_up_parts
 from gitverdict.gates.model.open_findings import needs_second_look, open_findings, settle
 from gitverdict.gates.model.patches import whole_change
 from gitverdict.gates.model.reviewer import Reviewer, part_room
 from gitverdict.gates.model.shown_files import TooLarge, shown_files
-from gitverdict.gates.model.tree_view import TreeView
 from gitverdict.models.interface import Backend, ModelError
 
 MAX_CHANGE_BYTES = 10_000_000
@@ -42,8 +42,8 @@ def review_change(backend: Backend, assignment: Assignment) -> ModelReview:
 def audit_files(backend: Backend, assignment: Assignment) -> ModelReview:
     """The same for a change that adds every file."""
     change, files = assignment.scope.change, assignment.scope.files
-    changes = shown_files(change, files)
-    if sum(len(file.new.content) for file in changes) > MAX_AUDIT_BYTES:
+    changes = shown_files(change, files, change.tree)
+    if sum(file.changed_bytes for file in changes) > MAX_AUDIT_BYTES:
         raise TooLarge("the text to audit", MAX_AUDIT_BYTES)
     view = TreeView(change.repo, change.tree, [file.path for file in files])
     reviewer = Reviewer(backend, assignment, changes, view, audit=True)

@@ -22,7 +22,7 @@ def edits_since(scope: Scope, earlier: Earlier) -> list[FileChange]:
         since = change_between(scope.change.repo, earlier.tree, scope.change.tree)
         # A file put back as it was has left the change, and the rest may have relied on it.
         wanted = {file.path for file in scope.policy.covered(scope.gate, since) + scope.files}
-        return shown_files(since, [file for file in since.files if file.path in wanted])
+        return shown_files(since, [file for file in since.files if file.path in wanted], scope.change.base)
     except VerdictError:  # git gc took the earlier objects
         return []
 
@@ -35,10 +35,13 @@ def follow_up_parts(
         return None
     places: dict[str, list[tuple[int, bool]]] = {}
     whole = {change.path for change in changes if change.conflicted and not change.hunks}
+    withheld = {change.path for change in changes if change.withheld}
     for item in opened.values():
         if item.finding.severity == "minor":
             continue
-        if item.place:
+        if item.finding.path in withheld:
+            whole.add(item.finding.path)
+        elif item.place:
             places.setdefault(item.place.path, []).append((item.place.line, item.place.removed))
         elif not item.finding.path and item.finding.severity == "major":
             return None

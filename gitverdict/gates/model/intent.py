@@ -71,9 +71,9 @@ def plain_objection(intent: str) -> str | None:
 
 def judge_intent(backend: "Backend", intent: str, seconds: float) -> "tuple[str | None, Usage]":
     """The small model's objection, if it has one."""
+    from gitverdict.change.reading.fences import fenced
     from gitverdict.change.shown_text import shown
     from gitverdict.gates.model.answers import IntentJudgment
-    from gitverdict.gates.model.fences import fenced
     from gitverdict.models.interface import Request
 
     prompt = fenced("diff-intent", shown(intent))

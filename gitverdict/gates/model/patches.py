@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import groupby, islice
 from typing import Literal, NamedTuple
 
 from gitverdict.change.shown_text import BYTE_ORDER_MARK, shown_path
@@ -13,6 +13,8 @@ _LONGEST_CONTEXT_LINE = 500
 # Each cut repeats a little, so that nothing short is only ever seen in halves.
 _OVERLAP_CHARS = 300
 _OVERLAP_ROWS = 5
+_NUMBER_EVERY = 5
+_NUMBERED_CHARS = 32
 _NO_NEWLINE = "\\ No newline at end of file\n"
 
 Section = Literal["change", "since-last-round", "seen-before"]
@@ -29,6 +31,7 @@ class Piece(NamedTuple):
     section: Section
     path: str
     text: str
+    numbers: str = ""  # of some of its lines. They stand apart, so that the text stays a diff that git applies
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,9 @@ class Part:
 
     def text(self, section: Section | None = None) -> str:
         return "".join(piece.text for piece in self.pieces if section in (None, piece.section))
+
+    def numbers(self) -> str:
+        return "".join(piece.numbers for piece in self.pieces)
 
     @property
     def paths(self) -> set[str]:
@@ -69,11 +75,20 @@ def pack(given: Iterable[Piece], room: int) -> Iterator[Part]:
 
 
 def pieces(change: FileChange, section: Section, context: int, room: int) -> Iterator[Piece]:
+    if change.withheld:
+        return _summarised(change, section, room)
     if change.conflicted and not change.hunks:
         hunks = [[Row(" ", index, index, f" {line}\n") for index, line in enumerate(change.new.lines)]]
     else:
         hunks = [_rows(change, edits, context) for edits in _neighbours(change.hunks, context)]
     return _cut(change, section, hunks, room)
+
+
+def _summarised(change: FileChange, section: Section, room: int) -> Iterator[Piece]:
+    header, width = _header(change), room // 2
+    stretches = (line[start : start + width] for line in change.summary for start in range(0, len(line), width))
+    for part in pack((Piece(section, change.path, f"summary: {text}\n") for text in stretches), room - len(header)):
+        yield Piece(section, change.path, header + part.text())
 
 
 def excerpts(change: FileChange, places: Iterable[tuple[int, bool]], context: int, room: int) -> Iterator[Piece]:
@@ -131,9 +146,19 @@ def _cut(change: FileChange, section: Section, hunks: Iterable[list[Row]], room:
     """One piece for the file, or several that each repeat its header."""
     header = _header(change)
     room = max(room - len(header), room // 2)
-    texts = (_hunk_text(run) for hunk in hunks for run in _runs(hunk, room - 60))
-    for part in pack((Piece(section, change.path, text) for text in texts), room):
-        yield Piece(section, change.path, header + part.text())
+    runs = (run for hunk in hunks for run in _runs(hunk, room - 60))
+    for part in pack((Piece(section, change.path, _hunk_text(run), "".join(_numbers(run))) for run in runs), room):
+        numbers = part.numbers() and f"In {shown_path(change.path)}\n{part.numbers()}"
+        yield Piece(section, change.path, header + part.text(), numbers)
+
+
+def _numbers(rows: Sequence[Row]) -> Iterator[str]:
+    """The first of each run of added or removed lines, and every few after it. All would double the cost."""
+    for sign, run in groupby(rows, key=lambda row: row.sign):
+        written = [row for row in run if sign != " " and row.text[1:].strip()]
+        for row in written[:: _NUMBER_EVERY if sign == "+" else 2 * _NUMBER_EVERY]:
+            start = row.text[1:].partition("\n")[0].strip()[:_NUMBERED_CHARS]
+            yield f"{row.new + 1}: {start}\n" if sign == "+" else f"old {row.old + 1}: {start}\n"
 
 
 def _runs(hunk: Iterable[Row], room: int) -> Iterator[list[Row]]:
@@ -195,6 +220,8 @@ def _notes(change: FileChange) -> Iterator[str]:
     for age, version in (("old", old), ("new", new)):
         if not version.is_read:
             yield f"the {age} content is binary ({version.size:,} bytes) and cannot be shown"
+    if change.withheld:
+        yield f"{change.withheld}: {old.line_count:,} lines before, {new.line_count:,} now"
     if new.in_lfs:
         yield "the content is in Git LFS and cannot be shown"
     if new.mode == SYMLINK:

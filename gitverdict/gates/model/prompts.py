@@ -5,12 +5,12 @@ import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
+from gitverdict.change.reading.fences import fenced
 from gitverdict.change.shown_text import shown, shown_path
 from gitverdict.checks.findings import Finding
 from gitverdict.errors import VerdictError
 from gitverdict.gates.model.assignment import Assignment
 from gitverdict.gates.model.criteria import Criteria
-from gitverdict.gates.model.fences import fenced
 from gitverdict.policy.standards import standard_text
 from gitverdict.text import one_line
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gitverdict.change.line_search import LineSearch, holds
+from gitverdict.change.reading.tree_view import TreeView
 from gitverdict.change.shown_text import is_binary, shown_lines, shown_path
 from gitverdict.change.texts import FileChange
 from gitverdict.checks.findings import Finding
-from gitverdict.gates.model.tree_view import TreeView
 
 
 class Place(NamedTuple):

@@ -2,11 +2,14 @@
 
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 
 from gitverdict.change.line_search import holds
+from gitverdict.change.reading.snapshot import folder_for
+from gitverdict.change.reading.tools import reading_tools
+from gitverdict.change.reading.tree_view import TreeView
 from gitverdict.change.shown_text import shown
 from gitverdict.change.texts import FileChange
 from gitverdict.checks.findings import SEVERITIES, Finding
@@ -15,9 +18,6 @@ from gitverdict.gates.model.assignment import Assignment, ModelReview
 from gitverdict.gates.model.patches import Part
 from gitverdict.gates.model.prompts import part_prompt, sent_back_prompt, standing_instructions
 from gitverdict.gates.model.quotes import QuoteFinder
-from gitverdict.gates.model.reading_tools import reading_tools
-from gitverdict.gates.model.snapshot import snapshot
-from gitverdict.gates.model.tree_view import TreeView
 from gitverdict.git.repo import Repo
 from gitverdict.models.interface import Backend, ModelError, Request, Usage
 from gitverdict.settings.table import PART_SIZE
@@ -26,8 +26,6 @@ from gitverdict.text import one_line
 PARTS_AT_ONCE = 4
 _SMALLEST_PART_CHARS = 2_000
 _LONGEST_QUOTE = 500
-# These read through tools, so nothing is written to disk for them.
-_API_BACKENDS = ("anthropic", "openai", "google")
 
 
 def part_room(repo: Repo) -> int:
@@ -64,7 +62,7 @@ class Reviewer:
 
     @contextmanager
     def with_snapshot(self) -> Iterator[None]:
-        with nullcontext() if self._backend.name in _API_BACKENDS else snapshot(self._view) as self._folder:
+        with folder_for(self._backend, self._view) as self._folder:
             yield
 
     def judge(self, parts: Sequence[Part], earlier: Mapping[int, Finding] | None = None) -> Reply:
@@ -113,6 +111,7 @@ class Reviewer:
             "+".join(sorted({model for model, _ in self._answered})),
             sum((usage for _, usage in self._answered), Usage()),
             tuple(change.path for change in self._changes if change.unshown),
+            tuple(f"{change.path}: {change.withheld}" for change in self._changes if change.withheld),
             self._no_tools,
         )
 

@@ -7,13 +7,17 @@ from threading import Lock
 
 from gitverdict.change.change import Change
 from gitverdict.change.hunks import with_hunks
+from gitverdict.change.lock_files.summary import is_lock_file, summarise
 from gitverdict.change.renames import with_renames
-from gitverdict.change.shown_text import is_binary
+from gitverdict.change.shown_text import is_binary, shown
 from gitverdict.change.texts import FileChange, read_files
-from gitverdict.git.diffs import PathDiff
+from gitverdict.git.attributes import set_in_tree
+from gitverdict.git.diffs import PathDiff, is_regular
 from gitverdict.models.interface import ModelError
 
 MAX_READ_BYTES = 256_000_000
+SUMMARISED = "a lock file, summarised for the reviewer and not shown"
+GENERATED = "marked as generated, so named to the reviewer and not shown"
 
 _reading = Lock()
 
@@ -27,14 +31,17 @@ class TooLarge(ModelError):
         )
 
 
-def shown_files(change: Change, files: Sequence[PathDiff]) -> list[FileChange]:
-    """By path. Gates that cover the same files share one reading."""
+def shown_files(change: Change, files: Sequence[PathDiff], accepted: str | None = None) -> list[FileChange]:
+    """By path. The tree `accepted`, or else the base, says what is generated: never a tree of the author's.
+
+    Gates that cover the same files share one reading.
+    """
     with _reading:
-        return _read(change, tuple(files))
+        return _read(change, tuple(files), accepted or change.base)
 
 
 @lru_cache(maxsize=1)
-def _read(change: Change, files: tuple[PathDiff, ...]) -> list[FileChange]:
+def _read(change: Change, files: tuple[PathDiff, ...], accepted: str) -> list[FileChange]:
     held = 0
 
     def is_text(content: bytes) -> bool:
@@ -47,5 +54,19 @@ def _read(change: Change, files: tuple[PathDiff, ...]) -> list[FileChange]:
 
     texts = read_files(change.repo, change.against_base(files), keep=is_text)
     marked = [replace(text, conflicted=bool(file.stages)) for text, file in zip(texts, files, strict=True)]
-    joined = with_renames(marked, {file.path for file in files})
-    return with_hunks(change.repo, sorted(joined, key=lambda file: file.path))
+    paths = {file.path for file in files}
+    generated = set_in_tree(change.repo, accepted, paths, ["linguist-generated"])
+    # What was never shown is new once it moves to a place that is.
+    joined = with_renames(marked, {path for path in paths if path not in generated and not is_lock_file(path)})
+    abridged = (_abridged(file, file.path in generated) for file in joined)
+    return with_hunks(change.repo, sorted(abridged, key=lambda file: file.path))
+
+
+def _abridged(file: FileChange, is_generated: bool) -> FileChange:
+    sides = [side for side in (file.old, file.new) if side.mode]
+    if not all(is_regular(side.mode) and side.is_read for side in sides) or file.old.id == file.new.id:
+        return file
+    if is_lock_file(file.path):
+        summary = None if file.conflicted else summarise(file.path, file.old.content, file.new.content)
+        return replace(file, withheld=SUMMARISED, summary=tuple(map(shown, summary))) if summary else file
+    return replace(file, withheld=GENERATED) if is_generated else file

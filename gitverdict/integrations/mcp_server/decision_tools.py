@@ -28,6 +28,7 @@ _SUPERSEDES = texts("Ids of decisions that this one ends. Only on the person's w
     forbid=_FORBID,
     forbid_code=_FORBID_CODE,
     supersedes=_SUPERSEDES,
+    propose=typed("boolean", "Only give the verdict, and freeze nothing: the person can then run its `next` command."),
 )
 def _decide(
     call: McpCall,
@@ -36,11 +37,16 @@ def _decide(
     forbid: Sequence[str] = (),
     forbid_code: Sequence[str] = (),
     supersedes: Sequence[str] = (),
-) -> state.State:
-    from gitverdict.decisions.deciding import decide
+    propose: bool = False,
+) -> state.State | dict[str, Any]:
+    from gitverdict.decisions import deciding
 
     options = recording.FreezeOptions(forbid, supersedes, forbid_code=checked_patterns(forbid_code))
-    return decide(call.open_repo(), idea, context=context, options=options, waiting=call.waiting)
+    if propose:
+        return deciding.propose(
+            call.open_repo(), idea, context=context, options=options, waiting=call.waiting
+        ).to_json()
+    return deciding.decide(call.open_repo(), idea, context=context, options=options, waiting=call.waiting)
 
 
 @repo_tool(

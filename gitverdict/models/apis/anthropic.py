@@ -1,6 +1,7 @@
 """Anthropic's Messages API."""
 
 import os
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -12,8 +13,9 @@ from gitverdict.models.exchange import CutOff, Declined
 from gitverdict.models.interface import Usage
 from gitverdict.models.keys import key_source
 
-# The SDK wants a stream above 21,333.
-_MAX_TOKENS = 20_000
+# Thinking counts against this, and newer models think unasked. Every current model allows at least as much.
+_MAX_TOKENS = 64_000
+_LOWER_LIMIT = re.compile(r"max_tokens: \d+ > (\d{1,9})")
 _CACHED = {"type": "ephemeral"}
 
 
@@ -24,10 +26,11 @@ def _client(url: str | None, **credential: Any) -> anthropic.Anthropic:
 
 
 class Messages(Conversation):
+    _max_tokens = _MAX_TOKENS
+
     def send(self, *, may_call: bool, seconds: float) -> Turn:
         body: dict[str, Any] = {
             "model": self.model,
-            "max_tokens": _MAX_TOKENS,
             "system": [{"type": "text", "text": self.system, "cache_control": _CACHED}],
             "messages": self.history,
             "output_config": {"format": {"type": "json_schema", "schema": self.schema}},
@@ -38,8 +41,7 @@ class Messages(Conversation):
         if len(self.history) > 1:
             body["cache_control"] = _CACHED  # a conversation that has gone on is likely to go on
         other_server = os.environ.get("ANTHROPIC_BASE_URL") or None
-        client = _client(other_server, **self._credential())
-        reply: anthropic.types.Message = client.messages.create(**body, timeout=seconds)
+        reply = self._stream(_client(other_server, **self._credential()), body | {"timeout": seconds})
 
         cached = reply.usage.cache_read_input_tokens or 0
         read = reply.usage.input_tokens + cached + (reply.usage.cache_creation_input_tokens or 0)
@@ -56,6 +58,18 @@ class Messages(Conversation):
         if calls:
             self.history.append({"role": "assistant", "content": reply.content})
         return Turn(text, calls)
+
+    def _stream(self, client: anthropic.Anthropic, body: dict[str, Any]) -> anthropic.types.Message:
+        """Streamed, since networks drop a connection that is silent for as long as a model may think."""
+        try:
+            with client.messages.stream(**body, max_tokens=self._max_tokens) as stream:
+                return stream.get_final_message()
+        except anthropic.BadRequestError as error:
+            allowed = _LOWER_LIMIT.search(error.message)
+            if not allowed or int(allowed[1]) >= self._max_tokens:
+                raise
+            self._max_tokens = int(allowed[1])
+            return self._stream(client, body)
 
     def results(self, answered: list[tuple[ToolCall, str]]) -> list[Any]:
         blocks = [{"type": "tool_result", "tool_use_id": call.id, "content": text} for call, text in answered]

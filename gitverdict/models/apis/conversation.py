@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from typing import Any, NamedTuple
 
 from gitverdict.errors import VerdictError
-from gitverdict.models.exchange import Exchange, Failure, Redirected, Setup, encodable
+from gitverdict.models.exchange import Exchange, Failure, Redirected, Setup, UnknownModel, encodable
 from gitverdict.models.interface import Request, Usage
 from gitverdict.models.keys import find_key, how_to_set
 
@@ -20,6 +20,7 @@ MAX_RESULT_CHARACTERS = 50_000
 _LONGEST_WAIT = 120
 _SPENT = "No more tool calls are left. Give your final answer now."
 _PASSING_STATUSES = (408, 409, 429)
+_BUSY_STATUSES = (503, 529)
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key not valid")  # Google says this with a 400
 _RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")  # and this in place of a header
 _WORD_OR_SIGNS = re.compile(r"\w+|[^\w\s]+")
@@ -96,6 +97,9 @@ class Conversation(Exchange):
                 return turn.text
             self.tool_turns += 1
             answered = [(call, self._result(call)) for call in turn.calls]
+            self.request.note("remark", turn.text)
+            for call, text in answered:
+                self.request.note("tool", f"{call.name} {call.arguments}\n{text}")
             self.history += self.results(answered)
             self._told += [text for _, text in answered]
             if not may_call:
@@ -155,18 +159,21 @@ class Conversation(Exchange):
                 "the request failed",
                 f"{type(error).__name__}: {error}{reason}",
                 next_step="check the network and the API's base URL, then run this command again",
+                busy="overloaded_error" in str(error),  # inside a stream, which began with a 200
             )
         status, said = response.status_code, response.text
         cause = f"HTTP {status}"
         if status in (401, 403) or _BAD_KEY.search(said):
             return Failure(f"the key was refused, {cause}", said, next_step=how_to_set(self.setup.name), final=True)
+        if status == 404 and "model" in said.lower():
+            return UnknownModel(f"{cause} for model {self.model}", said)
         if status < 500 and (status not in _PASSING_STATUSES or "insufficient_quota" in said):
             fix = "fix what the server reports; the model is set with: git config agent-verdict.model MODEL"
             return Failure(f"{cause} for model {self.model}", said, next_step=fix, final=True)
         wait = _asked_wait(response.headers, said)
         if wait > _LONGEST_WAIT:
             return Failure(cause, said, next_step=f"run this command again in {wait:.0f} s", final=True)
-        return Failure(cause, said, wait=wait)
+        return Failure(cause, said, wait=wait, busy=status in _BUSY_STATUSES)
 
 
 def _asked_wait(headers: Mapping[str, str], body: str) -> float:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from gitverdict.errors import VerdictError
 from gitverdict.git.calls import judges_environment
-from gitverdict.models.exchange import Exchange, Failure
+from gitverdict.models.exchange import Exchange, Failure, UnknownModel
 from gitverdict.models.interface import Usage
 from gitverdict.system.folders import cache_folder
 from gitverdict.system.processes import run_with_deadline
@@ -25,6 +25,12 @@ _NOT_LOGGED_IN = re.compile(
     re.IGNORECASE,
 )
 _TOO_OLD = re.compile(r"unknown (option|argument|feature)|unexpected argument", re.IGNORECASE)
+_NO_SUCH_MODEL = re.compile(
+    r"(?<![\w:.-])404\b|not_found_error|model_?not_?found|"
+    r"(models?\W\S+|requested entity) (is |was )?not found|unknown model",
+    re.IGNORECASE,
+)
+_BUSY = re.compile(r"(?<![\w:.-])529\b|overloaded", re.IGNORECASE)
 # A prompt that started with a slash would be taken for one of the program's commands.
 _OPENING = "The request:\n\n"
 _FENCE_START = re.compile(r"^```", re.MULTILINE)
@@ -77,6 +83,7 @@ class Agent(Exchange):
         self.usage += Usage(calls=1)
         self._exit_code = done.code
         output = decode(done.out)
+        self.request.note(f"output of {self.program}", output)
         try:
             text = self.read(_events(output))
         except (AttributeError, LookupError, TypeError) as error:
@@ -94,7 +101,10 @@ class Agent(Exchange):
             return Failure(cause, said, next_step=f"log in, then run this command again: {self.log_in}", final=True)
         if _TOO_OLD.search(said):
             return Failure(cause, said, next_step=self._install, final=True)
-        return Failure(cause, said)
+        ending = f"{cause} {said[-600:]}"
+        if _NO_SUCH_MODEL.search(ending):
+            return UnknownModel(cause, said)
+        return Failure(cause, said, busy=bool(_BUSY.search(ending)))
 
     def closing_block(self, text: str) -> str:
         """An agent that no schema binds likes to say a sentence first, then give its answer in one fenced block."""

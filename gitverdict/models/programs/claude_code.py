@@ -21,7 +21,7 @@ _ISOLATION = [
     "--no-session-persistence",
 ]
 # The user's way to a model, which the options above would drop with the rest of their settings.
-_ACCESS = ("env", "apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "model", "modelOverrides")
+_ACCESS = ("env", "apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "model", "modelOverrides")
 _VARIABLES = {
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or `@path` in a diff attaches that file
     "CLAUDE_CODE_MAX_RETRIES": "0",

@@ -37,7 +37,6 @@ _SETTINGS = {
 # The user's way to a model, which --ignore-user-config drops along with their MCP servers.
 _ACCESS = (
     "model_provider",
-    "model_providers",
     "model_reasoning_effort",
     "openai_base_url",
     "chatgpt_base_url",
@@ -54,6 +53,9 @@ class Codex(Agent):
     def launch(self, scratch: Path) -> Launch:
         user = _user_config()
         access = {key: user[key] for key in _ACCESS if key in user}
+        name, secrets = user.get("model_provider"), dict[str, str]()
+        if provider := user.get("model_providers", {}).get(name):
+            access["model_providers"] = {name: _without_secrets(provider, secrets)}
         sizes = SIZES["codex"]
         if user.get("model_provider", "openai") != "openai" and self.model in sizes and "model" in user:
             self.model = None  # another provider may not have OpenAI's sizes
@@ -74,7 +76,7 @@ class Codex(Agent):
             "-",
         ]
         # Inside the snapshot, `$name` in a diff would load the repository's skill of that name.
-        return Launch(arguments, empty_folder(), self.prompt, {})
+        return Launch(arguments, empty_folder(), self.prompt, secrets)
 
     def read(self, events: list[Event]) -> str | None:
         if failed := last(events, "turn.failed"):
@@ -91,6 +93,24 @@ class Codex(Agent):
         # The schema also shapes what the model says before a command, so only its very last word is the answer.
         acts = [item for item in items if item["type"] not in ("reasoning", "error")]
         return str(acts[-1]["text"]) if acts and acts[-1]["type"] == "agent_message" else ""
+
+
+def _without_secrets(provider: dict[str, Any], variables: dict[str, str]) -> dict[str, Any]:
+    """Every user of the machine can read arguments, so a token and the headers' values move into `variables`."""
+
+    def moved(value: object) -> str:
+        name = f"GITVERDICT_CODEX_TOKEN_{len(variables)}"  # Codex keeps a name with TOKEN in it from the model's shell
+        variables[name] = str(value)
+        return name
+
+    provider = dict(provider)
+    if (token := provider.pop("experimental_bearer_token", None)) and "env_key" not in provider:
+        provider["env_key"] = moved(token)
+    if headers := provider.pop("http_headers", None):
+        named = provider.get("env_http_headers", {})
+        is_set = {header: variable for header, variable in named.items() if os.environ.get(variable)}
+        provider["env_http_headers"] = {header: moved(value) for header, value in headers.items()} | is_set
+    return provider
 
 
 def _codex_home() -> Path:

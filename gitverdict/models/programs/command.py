@@ -27,7 +27,7 @@ class CommandBackend(Exchange):
         self.served = "command"
         root = setup.root or _current_root()
         self._line, files = anchored(COMMAND.read(setup.settings) or "", root)
-        if files and request.purpose in ("intent", "review"):
+        if files and request.purpose in ("intent", "review", "dispute"):
             _refuse_edited(root, files)
 
     def attempt(self) -> str:

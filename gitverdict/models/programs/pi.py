@@ -11,6 +11,7 @@ _ISOLATION = [
     "--no-approve",
     "--no-context-files",
     "--no-extensions",
+    *("--extension", "builtin:llama.cpp"),  # a way to a model, which the option above drops with the rest
     "--no-mcp",
     "--no-skills",
     "--no-prompt-templates",

@@ -99,7 +99,7 @@ def own_command(call: Call, verb: str, args: list[str]) -> Effects:
         yield call.starts_or_runs(argv)
     elif Options(rest, "--reason").has("-h --help"):
         return
-    elif verb == "agent-verdict" and command == "waive":
+    elif verb == "agent-verdict" and command in ("waive", "dismiss"):
         yield Hit("gate.waive")
     elif command in ("init", "integrate") and Options(rest).has("--uninstall --remove"):
         yield Hit("gate.uninstall")

@@ -51,3 +51,19 @@ def test_the_evaluation_runs_through_the_real_command(tmp_path):
     assert "Clean changes blocked  0 of 2, 0% (0% to 66%)" in table(figures)
     assert any("Report how many pages" in request["prompt"] for request in model.requests())
     assert "page-count" not in str(model.requests())
+
+
+def test_a_set_is_built_from_a_clone_and_both_rates_are_reported(sandbox, tmp_path):
+    model = FakeModel(tmp_path / "model").serve(sandbox)
+    model.object_to("b = 1 / 0", path="b.py")
+    ids = {name: sandbox.commit({f"{name}.py": f"{name} = 1{' / 0' * (name == 'b')}\n"}, name) for name in "abcdef"}
+    sandbox.commit({"NEWS.md": "1\n"}, f"Mend b\n\nRegression from {ids['b'][:9]}\nFollow-up to {ids['c']}")
+    sandbox.commit({"NEWS.md": "2\n"}, f'Mend d\n\nFixes: {ids["d"][:12]} ("d")')
+    before = sandbox.git("count-objects")
+    argv = [sys.executable, "-m", "tools.review_eval", "--clone", sandbox.path, "--json"]
+    listed = subprocess.run([*argv, "--list"], cwd=CHECKOUT, capture_output=True, check=True).stdout.splitlines()
+    labels = {row["subject"]: bool(row["defect"]) for row in map(json.loads, listed)}
+    assert labels == {"b": True, "d": True, "e": False, "f": False}
+    figures = json.loads(subprocess.run(argv, cwd=CHECKOUT, capture_output=True, check=True).stdout)
+    assert [(figures[name]["count"], figures[name]["of"]) for name in ("caught", "false_blocks")] == [(1, 2), (0, 2)]
+    assert "Mend" not in str(model.requests()) and sandbox.git("count-objects") == before

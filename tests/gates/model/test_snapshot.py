@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from gitverdict.gates.model import reading_tools, tree_view
+from gitverdict.change.reading import tools as reading_tools
+from gitverdict.change.reading import tree_view
+from gitverdict.change.reading.snapshot import snapshot
+from gitverdict.change.reading.tree_view import TreeView
 from gitverdict.gates.model.change_review import review_change
-from gitverdict.gates.model.snapshot import snapshot
-from gitverdict.gates.model.tree_view import TreeView
 from gitverdict.git.trees import FOLDER, REGULAR, Entry, write_tree
 from gitverdict.models.interface import ModelError
 from tests.support.model_review import Scripted, numbered, review, section, staged, verdict

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
+from gitverdict.change.reading.fences import fenced
+from gitverdict.change.reading.tree_view import TreeView
 from gitverdict.change.shown_text import is_binary, shown_lines, shown_path
-from gitverdict.gates.model.fences import fenced
-from gitverdict.gates.model.tree_view import TreeView
 from gitverdict.models.interface import Tool
 
 MAX_RESULT_CHARS = 20_000
@@ -32,7 +32,13 @@ def reading_tools(view: TreeView) -> list[Tool]:
         return Tool(name, description, schema, call)
 
     return [
-        tool("read_file", "Read a file as it is after the change.", _read, path=_TEXT, first_line={"type": "integer"}),
+        tool(
+            "read_file",
+            "Read a file of the snapshot, with line numbers.",
+            _read,
+            path=_TEXT,
+            first_line={"type": "integer"},
+        ),
         tool("search", "Find lines with this exact text, in any letter case.", _search, text=_TEXT, folder=_FOLDER),
         tool("list_folder", "List the files and folders directly in a folder.", _list, folder=_FOLDER),
     ]

@@ -1,0 +1,1 @@
+"""Lock files, summarised offline: a model learns nothing from a thousand checksums."""

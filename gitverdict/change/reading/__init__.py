@@ -1,0 +1,1 @@
+"""How a model reads a tree: through our tools, or in a folder."""
