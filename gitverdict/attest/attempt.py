@@ -7,10 +7,11 @@ from typing import Any
 from gitverdict.attest.branch_source import Branch, BranchRequest
 from gitverdict.errors import Refusal
 from gitverdict.git.repo import Repo
+from gitverdict.proof.answers import FindingAnswer
 from gitverdict.proof.message import Message
 from gitverdict.proof.records import Record
 from gitverdict.proof.refusal import attest_command
-from gitverdict.proof.results import GateResult, Unreviewed, known_fields
+from gitverdict.proof.results import GateResult, Unreviewed, answer_from_json, known_fields
 from gitverdict.secrets import redact
 
 VERSION = 1
@@ -61,6 +62,8 @@ class Attempt:
     resets: list[str] = field(default_factory=list)
     inherited_resets: list[str] = field(default_factory=list)  # from the message of the commit being amended
     waivers: dict[str, GateResult] = field(default_factory=dict)
+    dismissals: list[FindingAnswer] = field(default_factory=list)
+    inherited_dismissals: list[FindingAnswer] = field(default_factory=list)  # from the notes, so never signed
     rounds: list[Round] = field(default_factory=list)
     audit: Round | None = None  # set while an audit is the last thing that was started
     only: list[str] | None = None  # the staged paths that the commit is limited to
@@ -93,8 +96,7 @@ class Attempt:
         """The gate's rounds, less those that only repeated the one before."""
         rounds: list[GateResult] = []
         for each in (*self.results_of(result.gate), result):
-            facts = (each.digest, each.reviewer, each.counts)
-            if not rounds or (rounds[-1].digest, rounds[-1].reviewer, rounds[-1].counts) != facts:
+            if not rounds or _facts(rounds[-1]) != _facts(each):
                 # A subject or a reason that came from an earlier commit's message was never refused for a secret.
                 rounds.append(replace(each, waiver=redact(each.waiver)))
         return Record(
@@ -117,8 +119,22 @@ class Attempt:
             listed = sorted([*current.unreviewed, outcome], key=lambda each: bool(each.gate))
             current = replace(current, unreviewed=listed)
         else:
-            current = replace(current, results=current.results | {outcome.gate: outcome})
+            current = replace(current, results=current.results | {outcome.gate: self.with_disputes_counted(outcome)})
         return replace(self, audit=current) if self.audit else replace(self, rounds=[*self.rounds[:-1], current])
+
+    def afresh(self, **kept: Any) -> "Attempt":
+        """For other work on the same HEAD. What a person has said names its own change or finding, and stays."""
+        return Attempt(self.head, waivers=self.waivers, dismissals=self.dismissals, **kept)
+
+    @property
+    def all_dismissals(self) -> list[FindingAnswer]:
+        return [*([] if self.resets else self.inherited_dismissals), *self.dismissals]
+
+    def with_disputes_counted(self, result: GateResult) -> GateResult:
+        """Also those about findings that have been fixed since."""
+        results = [*self.results_of(result.gate), result]
+        disputed = {each.finding.id for one in results for each in one.answers if each.is_dispute}
+        return replace(result, disputes=max(len(disputed), result.disputes))
 
     def cap_refusal(self, due: list[str]) -> Refusal | None:
         """Only a model's new block counts: checks and commands are free and repeatable."""
@@ -132,6 +148,7 @@ class Attempt:
         )
         rounds = list(filter(None, blocking))
         stuck = [gate for gate in due if len(rounds) >= MAX_BLOCKED_ROUNDS and gate in rounds[-1]]
+        stuck = [gate for gate in stuck if not _is_answered(self.results_of(gate)[-1])]
         if not stuck:
             return None
         flags = f" {self.branch.request.flags()}" if self.branch else ""
@@ -147,11 +164,21 @@ class Attempt:
             cls(**known_fields(cls, data)),
             message=Message(**data["message"]),
             waivers=_results(data["waivers"]),
+            dismissals=list(map(answer_from_json, data.get("dismissals", []))),
+            inherited_dismissals=list(map(answer_from_json, data.get("inherited_dismissals", []))),
             rounds=[Round.from_json(each) for each in data["rounds"]],
             refused=RefusedRequest(**data["refused"]) if data.get("refused") else None,
             audit=data["audit"] and Round.from_json(data["audit"]),
             branch=_branch(data["branch"]) if data.get("branch") else None,
         )
+
+
+def _facts(result: GateResult) -> tuple[object, ...]:
+    return result.digest, result.reviewer, result.counts, len(result.answers)
+
+
+def _is_answered(result: GateResult) -> bool:
+    return bool(result.answers) and not result.blocks
 
 
 def _branch(data: dict[str, Any]) -> Branch:

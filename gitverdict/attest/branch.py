@@ -25,8 +25,9 @@ from gitverdict.gates.sequence import check_ready
 from gitverdict.git.repo import Repo
 from gitverdict.policy.policy import Scope
 from gitverdict.proof.message import Message
+from gitverdict.proof.records import dismissals_in
 from gitverdict.proof.repair import UNDONE
-from gitverdict.proof.signatures import signing_key
+from gitverdict.proof.signatures import SigningKey, signing_key
 from gitverdict.proof.statuses import Allowances
 from gitverdict.proof.verify import judge_commits
 from gitverdict.secrets import redact, refuse_secrets
@@ -37,38 +38,49 @@ def attest_branch(repo: Repo, asked: BranchRequest, request: AttestRequest) -> S
     refuse_secrets("the intent", request.intent or "")
     store = AttemptStore(repo, for_branch=True)
     with store.occupied() as lock, closing(Worker(store, lock)) as worker:
-        branch = read_branch(repo, asked)
-        proposal = propose_branch(repo, branch)
-        commits = commits_of(repo, branch)
-        _refuse_unreviewable(proposal, branch, commits)
-        scopes = branch_scopes(proposal, branch, commits)
-        attempt = _with_intent(continued(store.load(), branch, proposal.paths), request.intent, commits)
-        key = signing_key(repo) if any(scope.gate.signer for scope in scopes) else None
-        filed = Filed(scopes, branch.fork, key, len(attempt.resets))
-        is_told = asked.commands_result is not None or asked.commands_only
-        kept = filed.results(kinds=("model",) if is_told else ("model", "run"))
-        due = [scope for scope in scopes if scope.gate.name not in kept]
-        if refusal := attempt.cap_refusal([scope.gate.name for scope in due]):
-            raise refusal
-        _refuse_own_reviewer(repo, branch, due)
-        runs_commands = asked.commands_result is None
-        try:
-            check_ready([scope for scope in due if runs_commands or scope.gate.kind != "run"], attempt.message.subject)
-        except VerdictError as error:
-            raise VerdictError(error.cause, asked.reword(error.next_step)) from None
-        gates = [scope.gate.name for scope in scopes]
-        current = Round(
-            proposal.source.tree,
-            [branch.fork],
-            gates,
-            request.seconds,
-            kept,
-            started=time.time(),
-            to_file=[] if asked.commands_only else gates,
-            unsigned={} if asked.commands_only else filed.unsigned(),
-        )
-        attempt = replace(attempt, rounds=[*attempt.rounds, current])
+        proposal, attempt, scopes, key = next_branch_round(store, asked, request)
         return begin(store, worker, Started(proposal, attempt), scopes, key, waits=request.wait)
+
+
+def next_branch_round(
+    store: AttemptStore, asked: BranchRequest, request: AttestRequest
+) -> tuple[Proposal, Attempt, list[Scope], SigningKey | None]:
+    repo = store.repo
+    branch = read_branch(repo, asked)
+    proposal = propose_branch(repo, branch)
+    commits = commits_of(repo, branch)
+    _refuse_unreviewable(proposal, branch, commits)
+    scopes = branch_scopes(proposal, branch, commits)
+    attempt = _with_intent(continued(store.load(), branch, proposal.paths), request.intent, commits)
+    key = signing_key(repo) if any(scope.gate.signer for scope in scopes) else None
+    filed = Filed(scopes, branch.fork, key, len(attempt.resets))
+    inherited = [*dismissals_in(repo, (each.commit.message for each in commits)), *filed.dismissals()]
+    attempt = replace(attempt, inherited_dismissals=inherited)
+    is_told = asked.commands_result is not None or asked.commands_only
+    kept = filed.results(kinds=("model",) if is_told else ("model", "run"))
+    due = [scope for scope in scopes if scope.gate.name not in kept]
+    if refusal := attempt.cap_refusal([scope.gate.name for scope in due]):
+        raise refusal
+    refuse_own_reviewer(repo, branch, due)
+    runs_commands = asked.commands_result is None
+    to_run = [scope for scope in due if (runs_commands or scope.gate.kind != "run") and not request.dry_run]
+    try:
+        check_ready(to_run, attempt.message.subject)
+    except VerdictError as error:
+        raise VerdictError(error.cause, asked.reword(error.next_step)) from None
+    gates = [scope.gate.name for scope in scopes]
+    current = Round(
+        proposal.source.tree,
+        [branch.fork],
+        gates,
+        request.seconds,
+        kept,
+        started=time.time(),
+        to_file=[] if asked.commands_only else gates,
+        unsigned={} if asked.commands_only else filed.unsigned(),
+    )
+    attempt = replace(attempt, rounds=[*attempt.rounds, current])
+    return proposal, attempt, scopes, key
 
 
 def continued(attempt: Attempt, branch: Branch, paths: list[str]) -> Attempt:
@@ -100,7 +112,7 @@ def _refuse_unreviewable(proposal: Proposal, branch: Branch, commits: list[Chang
             raise Refusal(UNDONE, f"git rebase -i {branch.fork[:12]}")
 
 
-def _refuse_own_reviewer(repo: Repo, branch: Branch, due: list[Scope]) -> None:
+def refuse_own_reviewer(repo: Repo, branch: Branch, due: list[Scope]) -> None:
     """The reviewer's program is read from the work tree, which may hold the branch's own version."""
     if not (repo.has_work_tree and any(scope.gate.kind == "model" for scope in due)):
         return

@@ -10,6 +10,7 @@ from gitverdict.change.hashing import hash_fields
 from gitverdict.git.diffs import changed_files
 from gitverdict.git.replays import replay
 from gitverdict.policy.policy import Scope
+from gitverdict.proof.answers import FindingAnswer
 from gitverdict.proof.detached import Detached, sides_of
 from gitverdict.proof.matching import Matcher, Matches, Question, is_maintainers_waiver, is_signed_for
 from gitverdict.proof.records import Record, read_records, store_records
@@ -22,8 +23,9 @@ from gitverdict.secrets import redact
 
 def _result_hash(result: GateResult) -> str:
     """Of what a later round takes on trust from a record."""
-    findings = [asdict(finding) for finding in result.findings]
-    return hash_fields(json.dumps([findings, result.model, result.rubrics, result.decisions]))
+    findings = [{key: value for key, value in asdict(each).items() if value or key != "id"} for each in result.findings]
+    answers = [[asdict(each) for each in result.answers]] if result.answers else []
+    return hash_fields(json.dumps([findings, result.model, result.rubrics, result.decisions, *answers]))
 
 
 class Filed:
@@ -80,9 +82,8 @@ class Filed:
             is_current = scope.gate.kind != "run" or verdict.tree == scope.change.tree
             if verdict.is_waiver or (scope.gate.kind in kinds and is_current):
                 result = self._recorded(scope, verdict) or GateResult.of(scope, verdict.reviewer, [])
-                results[name] = replace(
-                    result, digest=scope.digest, counts=verdict.counts, waiver=verdict.waiver, reused=True
-                )
+                stated = replace(result, counts=verdict.counts, waiver=verdict.waiver, disputes=verdict.disputes)
+                results[name] = replace(stated, digest=scope.digest, reused=True)
         return results
 
     def _recorded(self, scope: Scope, verdict: Detached) -> GateResult | None:
@@ -92,7 +93,20 @@ class Filed:
         known = GateResult.of(
             scope, verdict.reviewer, last.findings, unchecked=last.unchecked, proved_by=last.proved_by
         )
+        known = replace(known, answers=last.answers, undoes=last.undoes)
         return replace(known, digest=verdict.digest, model=last.model, rubrics=last.rubrics, decisions=last.decisions)
+
+    def dismissals(self) -> list[FindingAnswer]:
+        """Those made on earlier states of this work, perhaps in another clone."""
+        waivers = ((name, each) for name in self._scopes for each in self._near(name) if each.is_waiver)
+        results = (self._recorded(self._scopes[name], verdict) for name, verdict in waivers)
+        return [answer for result in results if result for answer in result.dismissals]
+
+    def _near(self, gate: str) -> list[Detached]:
+        """Less those of other branches, which may share a hunk by chance."""
+        paths = {file.path for file in self._scopes[gate].files}
+        related = self._trusted(gate, self._matches[gate].related)
+        return [each for each in related if len(paths & each.files.keys()) * 2 > len(each.files)]
 
     def unsigned(self) -> dict[str, str]:
         """The signer of each gate that has not signed this change, and is not the one to sign it now."""
@@ -113,10 +127,7 @@ class Filed:
                 return last
             files, fork = changed_files(change.repo, last.base, last.tree), ""
         else:
-            related = self._trusted(gate, [each for each in self._matches[gate].related if not each.is_waiver])
-            paths = {file.path for file in scope.files}
-            # One of another branch may share a hunk by chance.
-            nearest = next((each for each in related if len(paths & each.files.keys()) * 2 > len(each.files)), None)
+            nearest = next((each for each in self._near(gate) if not each.is_waiver), None)
             if not nearest or not (last := self._recorded(scope, nearest)):
                 return None
             files, fork = nearest.diffs, nearest.fork
@@ -130,24 +141,29 @@ class Filed:
         return replace(last, base=change.base, tree=merge.tree) if edited >= merge.conflicts.keys() else None
 
     def file(self, attempt: Attempt, results: Sequence[GateResult]) -> None:
-        """One that is there already is filed under this change's sums too. No waiver is made, or signed, here."""
+        """One that is there already is filed under this change's sums too. No waiver is signed here."""
         verdicts: list[tuple[Detached, list[int]]] = []
         records: list[Record] = []
         for result in (each for each in results if each.gate in self._scopes):
             scope, verdict = self._scopes[result.gate], self._verdict_of(result.gate)
             verdicts += [(verdict, self._matcher.sums_of(scope))] if verdict else []
-            if result.reviewer != WAIVED and not (verdict and self._needs_no_successor(scope, verdict)):
+            if result.reviewer != WAIVED and not (verdict and self._needs_no_successor(scope, verdict, result)):
                 record = attempt.record_of(result, has_intent_usage=not records)
-                verdict = self._new_verdict(scope, result, record)
+                signs = self.signs(result.gate) and not result.dismissals
+                verdict = self._new_verdict(scope, result, record, signs=signs)
                 records.append(replace(record, token=verdict.token))
                 verdicts.append((verdict, self._matcher.sums_of(scope)))
         if verdicts:
             store_records(scope.change.repo, records)
             file_verdicts(scope.change.repo, verdicts)
 
-    def _needs_no_successor(self, scope: Scope, verdict: Detached) -> bool:
+    def _needs_no_successor(self, scope: Scope, verdict: Detached, result: GateResult) -> bool:
         """After a rebase, one for the files as they now are will merge cleanly where the old one would not."""
-        if verdict.is_waiver or (scope.gate.kind == "run" and verdict.tree != scope.change.tree):
+        if result.dismissals:
+            return verdict.is_waiver
+        if verdict.is_waiver or result.disputes > verdict.disputes:
+            return False
+        if scope.gate.kind == "run" and verdict.tree != scope.change.tree:
             return False
         is_anothers = scope.gate.signer and not (self._key and claimed_key(verdict.signature) == self._key.public)
         return bool(is_anothers) or verdict.files in ({}, sides_of(scope.files))
@@ -155,11 +171,12 @@ class Filed:
     def file_waiver(self, attempt: Attempt, waiver: GateResult) -> None:
         """Signed with the key of the person who waives, if there is one."""
         scope, record = self._scopes[waiver.gate], attempt.record_of(waiver, has_intent_usage=False)
-        verdict = self._new_verdict(scope, waiver, record)
+        verdict = self._new_verdict(scope, waiver, record, signs=True)
         store_records(scope.change.repo, [replace(record, token=verdict.token)])
         file_verdicts(scope.change.repo, [(verdict, self._matcher.sums_of(scope))])
 
-    def _new_verdict(self, scope: Scope, result: GateResult, record: Record) -> Detached:
+    def _new_verdict(self, scope: Scope, result: GateResult, record: Record, *, signs: bool) -> Detached:
+        result = result.as_stated()
         verdict = Detached(
             gate=result.gate,
             criteria=result.criteria,
@@ -173,7 +190,8 @@ class Filed:
             time=record.time,
             result=_result_hash(record.rounds[-1]),
             files={} if scope.change.commit.parents[1:] else sides_of(scope.files),
+            disputes=result.disputes,
         )
-        if self._key and (scope.gate.signer or verdict.is_waiver):
+        if self._key and signs:
             return verdict._replace(signature=self._key.sign(verdict.signed_bytes))
         return verdict

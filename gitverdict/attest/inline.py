@@ -17,7 +17,7 @@ from gitverdict.git.trailers import SCISSORS, comment_string, kept_lines
 from gitverdict.policy.policy import Policy, Scope
 from gitverdict.proof.hook import AMEND_VARIABLE, is_reworded_policy_commit, refuse_policy_changes
 from gitverdict.proof.message import Message, split_editor_text, with_verdicts
-from gitverdict.proof.records import store_records
+from gitverdict.proof.records import dismissals_in, store_records
 from gitverdict.proof.refusal import keep_message, staging_again
 from gitverdict.proof.results import GateResult
 from gitverdict.proof.verdicts import FAILURES, gate_status, read_verdicts, verdicts_of
@@ -46,8 +46,9 @@ def check_inline(repo: Repo, source: Source, policy: Policy, text: str) -> tuple
     outdated = [each for gate in policy.gates if gate.name not in holding for each in verdicts_of(gate.name, written)]
     if not (due or outdated):
         return text, []
-    waivers = AttemptStore(repo).load(source.head_id).waivers
-    results = [_result(scope, waivers.get(scope.gate.name)) for scope in due]
+    attempt = AttemptStore(repo).load(source.head_id)
+    dismissals = [*attempt.dismissals, *dismissals_in(repo, [source.head.message] if is_amend and source.head else [])]
+    results = [_result(scope, attempt.waivers.get(scope.gate.name)).answered(dismissals) for scope in due]
     if blocking := [result for result in results if result.blocks]:
         raise _blocked(repo, source, message, blocking, is_amend)
     if _is_unwritten(repo, message, comment):  # git is about to abort, unless we add to it
@@ -95,9 +96,15 @@ def _blocked(repo: Repo, source: Source, message: str, blocking: list[GateResult
     saved, _, notes = keep_message(repo, message)
     gates, amend = ", ".join(result.gate for result in blocking), " --amend" * is_amend
     # After `commit -a`, nothing is staged, and a waiver would be taken for the branch's.
-    waive = f"{staging_again(repo, source)[0]}git agent-verdict waive {blocking[0].gate}{amend} --reason 'why'"
+    ours = f"{staging_again(repo, source)[0]}git agent-verdict"
+    major = next(finding for finding in blocking[0].findings if finding.severity == "major")
+    lines = [
+        f"gate '{gates}' finds a MAJOR in this commit. If it is wrong, a person runs: "
+        f"{ours} waive {blocking[0].gate}{amend} --reason 'why'",
+        f"For that one finding alone: {ours} dismiss {major.id}{amend} --reason 'why'",
+    ]
     refusal = Blocked(
-        "\n".join([f"gate '{gates}' finds a MAJOR in this commit. If it is wrong, a person runs: {waive}", *notes]),
+        "\n".join([*lines, *notes]),
         f"fix each MAJOR, git add the files, then: git commit{amend} -F {shlex.quote(saved)}",
     )
     refusal.results = blocking

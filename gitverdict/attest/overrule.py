@@ -42,7 +42,7 @@ def abort(repo: Repo) -> str | None:
     return attempt.attest_command(repo) if attempt.branch else "git agent-verdict attest"
 
 
-def _reason(text: str, command: str) -> str:
+def checked_reason(text: str, command: str) -> str:
     if not text.strip():
         raise VerdictError("a reason is needed: it goes into the commit message", command)
     refuse_secrets("the reason", text)
@@ -51,64 +51,70 @@ def _reason(text: str, command: str) -> str:
 
 def reset(repo: Repo, reason: str, asked: BranchRequest | None = None) -> int:
     """Drop the intent, the waivers and the verdicts, and return how many verdicts that was."""
-    reason = _reason(reason, "git agent-verdict reset 'why the review starts over'")
+    reason = checked_reason(reason, "git agent-verdict reset 'why the review starts over'")
     store = AttemptStore(repo, for_branch=bool(asked))
     with store.occupied():
-        attempt = _branch_attempt(store, asked)[1] if asked else store.load(repo.resolve("HEAD") or UNBORN)
+        attempt = branch_attempt(store, asked)[1] if asked else store.load(repo.resolve("HEAD") or UNBORN)
         paths = attempt.paths if asked else []
         store.save(Attempt(attempt.head, paths=paths, resets=[*attempt.resets, reason], branch=attempt.branch))
     return len({gate for each in attempt.rounds for gate in each.results} | attempt.waivers.keys())
 
 
-def _branch_attempt(store: AttemptStore, asked: BranchRequest) -> tuple[Proposal, Attempt]:
+def branch_attempt(store: AttemptStore, asked: BranchRequest) -> tuple[Proposal, Attempt]:
     branch = read_branch(store.repo, asked)
     proposal = propose_branch(store.repo, branch)
     return proposal, continued(store.load(), branch, proposal.paths)
 
 
+def commit_attempt(store: AttemptStore, amend: bool) -> tuple[Proposal, Attempt]:
+    source, attempt = pending(store)
+    if amend and not attempt.amend:
+        source = staged(store.repo).amending()
+        attempt = attempt.afresh(amend=True, resets=attempt.resets)
+    return propose(store.repo, source), attempt
+
+
 def waive(repo: Repo, gate: str, reason: str, *, amend: bool = False) -> None:
     """Overrule a gate for exactly the change that is staged."""
-    reason = _reason(reason, f"git agent-verdict waive {gate} --reason 'why'")
+    reason = checked_reason(reason, f"git agent-verdict waive {gate} --reason 'why'")
     store = AttemptStore(repo)
     with store.occupied():
-        source, attempt = pending(store)
-        if amend and not attempt.amend:
-            source = staged(repo).amending()
-            attempt = Attempt(attempt.head, amend=True, resets=attempt.resets, waivers=attempt.waivers)
-        proposal = propose(repo, source)
+        proposal, attempt = commit_attempt(store, amend)
+        source = proposal.source
         scope = _named(gate, proposal.policy.scopes(proposal.change), "the staged change", "git agent-verdict status")
         attempt = _with_waiver(attempt, scope, reason)
         if scope.gate.signer and source.commit.parents:  # its trailer will not count
-            _file_waiver(attempt, scope, source.commit.parents[0])
+            file_waiver(attempt, scope, attempt.waivers[scope.gate.name], source.commit.parents[0])
         store.save(attempt)
 
 
 def waive_branch(repo: Repo, gate: str, reason: str, asked: BranchRequest) -> None:
     """Overrule a gate for exactly the branch's change. With no message to hold it, the waiver is filed at once."""
-    reason = _reason(reason, f"git agent-verdict waive {gate} {asked.flags()} --reason 'why'")
+    reason = checked_reason(reason, f"git agent-verdict waive {gate} {asked.flags()} --reason 'why'")
     store = AttemptStore(repo, for_branch=True)
     with store.occupied():
-        proposal, attempt = _branch_attempt(store, asked)
+        proposal, attempt = branch_attempt(store, asked)
         fork, scopes = proposal.source.commit.parents[0], proposal.policy.scopes(proposal.change)
         scope = _named(gate, scopes, "the branch", f"git agent-verdict status {asked.flags()}")
         attempt = _with_waiver(attempt, scope, reason)
-        _file_waiver(attempt, scope, fork)
+        file_waiver(attempt, scope, attempt.waivers[scope.gate.name], fork)
         # The other gates' passes are not filed while one blocks, so the branch is attested once more.
         store.save(replace(attempt, rounds=[replace(each, to_file=each.gates) for each in attempt.rounds]))
 
 
-def _file_waiver(attempt: Attempt, scope: Scope, fork: str) -> None:
+def file_waiver(attempt: Attempt, scope: Scope, waiver: GateResult, fork: str, *, signs: bool = True) -> None:
     """It keeps the gate's files in the notes, where a secret could never be taken back."""
     paths = {file.path for file in scope.files}
     for guard in scope.policy.secrets_scopes(scope.change):
         is_overruled = guard.gate.name in attempt.waivers and attempt.waivers[guard.gate.name].digest == guard.digest
-        if secrets := [] if is_overruled else [each for each in evident_secrets(guard) if each.path in paths]:
+        found = [] if is_overruled else evident_secrets(guard, attempt.all_dismissals)
+        if secrets := [each for each in found if each.path in paths]:
             raise Refusal(
                 f"nothing was waived, because the change holds a secret at {secrets[0].path}:{secrets[0].line}",
                 f"take it out; if it is no secret, waive gate '{guard.gate.name}' first",
             )
-    filed = Filed([scope], fork, signing_key(scope.change.repo), len(attempt.all_resets))
-    filed.file_waiver(attempt, attempt.waivers[scope.gate.name])
+    filed = Filed([scope], fork, signing_key(scope.change.repo) if signs else None, len(attempt.all_resets))
+    filed.file_waiver(attempt, waiver)
 
 
 def _named(gate: str, scopes: list[Scope], what: str, next_step: str) -> Scope:
@@ -123,8 +129,13 @@ def _with_waiver(attempt: Attempt, scope: Scope, reason: str) -> Attempt:
     seen = [result for result in attempt.results_of(name) if result.is_for(scope)]
     overruled = seen[-1] if seen else GateResult.of(scope, WAIVED, [])
     waiver = replace(overruled, reviewer=WAIVED, waiver=reason, reused=True)
+    return with_result(replace(attempt, waivers=attempt.waivers | {name: waiver}), scope, waiver)
+
+
+def with_result(attempt: Attempt, scope: Scope, result: GateResult) -> Attempt:
+    """In a round of its own, if the last one was for the same tree."""
     rounds = attempt.rounds
     if rounds and rounds[-1].tree == scope.change.tree:
-        carried = {gate: replace(result, reused=True) for gate, result in rounds[-1].results.items()}
-        rounds = [*rounds, replace(rounds[-1], results=carried | {name: waiver}, unreviewed=[])]
-    return replace(attempt, waivers=attempt.waivers | {name: waiver}, rounds=rounds, audit=None)
+        carried = {gate: replace(each, reused=True) for gate, each in rounds[-1].results.items()}
+        rounds = [*rounds, replace(rounds[-1], results=carried | {result.gate: result}, unreviewed=[])]
+    return replace(attempt, rounds=rounds, audit=None)

@@ -28,6 +28,7 @@ class AttestRequest(NamedTuple):
     wait: bool = False
     commit: bool = False  # then a change that no gate covers passes, instead of being an error
     only: tuple[str, ...] = ()  # pathspecs
+    dry_run: bool = False  # the round is only drawn up: no hook runs, and no task is ticked
 
     def flags(self) -> str:
         """Those that a command which asks for the same must repeat."""
@@ -74,7 +75,7 @@ def requested_message(request: AttestRequest, attempt: Attempt, starting: Messag
     if request.body is not None:
         given = split_message(f"subject\n\n{request.body}")[0]
         message = Message(message.subject, given.body, list(dict.fromkeys(message.trailers + given.trailers)))
-    if not message.subject:
+    if not message.subject and not request.dry_run:
         raise VerdictError("the change has no intent", 'git agent-verdict attest --intent "one line on what it does"')
     return message
 

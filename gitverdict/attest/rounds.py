@@ -24,17 +24,12 @@ def run_round(
     store: AttemptStore, attempt: Attempt, scopes: list[Scope], key: "SigningKey | None"
 ) -> Iterator[Attempt]:
     """The attempt as it stands after each outcome."""
-    current, filed = attempt.audit or attempt.rounds[-1], None
-    if current.to_file:
-        from gitverdict.attest.filed import Filed
-
-        to_file = [scope for scope in scopes if scope.gate.name in current.to_file]
-        filed = Filed(to_file, current.parents[0], key, len(attempt.all_resets))
+    current, filed = attempt.audit or attempt.rounds[-1], filed_for(attempt, scopes, key)
     is_audit = bool(attempt.audit)
     review = (
         Review(current.seconds, logs=store.folder, is_audit=True)
         if is_audit
-        else _review(store, attempt, scopes, filed)
+        else terms_of_round(store, attempt, scopes, filed)
     )
     review = review._replace(progress=partial(add_step, store.progress))
     for outcome in run_gates(review, scopes, list(current.results.values())):
@@ -57,7 +52,17 @@ def run_round(
         yield replace(attempt, rounds=[*earlier, replace(ended, to_file=[])])
 
 
-def _review(store: AttemptStore, attempt: Attempt, scopes: list[Scope], filed: "Filed | None") -> Review:
+def filed_for(attempt: Attempt, scopes: list[Scope], key: "SigningKey | None") -> "Filed | None":
+    current = attempt.audit or attempt.rounds[-1]
+    if not current.to_file:
+        return None
+    from gitverdict.attest.filed import Filed
+
+    to_file = [scope for scope in scopes if scope.gate.name in current.to_file]
+    return Filed(to_file, current.parents[0], key, len(attempt.all_resets))
+
+
+def terms_of_round(store: AttemptStore, attempt: Attempt, scopes: list[Scope], filed: "Filed | None") -> Review:
     current, branch = attempt.rounds[-1], attempt.branch
     last_round = {name: result for each in attempt.rounds[:-1] for name, result in each.results.items()}
     for scope in scopes:
@@ -65,6 +70,7 @@ def _review(store: AttemptStore, attempt: Attempt, scopes: list[Scope], filed: "
         if filed and scope.gate.kind == "model" and name in current.to_file and name not in current.results:
             before = filed.round_before(name, last_round.pop(name, None))
             last_round |= {name: before} if before else {}
+    signed = [name for name in current.gates if filed and filed.signs(name)]
     return Review(
         current.seconds,
         attempt.message.subject,
@@ -73,7 +79,9 @@ def _review(store: AttemptStore, attempt: Attempt, scopes: list[Scope], filed: "
         stops_when_blocked=True,
         logs=store.folder,
         paid=PaidReviews(store.repo, len(attempt.all_resets)),
-        signed=[name for name in current.gates if filed and filed.signs(name)],
+        signed=signed,
+        # Only `dismiss` itself signs a dismissal.
+        dismissals=[each for each in attempt.all_dismissals if each.finding.gate not in signed],
         last_round=last_round,
         commits=commits_of(store.repo, branch) if branch else (),
         commands_result=branch.request.commands_result if branch else None,

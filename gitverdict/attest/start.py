@@ -24,6 +24,7 @@ from gitverdict.git.index import prepared_message
 from gitverdict.git.repo import Repo
 from gitverdict.policy.policy import Policy, Scope
 from gitverdict.proof.message import GateLines, split_message
+from gitverdict.proof.records import dismissals_in
 from gitverdict.proof.refusal import attest_command
 from gitverdict.proof.results import GateResult
 from gitverdict.proof.verdicts import WAIVED, verdicts_of
@@ -60,8 +61,8 @@ def attest(repo: Repo, request: AttestRequest) -> Started:
             stored = store.load(proposal.source.head_id)
             request = with_remembered(request, stored.refused, proposal)
             try:
-                key = _key_for(repo, proposal.policy)
-                proposal, attempt, scopes = _next_round(part, proposal, stored, request, only, key)
+                key = key_for(repo, proposal.policy)
+                proposal, attempt, scopes = next_round(part, proposal, stored, request, only, key)
             except VerdictError as error:
                 intent = None if isinstance(error, BadIntent) else request.intent
                 store.save(replace(stored, refused=RefusedRequest(intent, request.body, request.amend, proposal.paths)))
@@ -94,7 +95,7 @@ def begin(
     return Started(proposal, attempt, status)
 
 
-def _key_for(repo: Repo, policy: Policy) -> "SigningKey | None":
+def key_for(repo: Repo, policy: Policy) -> "SigningKey | None":
     if not any(gate.signer for gate in policy.gates):
         return None
     from gitverdict.proof.signatures import signing_key
@@ -120,7 +121,7 @@ def audit(repo: Repo, seconds: float, *, confirmed: bool) -> Started:
         return Started(proposal, attempt)
 
 
-def _next_round(
+def next_round(
     repo: Repo,
     proposal: Proposal,
     attempt: Attempt,
@@ -135,7 +136,10 @@ def _next_round(
     starting, lines = split_message(head.message if request.amend and head else attempt.prepared)
     message = requested_message(request, attempt, starting, keeps_intent=proposal.policy.from_hook_lines)
     attempt = replace(attempt, inherited_resets=lines.resets)
-    if run_pre_commit(repo, again):
+    if lines.waivers and head:
+        inherited = dismissals_in(repo, [head.message if request.amend else attempt.prepared])
+        attempt = replace(attempt, inherited_dismissals=inherited)
+    if not request.dry_run and run_pre_commit(repo, again):
         proposal = propose(repo, staged(repo).amending(request.amend), proposal)
         scopes = ready_scopes(repo, proposal, request, again)
     parents = proposal.source.commit.parents
@@ -151,8 +155,9 @@ def _next_round(
     due = [scope for scope in scopes if scope.gate.name not in kept]
     if refusal := attempt.cap_refusal([scope.gate.name for scope in due]):
         raise refusal
-    check_ready(due, message.subject)
-    message = serving_decision(repo, request, message)
+    if not request.dry_run:
+        check_ready(due, message.subject)
+        message = serving_decision(repo, request, message)
     tree = repo.text("write-tree") if request.tasks else proposal.source.tree
     if only is not None and head:  # a hook or a tick may have staged more
         only = [file.path for file in changed_files(repo, head.tree, tree)]
@@ -165,9 +170,9 @@ def _continued(attempt: Attempt, proposal: Proposal, prepared: str) -> Attempt:
     """The attempt goes on while it is about the same work: the same kind of commit, and some of the same files."""
     paths, amend = proposal.paths, proposal.source.amends
     if attempt.rounds and attempt.amend != amend:
-        attempt = Attempt(attempt.head, resets=attempt.resets, waivers=attempt.waivers)
+        attempt = attempt.afresh(resets=attempt.resets)
     elif attempt.rounds and (attempt.prepared != prepared or (attempt.paths and set(attempt.paths).isdisjoint(paths))):
-        attempt = Attempt(attempt.head, waivers=attempt.waivers)
+        attempt = attempt.afresh()
     return replace(attempt, amend=amend, paths=paths, prepared=prepared, audit=None, refused=None)
 
 
@@ -185,7 +190,7 @@ def _kept_results(
             if is_waiver or (scope.gate.kind == "model" and not verdict.counts[0]):
                 reason = lines.waivers.get(name, "") if is_waiver else ""
                 carried = GateResult.of(scope, verdict.reviewer, [], reused=True, waiver=reason)
-                kept[name] = replace(carried, counts=verdict.counts)
+                kept[name] = replace(carried, counts=verdict.counts, disputes=verdict.disputes)
         if name in attempt.waivers and attempt.waivers[name].is_for(scope):
             kept[name] = attempt.waivers[name]
     return kept

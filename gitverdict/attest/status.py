@@ -63,17 +63,37 @@ class Status:
         """Without being asked again."""
         return self.state == PASSED and not self.has_open_moderate
 
+    @property
+    def if_wrong(self) -> str:
+        """How to answer the first finding that is in the way."""
+        severity = "major" if self.state == BLOCKED else "moderate"
+        binding = (each for each in self.results if not (each.advisory or each.reviewer == WAIVED or self.is_audit))
+        flags = f" {self.branch.request.flags()}" if self.branch else ""
+        commands: dict[str, str] = {}
+        for result in binding:
+            disputed = {answer.finding.id for answer in result.answers}
+            for finding in (each for each in result.findings if each.severity == severity and each.id):
+                verb = "dispute" if result.disputable and finding.id not in disputed else "dismiss"
+                commands.setdefault(verb, f"git agent-verdict {verb} {finding.id}{flags} --reason 'why'")
+        if "dispute" in commands:
+            return commands["dispute"]
+        return f"ask a person, who can run: {commands['dismiss']}" if commands and severity == "major" else ""
+
     def gate_state(self, gate: str) -> str:
         result = self.gates[gate]
         if result is None:
             failed = any(each.gate == gate for each in self.unreviewed)
             return RUNNING if self.state == RUNNING and not failed else NOT_REVIEWED
-        return WAIVED if result.reviewer == WAIVED else BLOCKED if result.blocks else PASSED
+        return WAIVED if result.as_stated().reviewer == WAIVED else BLOCKED if result.blocks else PASSED
 
     def to_json(self) -> dict[str, Any]:
         def gate_json(name: str, result: GateResult | None) -> dict[str, Any]:
             counts: dict[str, int] = dict(zip(SEVERITIES, result.counts if result else (0, 0, 0), strict=True))
-            details = {"reviewer": result and result.reviewer, "unchecked": result.unchecked if result else []}
+            details: dict[str, Any] = {
+                "reviewer": result and result.reviewer,
+                "unchecked": result.unchecked if result else [],
+            }
+            details |= {"disputes": result.disputes if result else 0, "undoes": (result and result.undoes) or None}
             details |= {"proved_by": result.proved_by} if result and result.proved_by else {}
             return {"gate": name, "state": self.gate_state(name), **counts, **details}
 
@@ -82,6 +102,8 @@ class Status:
             "intent": self.intent,
             "gates": [gate_json(name, result) for name, result in self.gates.items()],
             "findings": [asdict(finding) for finding in self.findings],
+            "answers": [asdict(answer) for result in self.results for answer in result.answers],
+            "if_wrong": self.if_wrong or None,
             "errors": [each.to_json() for each in self.unreviewed],
             "rounds": self.rounds,
             "resets": self.resets,
@@ -158,7 +180,7 @@ def _unreviewed_status(repo: Repo, attempt: Attempt, proposal: Proposal) -> Stat
         # A command's pass is for the whole tree, which has changed.
         kept = [] if scope.gate.kind == "run" else attempt.results_of(scope.gate.name)
         results = filter(None, [attempt.waivers.get(scope.gate.name), *reversed(kept)])
-        return next((each for each in results if each.is_for(scope)), None)
+        return next((each.answered(attempt.all_dismissals) for each in results if each.is_for(scope)), None)
 
     gates = {scope.gate.name: known(scope) for scope in proposal.policy.scopes(proposal.change)}
     state, next_step = NOT_REVIEWED, "git commit" if proposal.policy.by_branch else _attest_command(repo, attempt)
@@ -182,7 +204,7 @@ def round_status(store: AttemptStore, attempt: Attempt, *, running: bool = False
         capped = attempt.cap_refusal(blocking)
         state, next_step = BLOCKED, capped.next_step if capped else f"fix each MAJOR, {keep_edits}, then: {again}"
     elif None in now.gates.values() or last.to_file:
-        if not unreviewed and not any(result.reviewer == WAIVED for result in now.results):
+        if not unreviewed and not any(result.reviewer == WAIVED or result.answers for result in now.results):
             died = f"the review ended without a result; its log is {shlex.quote(store.log)}"
             unreviewed = [Unreviewed("", died, again)]
         state, next_step = NOT_REVIEWED, unreviewed[0].next_step if unreviewed else again

@@ -4,7 +4,7 @@ from gitverdict.git.trailers import paragraphs, trailers_in
 
 VERDICT_KEY = "Reviewed-"
 
-_VERDICT_FIELDS = ("reviewer=", "major=", "moderate=", "minor=", "token=", "resets=")
+_VERDICT_FIELDS = ("reviewer=", "major=", "moderate=", "minor=", "token=", "resets=", "disputes=")
 
 
 def _continues_a_verdict(line: str) -> bool:

@@ -1,7 +1,7 @@
 """What a gate found. Every kind of gate reports in this one form."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Severity = Literal["major", "moderate", "minor"]
@@ -19,6 +19,7 @@ class Finding:
     fix: str = ""  # what to do
     quote_found: bool = True  # False: a model quoted a line that is in neither the change nor the snapshot
     gate: str = ""
+    id: str = field(default="", compare=False)  # given when it enters a gate's result; the same in later rounds
 
 
 def tally(findings: Iterable[Finding]) -> tuple[int, int, int]:

@@ -79,6 +79,8 @@ agent_verdict = Program(
             "status": ("gate.status:status", "Show where each gate stands"),
             "abort": ("gate.status:abort", "Stop the running review"),
             "reset": ("gate.status:reset", "Start over; the trailer counts it"),
+            "dispute": ("gate.answers:dispute", "Put a model's finding to a second reviewer"),
+            "dismiss": ("gate.answers:dismiss", "Overrule one finding, as a person"),
             "waive": ("gate.status:waive", "Overrule a gate, as a person"),
         },
         "Check without committing": {

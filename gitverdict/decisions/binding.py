@@ -23,6 +23,7 @@ class Binding(NamedTuple):
     forbid: tuple[str, ...]  # pathspecs, from the top of the repository
     brief: str
     forbid_code: tuple[str, ...] = ()  # each LANGUAGE:PATTERN
+    limits_work: bool = True  # it turns something down in words, which only a model can hold a change to
 
 
 def brief_of(decision: "Decision") -> str:
@@ -43,7 +44,8 @@ def brief_of(decision: "Decision") -> str:
 
 def _binding(decision_id: str, decision: "Decision") -> Binding:
     paths, code = tuple(decision["forbid"]), tuple(decision["forbid_code"])
-    return Binding(decision_id, decision["verdict_summary"], paths, brief_of(decision), code)
+    limits_work = decision["decision"] != "proceed" or bool(decision["scope"]["excluded"])
+    return Binding(decision_id, decision["verdict_summary"], paths, brief_of(decision), code, limits_work)
 
 
 def in_force(repo: Repo) -> list[Binding]:

@@ -8,10 +8,13 @@ from gitverdict.checks.catalog import RULES
 from gitverdict.checks.findings import Finding
 from gitverdict.gates.forbidden import decisions_in_force, forbidden_changes
 from gitverdict.gates.interface import Outcome, Review, settled
+from gitverdict.gates.losses import MAX_EXCUSED, unless_reverting
 from gitverdict.gates.past_secrets import with_past_secrets
 from gitverdict.git.repo import Repo
 from gitverdict.policy.gate import Gate
 from gitverdict.policy.policy import Scope
+from gitverdict.proof.answers import FindingAnswer
+from gitverdict.proof.finding_ids import with_ids
 from gitverdict.proof.results import GateResult
 from gitverdict.proof.verdicts import LOCAL
 
@@ -19,7 +22,6 @@ if TYPE_CHECKING:
     from gitverdict.checks.report import CheckReport
 
 _FORBIDDEN_PATH = "decision-forbidden-path"
-_MAX_EXCUSED = 100  # they are stored with the review
 
 
 def check_definition(repo: Repo, gate: Gate) -> None:
@@ -47,14 +49,17 @@ def run_check_gate(scope: Scope) -> GateResult:
     report = _run_checks(scope, list(gate.checks))
     found = report.findings + (_forbidden_paths(scope) if "decisions" in gate.checks else [])
     findings = [_lowered(gate, finding) for finding in found if finding.rule not in gate.values("off")]
-    excused = [each._asdict() for each in report.excused if each.rule not in gate.values("off")][:_MAX_EXCUSED]
-    return GateResult.of(scope, LOCAL, findings, unchecked=report.unchecked, excused=excused)
+    excused = [each._asdict() for each in report.excused if each.rule not in gate.values("off")]
+    result = GateResult.of(scope, LOCAL, findings, unchecked=report.unchecked, excused=excused[:MAX_EXCUSED])
+    return unless_reverting(scope, result)
 
 
-def evident_secrets(scope: Scope) -> list[Finding]:
-    """Whatever the gate lowers: only switching a rule off lets such a change leave the machine."""
+def evident_secrets(scope: Scope, dismissals: Sequence[FindingAnswer] = ()) -> list[Finding]:
+    """Whatever the gate lowers: only a rule that is off, or a person's word, lets such a change leave the machine."""
     findings = _run_checks(scope, ["secrets"]).findings
-    return [each for each in findings if each.severity == "major" and each.rule not in scope.gate.values("off")]
+    dismissed = {answer.finding.id for answer in dismissals}
+    evident = (each for each in with_ids(scope, findings) if each.severity == "major" and each.id not in dismissed)
+    return [each for each in evident if each.rule not in scope.gate.values("off")]
 
 
 def _lowered(gate: Gate, finding: Finding) -> Finding:

@@ -15,11 +15,13 @@ from gitverdict.gates.snapshot import Failure, Snapshot, check_borrowed
 from gitverdict.git.repo import Repo
 from gitverdict.policy.gate import Gate
 from gitverdict.policy.policy import Scope
+from gitverdict.proof.finding_ids import failure_id
 from gitverdict.proof.results import GateResult
 from gitverdict.proof.verdicts import LOCAL
 from gitverdict.system.watcher import scratch_folder
 
 # Causes that a change brings about as easily as a machine does.
+_COMPARED_BYTES = 8 << 20
 _SOMETHING_MISSING = ("missing_dependency", "command_not_found")
 _WANTS_GIT = r"(?i)git repo|\.git\b|setuptools.scm"
 
@@ -115,7 +117,12 @@ def _failed(review: Review, snapshot: Snapshot, scope: Scope, failure: Failure, 
             f"{problem}, which may be this machine's fault and not the change's{where}\n{evidence}",
             "fix that (a program in an untracked folder needs `link`), then: git agent-verdict attest",
         )
-    return GateResult.of(scope, LOCAL, [Finding("major", "", 0, evidence, problem, "command-failed", fix + where)])
+    finding = Finding("major", "", 0, evidence, problem, "command-failed", fix + where)
+    if log:
+        with open(log, "rb") as output:
+            output.seek(max(os.path.getsize(log) - _COMPARED_BYTES, 0))
+            finding = replace(finding, id=failure_id(scope, finding, os.fsdecode(output.read())))
+    return GateResult.of(scope, LOCAL, [finding])
 
 
 def _is_new(review: Review, snapshot: Snapshot, scope: Scope, failure: Failure) -> bool:

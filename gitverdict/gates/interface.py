@@ -7,9 +7,11 @@ from typing import NamedTuple, Protocol
 
 from gitverdict.change.change import Change
 from gitverdict.errors import VerdictError
+from gitverdict.gates.losses import unless_reverting
 from gitverdict.git.repo import Repo
 from gitverdict.policy.gate import Gate
 from gitverdict.policy.policy import Scope
+from gitverdict.proof.answers import FindingAnswer
 from gitverdict.proof.records import PaidReviews
 from gitverdict.proof.results import GateResult, Unreviewed
 
@@ -41,12 +43,14 @@ class Review(NamedTuple):
     last_round: Mapping[str, GateResult] = {}
     commits: Sequence[Change] = ()  # of a branch
     commands_result: str | None = None  # another job's word on the command gates, which then never run here
+    dismissals: Sequence[FindingAnswer] = ()
     progress: Callable[[str], None] = lambda step: None
     policy_flags: Sequence[str] = ()  # what a printed command needs to find the same policy
 
     def stops_at(self, *outcomes: Outcome) -> bool:
-        failed = (isinstance(each, Unreviewed) or (isinstance(each, GateResult) and each.blocks) for each in outcomes)
-        return self.stops_when_blocked and any(failed)
+        results = (each.answered(self.dismissals) for each in outcomes if isinstance(each, GateResult))
+        has_failed = any(isinstance(each, Unreviewed) for each in outcomes) or any(each.blocks for each in results)
+        return self.stops_when_blocked and has_failed
 
 
 class Kind(Protocol):
@@ -66,6 +70,8 @@ def settled(scope: Scope, judge: Callable[[Scope], GateResult]) -> GateResult | 
     """The gate's result with its time, or why there is none."""
     started = time.monotonic()
     try:
-        return replace(judge(scope), seconds=round(time.monotonic() - started, 3))
+        result = judge(scope)
+        result = unless_reverting(scope, result) if result.kind == "run" else result  # the checks do so themselves
+        return replace(result, seconds=round(time.monotonic() - started, 3))
     except VerdictError as error:
         return Unreviewed(scope.gate.name, error.cause, error.next_step)

@@ -35,5 +35,5 @@ def run_gates(review: Review, scopes: Sequence[Scope], kept: Sequence[GateResult
         if review.stops_at(*so_far):
             return
         for outcome in kind_of(kind).judge(review, own, [each for each in so_far if isinstance(each, GateResult)]):
-            so_far.append(outcome)
-            yield outcome
+            so_far.append(outcome.answered(review.dismissals) if isinstance(outcome, GateResult) else outcome)
+            yield so_far[-1]

@@ -69,6 +69,11 @@ def review_backend(settings: GitConfig, root: str | None = None) -> Backend:
     return _choose(Setup(runner, settings, root), REVIEW_MODEL.read(settings), is_runner=True)
 
 
+def unset_backend(settings: GitConfig) -> Backend:
+    """Stands for none, where only the size of a question is wanted. It has no program, so it can answer nothing."""
+    return _Chosen(Setup("command", settings, None), ModelNames("command", None, None))
+
+
 def decision_backend(settings: GitConfig, provider: str | None, root: str | None = None) -> Backend:
     if provider:
         name = _known(provider, "--provider", PROVIDER_ALIASES)

@@ -20,7 +20,7 @@ EVIDENCE = ("inventory", "old-tests", "new-tests")
 _KINDS = {
     "check": (("check",), ("off", "lower")),
     "run": (("run",), ("link", "tests", "evidence", "report")),
-    "model": (("standard", "doc", "rule"), ("model", "prompt")),
+    "model": (("standard", "doc", "rule"), ("model", "prompt", "disputes")),
 }
 _COMMON_KEYS = ("path", "advisory", "signer")
 _KEYS = [*(key for keys in _KINDS.values() for group in keys for key in group), *_COMMON_KEYS]
@@ -61,6 +61,7 @@ class Gate:
         self.kind = self._find_kind()
         self.paths = self.values("path")
         self.advisory = "advisory" in self.definition
+        self.disputes = "disputes" in self.definition
         self.signer = self.value("signer")
         self.rules = rules if "rules" in self.checks else ()
         self.files = [path for path in (*self.values("doc"), *self.values("prompt")) if not is_outside(path)]
@@ -113,12 +114,12 @@ class Gate:
     def _add(self, key: str, value: str | None) -> None:
         if key not in _KEYS:
             raise self.error(f"has the unknown key '{key}' (known: {', '.join(_KEYS)})")
-        if key == "advisory":
-            advisory = parse_boolean(value)
-            if advisory is None:
-                raise self.error(f"has advisory = {value}, which is not true or false")
+        if key in ("advisory", "disputes"):
+            is_on = parse_boolean(value)
+            if is_on is None:
+                raise self.error(f"has {key} = {value}, which is not true or false")
             self.definition.pop(key, None)
-            self.definition |= {key: ["true"]} if advisory else {}
+            self.definition |= {key: ["true"]} if is_on else {}
             return
         values = (value or "").lower().replace(",", " ").split() if key in _NAME_LISTS else [value or ""]
         if not "".join(values).strip():

@@ -119,6 +119,8 @@ class _Covering:
         self._asked.update((run, loosely) for run in runs)
         changes = changes_between(self._repo, [(self._tree_of(run.start), self._tree_of(run.end)) for run in runs])
         asked = [(run.start, change) for run, change in zip(runs, changes, strict=True)]
+        for start, change in asked:
+            change.commit.parents = [start]  # a check that is run again looks there for a commit that it undoes
         for run, judged in zip(runs, self._judge(asked, loosely), strict=True):
             if judged and judged.detached:
                 self._runs[run] = judged

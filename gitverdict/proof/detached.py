@@ -8,7 +8,7 @@ from gitverdict.change.hashing import hash_fields
 from gitverdict.git.diffs import PathDiff
 from gitverdict.proof.verdicts import WAIVED, Verdict
 
-VERSION = 1
+VERSIONS = (1, 2)  # 2 adds `disputes`, and is written only for a verdict that has any
 MAX_BYTES = 8 << 20  # some 40,000 changed files
 
 _ID = "(?:[0-9a-f]{40}|[0-9a-f]{64})"
@@ -36,10 +36,16 @@ class Detached(NamedTuple):
     result: str  # a hash of the last round, in the record that is filed under the token
     files: dict[str, str]  # by path: old mode, new mode, old id and new id. None for what a merge commit adds
     signature: str = ""
+    disputes: int = 0
+
+    @property
+    def stored(self) -> dict[str, Any]:
+        fields = {name: value for name, value in self._asdict().items() if value or name != "disputes"}
+        return {"version": VERSIONS[bool(self.disputes)], **fields}
 
     @property
     def signed_bytes(self) -> bytes:
-        fields = self._asdict() | {"version": VERSION}
+        fields = self.stored
         del fields["signature"]
         return json.dumps(fields, sort_keys=True, separators=(",", ":")).encode()
 
@@ -56,10 +62,10 @@ class Detached(NamedTuple):
         return self.reviewer == WAIVED
 
     def summary(self) -> Verdict:
-        return Verdict(self.gate, self.reviewer, self.counts, self.resets, self.token)
+        return Verdict(self.gate, self.reviewer, self.counts, self.resets, self.token, self.disputes)
 
     def encode(self) -> bytes:
-        return json.dumps({"version": VERSION, **self._asdict()}).encode()
+        return json.dumps(self.stored).encode()
 
 
 def sides_of(files: list[PathDiff]) -> dict[str, str]:
@@ -70,10 +76,10 @@ def decode(line: bytes) -> Detached:
     """Raises ValueError. Anyone who can push may have written it."""
     try:
         data = json.loads(line)
-        if (version := data.pop("version")) != VERSION:
+        if (version := data.pop("version")) not in VERSIONS:
             raise NewerFormat(version) if isinstance(version, int) else ValueError
         verdict = Detached(**data | {"counts": tuple(data["counts"])})
-        if _is_sound(verdict, data):
+        if _is_sound(verdict, data) and version == verdict.stored["version"]:
             return verdict
     except (TypeError, KeyError, AttributeError, RecursionError):
         pass
@@ -83,7 +89,7 @@ def decode(line: bytes) -> Detached:
 def _is_sound(verdict: Detached, data: dict[str, Any]) -> bool:
     return (
         all(isinstance(data[name], str) for name in (*_TEXTS, "signature"))
-        and [type(number) for number in (*verdict.counts, verdict.resets)] == [int] * 4
+        and [type(number) for number in (*verdict.counts, verdict.resets, verdict.disputes)] == [int] * 5
         and bool(_FORK.fullmatch(verdict.fork))
         and all(_is_path(path) and _SIDES.fullmatch(sides) for path, sides in verdict.files.items())
     )

@@ -43,6 +43,7 @@ class GateReview:
             "reviewer": verdict.reviewer,
             **dict(zip(SEVERITIES, verdict.counts, strict=True)),
             "resets": verdict.resets,
+            "disputes": verdict.disputes,
             "token": verdict.token,
             "detached": self.detached is not None,
             "signed_with": self.signed_with or None,

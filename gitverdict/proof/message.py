@@ -65,7 +65,8 @@ def _folded(line: str, width: int | None) -> str:
 
 
 def _waivers(results: list[GateResult], width: int | None) -> list[str]:
-    return [_folded(f"{_WAIVER}{result.gate}: {result.waiver}", width) for result in results if result.waiver]
+    stated = (result.as_stated() for result in results)
+    return [_folded(f"{_WAIVER}{result.gate}: {result.waiver}", width) for result in stated if result.waiver]
 
 
 def split_editor_text(text: str, comment: str, *, is_edited: bool) -> tuple[str, str]:

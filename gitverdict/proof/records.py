@@ -7,12 +7,16 @@ from functools import cache
 from typing import Any, Literal, TypeVar, cast
 
 from gitverdict.change.hashing import hash_fields
+from gitverdict.checks.findings import Finding
 from gitverdict.decisions.refs import fetched_notes
 from gitverdict.errors import VerdictError
 from gitverdict.git.notes import Notes
 from gitverdict.git.repo import Repo
+from gitverdict.policy.policy import Scope
+from gitverdict.proof.answers import FindingAnswer
 from gitverdict.proof.detached import NewerFormat
 from gitverdict.proof.results import GateResult
+from gitverdict.proof.verdicts import WAIVED, read_verdicts
 
 REVIEW_NOTES = "refs/notes/agent-verdict"
 
@@ -105,6 +109,13 @@ def read_records(repo: Repo, tokens: Iterable[str] | None = None) -> Records:
     return records
 
 
+def dismissals_in(repo: Repo, messages: Iterable[str]) -> list[FindingAnswer]:
+    """Those behind these commits' trailers. They can only ever lead to another waiver."""
+    tokens = [each.token for message in messages for each in read_verdicts(message) if each.reviewer == WAIVED]
+    records = read_records(repo, tokens).by_token.values() if tokens else ()
+    return [answer for record in records for last in record.rounds[-1:] for answer in last.dismissals]
+
+
 class PaidReviews:
     """Finished reviews by what they judged. A reset is part of the key, so only a reset throws the dice again."""
 
@@ -124,6 +135,24 @@ class PaidReviews:
             except (ValueError, RecursionError):
                 continue  # the gate just runs again
         return sorted(results, key=lambda result: not result.blocks)
+
+    def ruling(self, scope: Scope, finding: Finding) -> tuple[FindingAnswer | None, bool]:
+        """How it was disputed in work that starts from the same tree, and whether that ruling still binds.
+
+        A withdrawal binds only the words and the change that were heard: an edit elsewhere can make a finding true.
+        """
+        found = []
+        for kept in self.recall([scope.gate.criteria, "dispute", finding.id]):
+            is_same = kept.digest == scope.digest
+            for each in kept.answers if is_same or kept.base == scope.change.base else ():
+                if each.is_dispute and each.covers(finding):
+                    binds = each.outcome == "upheld" or (is_same and each.finding.problem == finding.problem)
+                    found.append((each, binds))
+        return max(found, key=lambda each: (each[0].outcome == "upheld", each[1]), default=(None, False))
+
+    def keep_ruling(self, scope: Scope, ruling: FindingAnswer) -> None:
+        holder = GateResult.of(scope, ruling.reviewer, [], answers=[ruling])
+        self.keep([scope.gate.criteria, "dispute", ruling.finding.id], holder)
 
     def keep(self, key: list[str], result: GateResult) -> None:
         self._notes.append({self._path(key): [_encode(_Paid(result))]}, f"Keep the review of gate {result.gate}")

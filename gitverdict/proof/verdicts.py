@@ -9,47 +9,55 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitverdict.policy.policy import Scope
 
-LOCAL, WAIVED = "local", "waived"
+LOCAL, WAIVED, REVERT = "local", "waived", "revert"
 _COUNTS = ("major", "moderate", "minor")
 
 
 class Verdict:
-    __slots__ = ("counts", "gate", "resets", "reviewer", "token")
+    __slots__ = ("counts", "disputes", "gate", "resets", "reviewer", "token")
 
-    def __init__(self, gate: str, reviewer: str, counts: tuple[int, int, int], resets: int, token: str = "") -> None:
+    def __init__(
+        self, gate: str, reviewer: str, counts: tuple[int, int, int], resets: int, token: str = "", disputes: int = 0
+    ) -> None:
         self.gate = gate
         self.reviewer = reviewer
         self.counts = counts
         self.resets = resets
         self.token = token
+        self.disputes = disputes
 
     def token_for(self, criteria: str, digest: str) -> str:
-        numbers = map(str, (*self.counts, self.resets))
-        return hash_fields("gitverdict token 1", self.gate.lower(), criteria, self.reviewer, *numbers, digest)[:32]
+        facts = (self.gate.lower(), criteria, self.reviewer, *map(str, (*self.counts, self.resets)), digest)
+        return hash_fields("gitverdict token 1", *facts, *([str(self.disputes)] if self.disputes else []))[:32]
+
+    @property
+    def history(self) -> str:
+        """The fields that are written only above 0."""
+        numbers = (("resets", self.resets), ("disputes", self.disputes))
+        return "".join(f" {name}={number}" for name, number in numbers if number)
 
     def is_for(self, scope: Scope) -> bool:
         return self.token == self.token_for(scope.gate.criteria, scope.digest)
 
     def __str__(self) -> str:
         counts = " ".join(f"{name}={count}" for name, count in zip(_COUNTS, self.counts, strict=True))
-        resets = f" resets={self.resets}" if self.resets else ""
-        return f"{VERDICT_KEY}{self.gate}: reviewer={self.reviewer} {counts} token={self.token}{resets}"
+        return f"{VERDICT_KEY}{self.gate}: reviewer={self.reviewer} {counts} token={self.token}{self.history}"
 
 
 def parse_verdict(gate: str, value: str) -> Verdict:
     """A malformed trailer becomes a verdict with no token, which is for no change."""
     pairs = [field.partition("=")[::2] for field in value.split()]
-    fields = {"resets": "0"} | dict(pairs)
-    numbers = [fields.get(name, "") for name in (*_COUNTS, "resets")]
+    fields = {"resets": "0", "disputes": "0"} | dict(pairs)
+    numbers = [fields.get(name, "") for name in (*_COUNTS, "resets", "disputes")]
     well_formed = (
         len(dict(pairs)) == len(pairs)
-        and fields.keys() == {"reviewer", "token", "resets", *_COUNTS}
+        and fields.keys() == {"reviewer", "token", "resets", "disputes", *_COUNTS}
         and all(number.isascii() and number.isdigit() and len(number) < 10 for number in numbers)
     )
     if not well_formed:
         return Verdict(gate, "", (0, 0, 0), 0)
-    major, moderate, minor, resets = map(int, numbers)
-    return Verdict(gate, fields["reviewer"], (major, moderate, minor), resets, fields["token"])
+    major, moderate, minor, resets, disputes = map(int, numbers)
+    return Verdict(gate, fields["reviewer"], (major, moderate, minor), resets, fields["token"], disputes)
 
 
 def read_verdicts(message: str, comment: str = "#") -> list[Verdict]:

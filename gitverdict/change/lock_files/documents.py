@@ -6,19 +6,23 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from gitverdict.change.lock_files.packages import Lock, Package, flattened
+from gitverdict.change.lock_files.packages import Lock, Package, checksums_in, flattened
 
 _SOURCES = ("resolved", "source", "dist", "index", "git", "ref", "path", "file", "url", "location", "vcs", "directory")
-_CHECKSUMS = re.compile(r"(?:integrity|checksum|hash|hashes|shasum|sha256|revision)\"?: \"?([^\s\"]+)", re.IGNORECASE)
+_CHECKSUMS = re.compile(r"(?:integrity|checksum|hash|hashes|shasum|sha256|revision)\"?: \"?([^\n\"]+)", re.IGNORECASE)
+_FILES = ("sdist", "wheels", "files", "archive")
 # No installer reads these, and they are full of addresses.
-_FOR_PEOPLE = ("funding", "homepage", "support", "authors", "description", "deprecated", "license", "notification-url")
+_FOR_PEOPLE = ("funding", "homepage", "support", "authors", "description", "deprecated", "license")
 
 
 def _package(name: str, entry: dict[str, Any], script: str = "", version_key: str = "version") -> Package:
     facts = {key: value for key, value in entry.items() if key not in _FOR_PEOPLE and key != version_key}
-    sources = (line.partition(": ")[2] for key in _SOURCES if key in facts for line in flattened(facts[key], key))
+    sources = [line.partition(": ")[2] for key in _SOURCES if key in facts for line in flattened(facts[key], key)]
+    files = (each for key in _FILES if key in facts for each in (facts[key] if key.endswith("s") else [facts[key]]))
+    # Up to the first slash, however an installer may read that.
+    sources += sorted({re.sub(r"(?s)^([^/]*/+[^/]*).*", r"\1", each.get("url", "")) for each in files})
     details = "\n".join(flattened(facts))
-    checksums = frozenset(_CHECKSUMS.findall(details))
+    checksums = checksums_in(_CHECKSUMS.findall(details))
     return Package(name, str(entry.get(version_key, "")), " ".join(filter(None, sources)), checksums, script, details)
 
 
@@ -83,7 +87,10 @@ def nuget(text: str) -> Lock:
 
 def swift(text: str) -> Lock:
     document = _json(text)
-    pins = [pin | {"version": pin["state"].get("version") or pin["state"]["revision"]} for pin in document.pop("pins")]
+    oldest = document.get("object", {}).pop("pins", [])
+    pins = [pin | {"identity": pin["package"], "location": pin["repositoryURL"]} for pin in oldest]
+    pins += document.pop("pins", [])
+    pins = [pin | {"version": pin["state"].get("version") or pin["state"]["revision"]} for pin in pins]
     return Lock([_package(pin["identity"], pin) for pin in pins], list(flattened(document)))
 
 

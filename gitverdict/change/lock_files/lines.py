@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterator
 
-from gitverdict.change.lock_files.packages import Lock, Package
+from gitverdict.change.lock_files.packages import Lock, Package, checksums_in
 
 _FIELD = re.compile(r"""(?m)(?:^ *|[{,] ?)(\w+):? +["']?([^\s"'{},]+)""")
 _DEPENDENCIES = re.compile(r"(?m)^( *)\w*[dD]ependencies\w*:$(?:\n\1 .*)*")
 _SOURCES = ("resolved", "tarball", "repo", "commit", "directory", "url", "path", "resolution")
-_CHECKSUMS = ("integrity", "checksum", "sha256")
+_CHECKSUMS = re.compile(r"""(?m)(?:^ *|[{,] ?)["']?(?:integrity|checksum|sha256)["']?:? +([^{},\n]+)""")
 
 
 def _blocks(lines: list[str], indent: int) -> Iterator[tuple[str, list[str]]]:
@@ -28,7 +28,7 @@ def _package(name: str, version: str, body: list[str]) -> Package:
         raise ValueError("an escape could spell an address that is not seen")
     fields = _FIELD.findall(_DEPENDENCIES.sub("", details))  # one may be called `path` or `url`
     source = " ".join(value for key, value in fields if key in _SOURCES)
-    checksums = frozenset(value for key, value in fields if key in _CHECKSUMS)
+    checksums = checksums_in(_CHECKSUMS.findall(_DEPENDENCIES.sub("", details)))
     script = "an install script" if ("requiresBuild", "true") in fields else ""
     version = version or next((value for key, value in fields if key == "version"), "")
     return Package(name, version, source, checksums, script, f"{version}\n{details}")
@@ -45,7 +45,9 @@ def yarn(text: str) -> Lock:
     lock = Lock([], [])
     for head, body in _blocks(_lines(text), 0):
         if "@" in head and head.endswith(":"):
-            lock.packages.append(_package(_named(head)[0], "", body))
+            # An entry can answer for several names.
+            names = dict.fromkeys(_named(each)[0] for each in head.split(", "))
+            lock.packages.extend(_package(name, "", body) for name in names)
         else:
             lock.rest.extend([head, *body])
     return lock
@@ -109,7 +111,7 @@ def _by_line(pattern: str) -> Callable[[str], Lock]:
         for line in _lines(text):
             if found := re.fullmatch(pattern, line):
                 parts = found.groupdict()
-                checksums, host = frozenset([parts.get("checksum", "")]), parts.get("host")
+                checksums, host = checksums_in([parts.get("checksum", "")]), parts.get("host")
                 details = f"https://{host}/" if host else line
                 lock.packages.append(
                     Package(parts["name"], parts["version"], parts.get("source", ""), checksums, "", details)
@@ -121,7 +123,7 @@ def _by_line(pattern: str) -> Callable[[str], Lock]:
     return read
 
 
-go = _by_line(r"(?P<name>(?P<host>[^/\s]+)\S*) (?P<version>[^/\s]+)(?:/go\.mod)? (?P<checksum>\S+)")
+go = _by_line(r"(?P<name>(?P<host>[^/\s]+)\S*) (?P<version>[^/\s]+(?:/go\.mod)?) (?P<checksum>\S+)")
 gradle = _by_line(r"(?P<name>[^:=\s]+:[^:=\s]+):(?P<version>[^=\s]+)=[\w,.-]*")
 mix = _by_line(
     r' *"(?P<name>\w+)": \{:hex, :(?P=name), "(?P<version>[^"]+)", "\w+", \[[\w:, ]*\], \[[^#\\]*\], '

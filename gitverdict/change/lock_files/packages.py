@@ -1,7 +1,8 @@
 """What every lock file comes to."""
 
 import json
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 
@@ -17,6 +18,11 @@ class Package(NamedTuple):
 class Lock(NamedTuple):
     packages: list[Package]
     rest: list[str]  # whatever belongs to no package, a line for each fact
+
+
+def checksums_in(fields: Iterable[str]) -> frozenset[str]:
+    """One field may hold several, and an installer is content with any of them."""
+    return frozenset(word for field in fields for word in re.findall(r"[^\s\"']+", field))
 
 
 def flattened(value: Any, place: str = "") -> Iterator[str]:

@@ -12,6 +12,7 @@ MAX_BYTES = 30_000_000
 MOST_LISTED = 300  # of the ordinary kinds of entry. What could be an attack is always listed whole
 _MOST_NAMED = 5
 _LONGEST_LINE = 500
+_TELLING = {"bin", "hasBin", "link", "autoload", "extra", "scripts", "type", "resolved", "resolution", "wheels"}
 
 READERS: dict[str, Callable[[str], Lock]] = {
     "package-lock.json": documents.npm,
@@ -63,6 +64,8 @@ def _differences(before: Lock, after: Lock) -> Iterator[str]:
     added, removed = sorted(new.keys() - old.keys()), sorted(old.keys() - new.keys())
     changed = sorted(name for name in new.keys() & old.keys() if old[name] != new[name])
     yield f"Packages: {len(added):,} added, {len(removed):,} removed, {len(changed):,} changed, of {len(new):,}"
+    if not before.packages:
+        yield "There were none before, so the usual registry and every install script count as new"
     yield from _new_hosts(before, after, arrived)
     scripted = {(package.name, package.version) for package in before.packages if package.script}
     had_one = {name for name, _ in scripted}
@@ -71,12 +74,15 @@ def _differences(before: Lock, after: Lock) -> Iterator[str]:
         for each in arrived
         if each.script and (each.name, each.version) not in scripted
     )
-    yield from _same_versions(before, arrived)
+    yield from _grouped(_against_earlier(before, arrived))
     forms = set(map(_form, before.packages)) | {""}
-    yield from _grouped("New form of source", ((form, each) for each in arrived if (form := _form(each)) not in forms))
-    yield from _some([f"Added: {name} {new[name]}" for name in added], "added")
+    yield from _grouped((f"New form of source: {form}", each) for each in arrived if (form := _form(each)) not in forms)
+    yield from (f"Added: {name} {new[name]}" for name in added)
     yield from _some([f"Removed: {name} {old[name]}" for name in removed], "removed")
-    yield from _some([f"Changed: {name} {old[name]} -> {new[name]}" for name in changed], "changed")
+    moves = {name: f"Changed: {name} {old[name]} -> {new[name]}" for name in changed}
+    # Such a version names another package, or a place.
+    yield from (moves.pop(name) for name in changed if re.search("[:/@]", new[name]))
+    yield from _some(list(moves.values()), "changed")
     for label, lock, other in (("Other line added", after, before), ("Other line removed", before, after)):
         common = set(other.rest)
         own = [f"{label}: {line.strip()}" for line in dict.fromkeys(lock.rest) if line not in common]
@@ -86,7 +92,7 @@ def _differences(before: Lock, after: Lock) -> Iterator[str]:
 def _versions(lock: Lock) -> dict[str, str]:
     versions: dict[str, set[str]] = {}
     for package in lock.packages:
-        versions.setdefault(package.name, set()).add(package.version)
+        versions.setdefault(package.name, set()).add(package.version.removesuffix("/go.mod"))
     return {name: ", ".join(sorted(each)) for name, each in versions.items()}
 
 
@@ -101,27 +107,40 @@ def _hosts(text: str) -> set[str]:
 def _new_hosts(before: Lock, after: Lock, arrived: list[Package]) -> Iterator[str]:
     known = _hosts("\n".join([*before.rest, *(f"{each.version} {each.details}" for each in before.packages)]))
     users = [(host, each) for each in arrived for host in _hosts(f"{each.version} {each.details}") - known]
-    yield from _grouped("New host", users)
+    yield from _grouped((f"New host: {host}", each) for host, each in users)
     yield from (f"New host: {host}" for host in sorted(_hosts("\n".join(after.rest)) - known - dict(users).keys()))
 
 
-def _same_versions(before: Lock, arrived: list[Package]) -> Iterator[str]:
-    """A version never changes its content, so another source or another checksum for it needs a reason."""
-    earlier: dict[tuple[str, str], list[Package]] = {}
+def _against_earlier(before: Lock, arrived: list[Package]) -> Iterator[tuple[str, Package]]:
+    """A package keeps its source, and a version keeps its content. Whatever says otherwise needs a reason."""
+    by_name: dict[str, list[Package]] = {}
     for package in before.packages:
-        earlier.setdefault((package.name, package.version), []).append(package)
-    moved, resummed = [], []
-    for package in arrived:
-        if not (twins := earlier.get((package.name, package.version))):
+        by_name.setdefault(package.name, []).append(package)
+    for package in (each for each in arrived if each.name in by_name):
+        earlier, source = by_name[package.name], _form(package) or "the default"
+        if not package.checksums and all(each.checksums for each in earlier):
+            yield "No checksum any more", package
+        if not (twins := [each for each in earlier if each.version == package.version]):
+            if _form(package) not in map(_form, earlier):
+                yield f"New version, now from: {source}", package
             continue
-        if package.source not in {twin.source for twin in twins}:
-            moved.append((_form(package) or "the default", package))
         checksums = frozenset().union(*(twin.checksums for twin in twins))
-        if package.checksums - checksums or (checksums and not package.checksums):
-            what = "none left" if not package.checksums else "more" if package.checksums > checksums else "others"
-            resummed.append((what, package))
-    yield from _grouped("Same version, now from", moved)
-    yield from _grouped("Same version, with checksums", resummed)
+        if package.source not in {twin.source for twin in twins}:
+            yield f"Same version, now from: {source}", package
+        if fresh := package.checksums - checksums:
+            what = "more" if package.checksums > checksums else "others"
+            if kinds := _algorithms(checksums) and _algorithms(fresh) - _algorithms(checksums):
+                what += f" (now by {', '.join(sorted(kinds))})"
+            yield f"Same version, with checksums: {what}", package
+        known = {line for twin in twins for line in twin.details.split("\n")}
+        unknown = (line for line in package.details.split("\n") if line not in known)
+        fields = {re.split(r"[.: ]", line.strip())[0] for line in unknown}
+        if fields and not fresh:
+            yield f"Same version, with other {', '.join(sorted(fields & _TELLING)) or 'dependencies or flags'}", package
+
+
+def _algorithms(checksums: frozenset[str]) -> set[str]:
+    return {found[0] for each in checksums if (found := re.match(r"sha\d+|md5", each))}
 
 
 def _form(package: Package) -> str:
@@ -130,17 +149,17 @@ def _form(package: Package) -> str:
         re.split(r"(?<![:/])(?=/)|$", package.source, maxsplit=1) if "://" in package.source else ("", package.source)
     )
     for part, word in ((package.name, "NAME"), (package.name.rpartition("/")[2], "NAME"), (package.version, "VERSION")):
-        path = path.replace(part, word) if part else path
+        path = re.sub(rf"(?<![^\W_]){re.escape(part)}(?![^\W_])", word, path) if part and part in path else path
     return start + re.sub(r"\b[0-9a-f]{32,}\b", "HASH", path)
 
 
-def _grouped(label: str, pairs: Iterable[tuple[str, Package]]) -> Iterator[str]:
+def _grouped(pairs: Iterable[tuple[str, Package]]) -> Iterator[str]:
     groups: dict[str, dict[str, None]] = {}
     for key, package in pairs:
         groups.setdefault(key, {})[_label(package)] = None
     for key, names in sorted(groups.items()):
         more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-        yield f"{label}: {key}, for {', '.join(list(names)[:_MOST_NAMED])}{more}"
+        yield f"{key}, for {', '.join(list(names)[:_MOST_NAMED])}{more}"
 
 
 def _some(entries: Sequence[str], what: str) -> Iterator[str]:

@@ -11,12 +11,12 @@ from gitverdict.attest.request import AttestRequest
 from gitverdict.cli.gate.branch import asked_branch, branch_options
 from gitverdict.cli.gate.quick_attest import report_commit, report_started, report_status, run_attest, wait_for_review
 from gitverdict.cli.options import json_option, repo_option, timeout_option
-from gitverdict.cli.output import tell
+from gitverdict.cli.output import say, say_json, tell
 from gitverdict.errors import VerdictError
 from gitverdict.git.index import unstaged_paths
 from gitverdict.git.repo import Repo
 from gitverdict.proof.refusal import CONFIRM_STAGED
-from gitverdict.text import decode
+from gitverdict.text import counted, decode, one_line
 
 
 @click.command()
@@ -36,6 +36,9 @@ from gitverdict.text import decode
     "--commands-result",
     metavar="WORD",
     help="With --branch: run no command gate, and take another job's result for them: success or failure.",
+)
+@click.option(
+    "--dry-run", is_flag=True, help="Print the calls to a model that it would make, and their size, and stop."
 )
 @click.option(CONFIRM_STAGED, "confirmed", is_flag=True, hidden=True)
 @timeout_option
@@ -57,6 +60,7 @@ def attest(
     push: bool,
     commands_only: bool,
     commands_result: str | None,
+    dry_run: bool,
     confirmed: bool,
     seconds: float,
     repo_path: str | None,
@@ -79,6 +83,8 @@ def attest(
             raise click.UsageError("--commands-only goes with neither --push nor --commands-result")
         asked = replace(asked, commands_only=commands_only, commands_result=commands_result)
         request = AttestRequest(intent, seconds=seconds, wait=wait or commands_only)
+        if dry_run:
+            return _dry_run(Repo.open(repo_path), request, asked, as_json)
         return _attest_branch(Repo.open(repo_path), asked, request, push, as_json)
     if push or commands_only or commands_result is not None:
         raise click.UsageError("--push, --commands-only and --commands-result go with --branch")
@@ -87,7 +93,28 @@ def attest(
             raise VerdictError("--file gives both the intent and the body", "leave out --intent and --body")
         intent, _, body = decode(message_file.read()).strip().partition("\n")
     request = AttestRequest(intent, body, amend, decision, tasks, seconds, confirmed, wait, then_commit, only)
+    if dry_run:
+        return _dry_run(Repo.open(repo_path), request, None, as_json)
     return run_attest(Repo.open(repo_path), request, as_json)
+
+
+def _dry_run(repo: Repo, request: AttestRequest, asked: BranchRequest | None, as_json: bool) -> int:
+    from gitverdict.attest.dry_run import dry_run
+
+    plan = dry_run(repo, request, asked)
+    if as_json:
+        say_json(plan.to_json())
+        return 0
+    if plan.intent_call:
+        say(f"the intent: 1 call, {plan.intent_call:,} characters")
+    for each in plan.gates:
+        sizes = f"{counted(len(each.calls), 'call')}, {' + '.join(f'{size:,}' for size in each.calls)} characters"
+        say(f"{each.gate}: {sizes if each.calls else f'no call: {each.note}'}")
+        for line in each.unshown:
+            say(f"  {one_line(line)}", "dim")
+    say(f"in all: {counted(len(plan.calls), 'call')}, {plan.to_json()['characters']:,} characters", "bold")
+    tell("Nothing was sent or stored. What a reviewer reads with its tools, and any retry, comes on top.", "dim")
+    return 0
 
 
 def _attest_branch(repo: Repo, asked: BranchRequest, request: AttestRequest, push: bool, as_json: bool) -> int:

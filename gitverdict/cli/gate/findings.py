@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from gitverdict.attest.status import BLOCKED, NOT_REVIEWED, PASSED, Status
 from gitverdict.checks.findings import SEVERITIES, Finding
 from gitverdict.cli.output import say, say_json, tell, warn
+from gitverdict.proof.answers import FindingAnswer
 from gitverdict.proof.results import GateResult, Unreviewed
 from gitverdict.text import one_line
 
@@ -14,10 +15,14 @@ _QUOTE_WIDTH = 200
 _LINES_SHOWN = 5
 
 
+def _place(finding: Finding) -> str:
+    return finding.path + (f":{finding.line}" if finding.path and finding.line else "")
+
+
 def show_findings(findings: Iterable[Finding], indent: str = "  ") -> None:
     for finding in sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)):
-        place = finding.path + (f":{finding.line}" if finding.path and finding.line else "")
-        words = [finding.severity.upper(), place, finding.rule and f"[{finding.rule}]", finding.problem]
+        words = [finding.severity.upper(), _place(finding), finding.rule and f"[{finding.rule}]", finding.problem]
+        words.append(finding.id and f"(id {finding.id})")
         say(indent + one_line(" ".join(words)), _SEVERITY_STYLES[finding.severity])
         for line in finding.quote.splitlines():
             say(f"{indent}  | {line[:_QUOTE_WIDTH]}", "dim")
@@ -31,10 +36,22 @@ def counts_text(counts: tuple[int, ...]) -> str:
     return " ".join(f"{name}={count}" for name, count in zip(SEVERITIES, counts, strict=True))
 
 
+def show_answer(answer: FindingAnswer, indent: str = "") -> None:
+    finding = answer.finding
+    say(indent + one_line(f"{answer.outcome} {finding.id}: {_place(finding)} {finding.problem}"), "warn")
+    say(f"{indent}  reason: {one_line(answer.reason)}")
+    if answer.is_dispute:
+        say(f"{indent}  " + one_line(f"ruling by {answer.reviewer}: {answer.ruling}"))
+
+
 def show_details(result: GateResult, indent: str = "  ") -> None:
     if result.waiver:
         say(f"{indent}waived: {result.waiver}")
+    if result.undoes:
+        say(f"{indent}undoes the verified commit {one_line(result.undoes[:12])}")
     show_findings(result.findings, indent)
+    for answer in result.answers:
+        show_answer(answer, indent)
     for test in result.proved_by[:_LINES_SHOWN]:
         say(f"{indent}proved by: {one_line(test)}")
     if len(result.proved_by) > _LINES_SHOWN:
@@ -83,5 +100,7 @@ def show_status(status: Status, as_json: bool) -> None:
     for warning in status.warnings:
         warn(warning)
     tell(status.state.upper(), _STATE_STYLES.get(status.state, ""))
+    if status.if_wrong and not status.outdated:
+        tell(f"if a finding is wrong: {status.if_wrong}")
     if status.outdated:
         tell("The staged change is no longer the one that was reviewed.", "warn")

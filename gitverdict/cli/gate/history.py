@@ -8,10 +8,14 @@ from gitverdict.cli.gate.findings import counts_text, show_details
 from gitverdict.cli.options import json_option, repo_option
 from gitverdict.cli.output import say, say_json, say_result, tell, waiting
 from gitverdict.git.repo import Repo
+from gitverdict.models.transcripts import transcript_file
 from gitverdict.proof.history import GateReview, Reviewed, reviewed_commit, reviewed_commits
+from gitverdict.proof.results import GateResult
+from gitverdict.proof.statistics import tokens_of
 from gitverdict.text import counted, one_line
 
 _DEFAULT_COUNT = 30
+_MOST_SUMMED = 2000
 
 
 @click.command()
@@ -19,12 +23,18 @@ _DEFAULT_COUNT = 30
 @click.option(
     "-n", "--max-count", type=click.IntRange(1), help=f"How many. Default: all of A..B, else {_DEFAULT_COUNT}."
 )
+@click.option("--stats", is_flag=True, help=f"Sum up each gate and rule instead. Default: {_MOST_SUMMED:,} commits.")
 @repo_option
 @json_option
-def log(revisions: str | None, max_count: int | None, repo_path: str | None, as_json: bool) -> None:
+def log(revisions: str | None, max_count: int | None, stats: bool, repo_path: str | None, as_json: bool) -> None:
     """List who reviewed what, newest first, with each commit's status under the policy of its time."""
-    limit = max_count or (None if ".." in (revisions or "") else _DEFAULT_COUNT)
-    commits = reviewed_commits(Repo.open(repo_path), revisions, limit, with_records=as_json)
+    limit = max_count or (None if ".." in (revisions or "") else _MOST_SUMMED if stats else _DEFAULT_COUNT)
+    commits = reviewed_commits(Repo.open(repo_path), revisions, limit, with_records=as_json or stats)
+    if stats:
+        from gitverdict.cli.gate.statistics import show_statistics
+
+        show_statistics(commits, as_json)
+        return
     if as_json:
         say_json([each.to_json() for each in commits])
         return
@@ -40,11 +50,13 @@ def log(revisions: str | None, max_count: int | None, repo_path: str | None, as_
 @json_option
 def show(revision: str, repo_path: str | None, as_json: bool) -> None:
     """Show a commit's reviews, with the findings of every round."""
-    reviewed = reviewed_commit(Repo.open(repo_path), revision)
+    reviewed = reviewed_commit(repo := Repo.open(repo_path), revision)
     if as_json:
-        say_json(reviewed.to_json())
+        rounds = (result for review in reviewed.reviews if review.record for result in review.record.rounds)
+        paths = (path for result in rounds for path in _transcripts(repo, result))
+        say_json(reviewed.to_json() | {"transcripts": list(dict.fromkeys(paths))})
     else:
-        _show_reviewed(reviewed)
+        _show_reviewed(repo, reviewed)
 
 
 @click.command()
@@ -55,11 +67,11 @@ def why(place: str, repo_path: str | None, as_json: bool) -> None:
     """Trace a line, or a file's last change, to its commit, its intent, its review and the decision it served."""
     from gitverdict.proof.why import trace
 
-    origin = trace(Repo.open(repo_path), place, repo_path or ".")
+    origin = trace(repo := Repo.open(repo_path), place, repo_path or ".")
     if as_json:
         say_json(origin.to_json())
         return
-    _show_reviewed(origin.reviewed)
+    _show_reviewed(repo, origin.reviewed)
     for decision_id, decision in origin.decisions.items():
         about = f"({decision['status']}): {decision['summary']}" if decision else "is not here; run: git verdict sync"
         say(one_line(f"decision {decision_id} {about}"))
@@ -98,15 +110,21 @@ def _show_heading(reviewed: Reviewed) -> None:
 
 def _show_verdict(review: GateReview) -> None:
     verdict = review.verdict
-    resets = f" resets={verdict.resets}" if verdict.resets else ""
     facts = (
-        f"reviewer={verdict.reviewer} {counts_text(verdict.counts)}{resets}" if verdict.token else "malformed trailer"
+        f"reviewer={verdict.reviewer} {counts_text(verdict.counts)}{verdict.history}"
+        if verdict.token
+        else "malformed trailer"
     )
     signed = f", signed with {review.signed_with}" if review.signed_with else ""
     say("  " + one_line(f"{verdict.gate}: {facts}") + (f" (detached{signed})" if review.detached else ""))
 
 
-def _show_reviewed(reviewed: Reviewed) -> None:
+def _transcripts(repo: Repo, result: GateResult) -> list[str]:
+    names = (result.transcript, *(answer.transcript for answer in result.answers))
+    return [path for name in names if (path := transcript_file(repo.common_dir, name))]
+
+
+def _show_reviewed(repo: Repo, reviewed: Reviewed) -> None:
     _show_heading(reviewed)
     if reviewed.judged.detail:
         say(f"  {one_line(reviewed.judged.detail)}")
@@ -123,8 +141,17 @@ def _show_reviewed(reviewed: Reviewed) -> None:
                 say(f"    intent: {one_line(review.record.intent)}")
             for reason in review.record.resets:
                 say(f"    reset: {one_line(reason)}")
-            for number, result in enumerate(review.record.rounds, 1):
-                tokens = result.usage.get("input_tokens", 0) + result.usage.get("output_tokens", 0)
-                cost = f"{result.seconds:.1f} s" + (f", {counted(tokens, 'token')}" if tokens else "")
-                say(f"    round {number}: {counts_text(result.counts)} ({cost})", "dim")
-                show_details(result, "      ")
+            _show_rounds(repo, review.record.rounds)
+
+
+def _show_rounds(repo: Repo, rounds: list[GateResult]) -> None:
+    named: set[str] = set()
+    for number, (before, result) in enumerate(zip([None, *rounds], rounds, strict=False), 1):
+        tokens = tokens_of(result.usage)
+        cost = f"{result.seconds:.1f} s" + (f", {counted(tokens, 'token')}" if tokens else "")
+        is_answer = before and result.answers and before.digest == result.digest and result.reused
+        say(f"    round {number}: {counts_text(result.counts)} ({'an answer' if is_answer else cost})", "dim")
+        show_details(result, "      ")
+        for path in (each for each in _transcripts(repo, result) if each not in named):
+            say(f"      transcript: {path}", "dim")
+            named.add(path)

@@ -28,6 +28,7 @@ Setting up the review gate
        doc = docs/house-style.md
        rule = every public function has a docstring
        model = opus
+       disputes = true           # the author may put a finding to a second reviewer, once
        advisory = false          # true: reports, never blocks
 
 3. Commit it by itself. The policy is read from HEAD, so a later edit takes: git commit --no-verify .gitverdict

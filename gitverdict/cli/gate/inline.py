@@ -18,7 +18,7 @@ def run_inline(repo: Repo, source: Source, policy: Policy, message_file: str, te
             show_details(result, "")
         raise
     for result in results:
-        if result.findings:
+        if result.findings or result.answers:
             show_details(result, "")
     if message != text:
         rewrite_file(message_file, os.fsencode(message))

@@ -38,8 +38,8 @@ def bridge(allow_cloud: bool, cloud_calls: int) -> None:
 def mcp(repo_path: str | None) -> None:
     """Serve the gate, the decisions and the local judgments over MCP on stdin and stdout.
 
-    An agent starts this itself, once git verdict integrate has told it how. There is no tool to waive or reset a
-    review, and none to allow a cloud.
+    An agent starts this itself, once git verdict integrate has told it how. There is no tool to dismiss a finding
+    or to waive or reset a review, and none to allow a cloud.
     """
     require_extra("mcp")
     from gitverdict.integrations.mcp_server.serving import serve

@@ -21,6 +21,7 @@ from gitverdict.integrations.hooks.setup import Installed
     "--ci", type=click.Choice(["github", "gitlab", "gitea"]), help="Write the CI jobs that gate proposed changes."
 )
 @click.option("--detect", is_flag=True, help="Add a gate that runs the project's tests, for the runner that it uses.")
+@click.option("--model-gate", is_flag=True, help="Add a gate that a model judges, with this machine's key or login.")
 @click.option("--uninstall", is_flag=True, help="Undo what init did to hooks and settings. Policy and records stay.")
 @repo_option
 @json_option
@@ -34,6 +35,7 @@ def init(
     branches: bool,
     ci: str | None,
     detect: bool,
+    model_gate: bool,
     uninstall: bool,
     repo_path: str | None,
     as_json: bool,
@@ -43,7 +45,9 @@ def init(
     The hook goes where git already looks, and a hook that is there keeps running. Under husky, lefthook or
     pre-commit, a line goes into the manager's own file. Running it again changes nothing.
     """
-    if (machine or server) and sum(map(bool, (shared, machine, server, from_hook, pre_push, branches, ci, detect))) > 1:
+    options = (shared, machine, server, from_hook, pre_push, branches, ci, detect, model_gate)
+    suggested = ""
+    if (machine or server) and sum(map(bool, options)) > 1:
         raise click.UsageError("--global and --server go with no other option but --uninstall")
     if maintainers and not server:
         raise click.UsageError("--maintainers goes with --server")
@@ -58,16 +62,31 @@ def init(
 
         installed = install_server(Repo.open(repo_path), maintainers)
     else:
-        installed = _install(repo := Repo.open(repo_path), shared, from_hook, pre_push, branches, ci)
+        from gitverdict.integrations.model_gate import required_backend, suggestion, with_model_gate
+
+        repo = Repo.open(repo_path)
+        backend = required_backend(repo) if model_gate else None
+        installed = _install(repo, shared, from_hook, pre_push, branches, ci)
         if detect:
             from gitverdict.integrations.detect import with_test_gates
 
             installed = with_test_gates(repo, installed)
+        installed = with_model_gate(repo, installed, backend) if backend else installed
+        suggested = suggestion(repo)
     if as_json:
         warnings = [each.to_json() for each in installed.warnings]
-        say_json({"changes": installed.changes, "warnings": warnings, "next": installed.next_step})
+        say_json(
+            {
+                "changes": installed.changes,
+                "warnings": warnings,
+                "suggestion": suggested or None,
+                "next": installed.next_step,
+            }
+        )
     else:
         say("\n".join(installed.changes) or "nothing to change")
+        if suggested:
+            say(suggested)
         for warning in installed.warnings:
             warn(warning)
         tell(f"next: {installed.next_step}")

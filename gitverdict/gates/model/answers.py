@@ -34,6 +34,11 @@ class FollowUp(ReviewAnswer):
     fixed: list[int] = Field(default_factory=list, description="The numbers of the earlier findings that are fixed")
 
 
+class Ruling(BaseModel):
+    upheld: StrictBool = Field(description="True if the finding stands")
+    reason: str
+
+
 class IntentJudgment(BaseModel):
     neutral: StrictBool
     reason: str

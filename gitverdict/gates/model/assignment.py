@@ -28,6 +28,8 @@ class Assignment:
     offline_findings: tuple[Finding, ...] = ()
     decisions: tuple[str, ...] = ()  # each a brief with its id
     earlier: Earlier | None = None
+    generated: frozenset[str] = frozenset()  # the paths that are named, and not shown
+    undoes: str = ""  # the verified commit that the change reverts
     seconds: float = 1800.0  # for each call
 
 
@@ -36,6 +38,5 @@ class ModelReview:
     findings: tuple[Finding, ...]
     reviewer: str
     usage: "Usage"
-    unshown: tuple[str, ...]  # paths whose content is not text
-    withheld: tuple[str, ...]  # lock files and generated files, each as a line that says so
+    unshown: tuple[str, ...]  # a line for each file that is not text, is a lock file or is generated
     no_tools: str = ""  # why the reviewer could read nothing but the diff

@@ -14,7 +14,7 @@ from gitverdict.policy.policy import Scope
 _CONTEXT = 8
 
 
-def edits_since(scope: Scope, earlier: Earlier) -> list[FileChange]:
+def edits_since(scope: Scope, earlier: Earlier, generated: frozenset[str]) -> list[FileChange]:
     """What differs from the tree that was reviewed. Empty when that round cannot be built on."""
     if earlier.base != scope.change.base:
         return []
@@ -22,7 +22,7 @@ def edits_since(scope: Scope, earlier: Earlier) -> list[FileChange]:
         since = change_between(scope.change.repo, earlier.tree, scope.change.tree)
         # A file put back as it was has left the change, and the rest may have relied on it.
         wanted = {file.path for file in scope.policy.covered(scope.gate, since) + scope.files}
-        return shown_files(since, [file for file in since.files if file.path in wanted], scope.change.base)
+        return shown_files(since, [file for file in since.files if file.path in wanted], generated)
     except VerdictError:  # git gc took the earlier objects
         return []
 

@@ -9,7 +9,8 @@ from gitverdict.gates.interface import BadIntent
 from gitverdict.text import one_line
 
 if TYPE_CHECKING:
-    from gitverdict.models.interface import Backend, Usage
+    from gitverdict.gates.model.answers import IntentJudgment
+    from gitverdict.models.interface import Backend, Request, Usage
 
 # The same words are ordinary inside a description ("add an approve button", "make the cache safe to share"),
 # so most count only as a clause of their own.
@@ -69,15 +70,21 @@ def plain_objection(intent: str) -> str | None:
     return None
 
 
-def judge_intent(backend: "Backend", intent: str, seconds: float) -> "tuple[str | None, Usage]":
-    """The small model's objection, if it has one."""
+def intent_request(intent: str, seconds: float) -> "Request[IntentJudgment]":
     from gitverdict.change.reading.fences import fenced
     from gitverdict.change.shown_text import shown
     from gitverdict.gates.model.answers import IntentJudgment
     from gitverdict.models.interface import Request
 
     prompt = fenced("diff-intent", shown(intent))
-    answer = backend.ask(Request("intent", _INSTRUCTIONS, prompt, IntentJudgment, small=True, seconds=seconds))
+    return Request("intent", _INSTRUCTIONS, prompt, IntentJudgment, small=True, seconds=seconds)
+
+
+def judge_intent(backend: "Backend", intent: str, seconds: float) -> "tuple[str | None, Usage]":
+    """The small model's objection, if it has one."""
+    from gitverdict.change.shown_text import shown
+
+    answer = backend.ask(intent_request(intent, seconds))
     objection = one_line(shown(answer.value.reason)) or "it argues for the change"
     return None if answer.value.neutral else objection, answer.usage
 

@@ -11,8 +11,9 @@ from gitverdict.errors import VerdictError
 from gitverdict.gates.interface import IntentJudged, Outcome, Review, settled
 from gitverdict.gates.model.criteria import gate_criteria
 from gitverdict.gates.model.intent import judge_intent, plain_objection, refused_intent
+from gitverdict.gates.model.paying import already_paid, paid_for
 from gitverdict.git.repo import Repo
-from gitverdict.models.select import review_backend
+from gitverdict.models.select import NoBackend, review_backend
 from gitverdict.policy.gate import Gate
 from gitverdict.policy.policy import Scope
 from gitverdict.proof.results import GateResult, Unreviewed
@@ -32,29 +33,42 @@ def check_definition(repo: Repo, gate: Gate) -> None:
 
 def check_ready(scopes: Sequence[Scope], intent: str) -> None:
     repo = scopes[0].change.repo
-    review_backend(repo.settings, repo.root)
+    try:
+        review_backend(repo.settings, repo.root)
+    except NoBackend:
+        from gitverdict.gates.model.gate import as_revert
+
+        if not all(map(as_revert, scopes)):
+            raise
     repo.git("var", "GIT_COMMITTER_IDENT")  # without one, a paid review could not be kept
     if intent and (objection := plain_objection(intent)):
         raise refused_intent(objection)
 
 
 def judge(review: Review, scopes: Sequence[Scope], earlier: Sequence[GateResult]) -> Iterator[Outcome]:
-    from gitverdict.gates.model.gate import ModelGate
+    from gitverdict.gates.model.gate import ModelGate, as_revert
 
     repo = scopes[0].change.repo
     jobs = JOBS.read(repo.settings)
     reused: dict[str, GateResult] = {}
     try:
+        if reverts := {result.gate: result for result in map(as_revert, scopes) if result}:
+            _refuse_to_send_secrets(review, scopes, earlier)  # a policy may have no other check for them
+            reused |= reverts
+            yield from reverts.values()
+        if not (due := [scope for scope in scopes if scope.gate.name not in reverts]):
+            return
         backend = review_backend(repo.settings, repo.root)
-        gates = [ModelGate(scope, backend, review.intent) for scope in scopes]
-        reused = {result.gate: result for gate in gates if (result := _already_paid(review, gate))}
-        yield from reused.values()
+        gates = [ModelGate(scope, backend, review.intent) for scope in due]
+        known = {result.gate: result for gate in gates if (result := already_paid(review, gate))}
+        reused |= known
+        yield from known.values()
         unpaid = [gate for gate in gates if gate.scope.gate.name not in reused]
         if not unpaid or review.stops_at(*reused.values()):
             return
-        _refuse_to_send_secrets(scopes, earlier)
+        _refuse_to_send_secrets(review, scopes, earlier)
         if review.judges_intent:
-            with _explained():
+            with explained():
                 objection, usage = judge_intent(backend, review.intent, review.seconds)
             yield IntentJudged(not objection, asdict(usage))
             if objection and not review.may_drop_intent:
@@ -89,29 +103,15 @@ def _side_by_side(review: Review, asks: Sequence[Callable[[], Outcome]], jobs: i
             raise
 
 
-def _already_paid(review: Review, gate: "ModelGate") -> GateResult | None:
-    name, change = gate.scope.gate.name, gate.scope.change
-    result = next(filter(gate.still_holds, review.paid.recall(gate.cache_key)), None) if review.paid else None
-    if result is None or (name in review.signed and not result.blocks):
-        return None
-    findings = [replace(finding, gate=name) for finding in result.findings]
-    return replace(result, gate=name, findings=findings, base=change.base, tree=change.tree, seconds=0.0)
-
-
 def _pay_for(review: Review, gate: "ModelGate", offline: list[Finding]) -> Outcome:
     def ask(scope: Scope) -> GateResult:
-        with _explained():
-            if review.is_audit:
-                return gate.audit(review.seconds)
-            result = gate.review(offline, review.last_round.get(scope.gate.name), review.seconds)
-        if review.paid:
-            review.paid.keep(gate.cache_key, result)
-        return result
+        with explained():
+            return gate.audit(review.seconds) if review.is_audit else paid_for(review, gate, offline)
 
     return settled(gate.scope, ask)
 
 
-def _refuse_to_send_secrets(scopes: Sequence[Scope], earlier: Sequence[GateResult]) -> None:
+def _refuse_to_send_secrets(review: Review, scopes: Sequence[Scope], earlier: Sequence[GateResult]) -> None:
     """The policy's own secrets checks say where to look; with none, whatever would be sent is searched."""
     from gitverdict.gates.check import evident_secrets
 
@@ -122,7 +122,7 @@ def _refuse_to_send_secrets(scopes: Sequence[Scope], earlier: Sequence[GateResul
             Scope(policy, gate, change, policy.covered(gate, change)) for gate in guards if gate.name not in waived
         ]
     for scope in scopes:
-        if secrets := evident_secrets(scope):
+        if secrets := evident_secrets(scope, review.dismissals):
             places = ", ".join(f"{secret.path}:{secret.line}" for secret in secrets[:10])
             raise VerdictError(
                 f"nothing was sent to a model, because the change holds a secret at {places}",
@@ -132,7 +132,7 @@ def _refuse_to_send_secrets(scopes: Sequence[Scope], earlier: Sequence[GateResul
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def explained() -> Iterator[None]:
     """A reviewer's failure, with its triaged cause."""
     try:
         yield

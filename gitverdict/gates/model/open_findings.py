@@ -63,6 +63,7 @@ def needs_second_look(reply: Reply, opened: Mapping[int, OpenFinding]) -> bool:
 def settle(reply: Reply, opened: Mapping[int, OpenFinding], since: Sequence[FileChange]) -> list[Finding]:
     """This round's findings: the new ones that a follow-up may raise, and the earlier ones that are not fixed."""
     repeats = _repeats(reply, opened)
+    ids = {new: opened[n].finding.id for n, new in repeats.items() if _is_same_fault(new, opened[n], since)}
     findings = [
         new
         for new in reply.findings
@@ -77,7 +78,18 @@ def settle(reply: Reply, opened: Mapping[int, OpenFinding], since: Sequence[File
             stays = number not in reply.fixed and item.line != "rewritten"
         if stays and _is_lighter(repeat, old):
             findings = [*(new for new in findings if new is not repeat), old]
-    return findings
+    return [replace(finding, id=finding.id or ids.get(finding, "")) for finding in findings]
+
+
+def _is_same_fault(new: Finding, item: OpenFinding, since: Sequence[FileChange]) -> bool:
+    """Enough so for an answer to the one to count for the other. With no line to go by, only the same words are."""
+    if not _quotes_a_line(item.finding):
+        return new.problem == item.finding.problem
+    return item.line == "untouched" and new.line == item.finding.line and not _is_on_added_line(new, since)
+
+
+def _is_on_added_line(finding: Finding, since: Sequence[FileChange]) -> bool:
+    return any(edit.path == finding.path and finding.line - 1 in edit.added for edit in since)
 
 
 def _quotes_a_line(finding: Finding) -> bool:
@@ -102,16 +114,21 @@ def _is_lighter(new: Finding | None, old: Finding) -> bool:
 def _repeats(reply: Reply, opened: Mapping[int, OpenFinding]) -> dict[int, Finding]:
     """The reply's finding that restates each earlier one. One cannot stand for two."""
     pairs = sorted(
-        (abs(new.line - item.finding.line), new.severity != item.finding.severity, number, index)
+        (_distance(new, item.finding), number, index)
         for number, item in opened.items()
         for index, new in enumerate(reply.findings)
         if number not in reply.fixed and _is_same_spot(new, item.finding)
     )
     matched: dict[int, int] = {}
-    for _, _, number, index in pairs:
+    for _, number, index in pairs:
         if index not in matched.values():
             matched.setdefault(number, index)
     return {number: reply.findings[index] for number, index in matched.items()}
+
+
+def _distance(new: Finding, old: Finding) -> tuple[int, bool, int]:
+    shared_words = set(new.problem.split()) & set(old.problem.split())
+    return abs(new.line - old.line), new.severity != old.severity, -len(shared_words)
 
 
 def _is_same_spot(new: Finding, old: Finding) -> bool:

@@ -18,6 +18,7 @@ from gitverdict.gates.model.assignment import Assignment, ModelReview
 from gitverdict.gates.model.patches import Part
 from gitverdict.gates.model.prompts import part_prompt, sent_back_prompt, standing_instructions
 from gitverdict.gates.model.quotes import QuoteFinder
+from gitverdict.gates.model.shown_files import not_shown
 from gitverdict.git.repo import Repo
 from gitverdict.models.interface import Backend, ModelError, Request, Usage
 from gitverdict.settings.table import PART_SIZE
@@ -67,9 +68,7 @@ class Reviewer:
 
     def judge(self, parts: Sequence[Part], earlier: Mapping[int, Finding] | None = None) -> Reply:
         """Every part's findings, or the first failure."""
-        shares: list[dict[int, Finding]] = [{} for _ in parts]
-        for number, finding in (earlier or {}).items():
-            shares[_part_for(finding, parts)][number] = finding
+        prompts = part_prompts(self._assignment, parts, earlier or {})
         waiting = list(reversed(range(len(parts))))
         replies: dict[int, Reply] = {}
         failures: list[BaseException] = []
@@ -81,8 +80,7 @@ class Reviewer:
                 except IndexError:
                     return
                 try:
-                    prompt = part_prompt(self._assignment, parts[index], index + 1, len(parts), shares[index])
-                    replies[index] = self._judge_part(parts[index], prompt, frozenset(shares[index]))
+                    replies[index] = self._judge_part(parts[index], *prompts[index])
                 except BaseException as error:
                     failures.append(error)
 
@@ -110,8 +108,7 @@ class Reviewer:
             tuple(sorted(distinct, key=lambda found: SEVERITIES.index(found.severity))),
             "+".join(sorted({model for model, _ in self._answered})),
             sum((usage for _, usage in self._answered), Usage()),
-            tuple(change.path for change in self._changes if change.unshown),
-            tuple(f"{change.path}: {change.withheld}" for change in self._changes if change.withheld),
+            tuple(not_shown(self._changes)),
             self._no_tools,
         )
 
@@ -179,7 +176,20 @@ def _joined(first: Sequence[Finding], second: Sequence[Finding]) -> tuple[Findin
     return (*first, *(finding for finding in second if (finding.severity, finding.path, finding.line) not in known))
 
 
-def _part_for(finding: Finding, parts: Sequence[Part]) -> int:
+def part_prompts(
+    assignment: Assignment, parts: Sequence[Part], earlier: Mapping[int, Finding]
+) -> list[tuple[str, frozenset[int]]]:
+    """Each part's prompt, and the numbers of the earlier findings that it is to settle."""
+    shares: list[dict[int, Finding]] = [{} for _ in parts]
+    for number, finding in earlier.items():
+        shares[part_for(finding, parts)][number] = finding
+    return [
+        (part_prompt(assignment, part, number, len(parts), share), frozenset(share))
+        for number, (part, share) in enumerate(zip(parts, shares, strict=True), 1)
+    ]
+
+
+def part_for(finding: Finding, parts: Sequence[Part]) -> int:
     """The part that shows the finding's line, or else its file, or else the first."""
     showing = [index for index, part in enumerate(parts) if finding.path in part.paths] or [0]
     if len(showing) == 1:

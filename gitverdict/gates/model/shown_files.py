@@ -11,11 +11,11 @@ from gitverdict.change.lock_files.summary import is_lock_file, summarise
 from gitverdict.change.renames import with_renames
 from gitverdict.change.shown_text import is_binary, shown
 from gitverdict.change.texts import FileChange, read_files
-from gitverdict.git.attributes import set_in_tree
 from gitverdict.git.diffs import PathDiff, is_regular
 from gitverdict.models.interface import ModelError
 
 MAX_READ_BYTES = 256_000_000
+UNSHOWN = "could not be shown to the reviewer"
 SUMMARISED = "a lock file, summarised for the reviewer and not shown"
 GENERATED = "marked as generated, so named to the reviewer and not shown"
 
@@ -31,17 +31,20 @@ class TooLarge(ModelError):
         )
 
 
-def shown_files(change: Change, files: Sequence[PathDiff], accepted: str | None = None) -> list[FileChange]:
-    """By path. The tree `accepted`, or else the base, says what is generated: never a tree of the author's.
-
-    Gates that cover the same files share one reading.
-    """
+def shown_files(change: Change, files: Sequence[PathDiff], generated: frozenset[str]) -> list[FileChange]:
+    """By path. Gates that cover the same files share one reading."""
     with _reading:
-        return _read(change, tuple(files), accepted or change.base)
+        return _read(change, tuple(files), generated)
+
+
+def not_shown(files: Sequence[FileChange]) -> list[str]:
+    """For the record."""
+    reasons = ((file.path, UNSHOWN if file.unshown else file.withheld) for file in files)
+    return [f"{path}: {reason}" for path, reason in reasons if reason]
 
 
 @lru_cache(maxsize=1)
-def _read(change: Change, files: tuple[PathDiff, ...], accepted: str) -> list[FileChange]:
+def _read(change: Change, files: tuple[PathDiff, ...], generated: frozenset[str]) -> list[FileChange]:
     held = 0
 
     def is_text(content: bytes) -> bool:
@@ -55,7 +58,6 @@ def _read(change: Change, files: tuple[PathDiff, ...], accepted: str) -> list[Fi
     texts = read_files(change.repo, change.against_base(files), keep=is_text)
     marked = [replace(text, conflicted=bool(file.stages)) for text, file in zip(texts, files, strict=True)]
     paths = {file.path for file in files}
-    generated = set_in_tree(change.repo, accepted, paths, ["linguist-generated"])
     # What was never shown is new once it moves to a place that is.
     joined = with_renames(marked, {path for path in paths if path not in generated and not is_lock_file(path)})
     abridged = (_abridged(file, file.path in generated) for file in joined)

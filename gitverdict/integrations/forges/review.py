@@ -50,10 +50,13 @@ class Review:
             yield from self.messages.splitlines()[-_LAST_MESSAGES:]
         for finding in findings:
             place = finding.path + (f":{finding.line}" if finding.path and finding.line else "")
-            yield one_line(f"{finding.severity.upper()} {place} [{finding.rule or finding.gate}] {finding.problem}")
+            named = f"{finding.problem} (id {finding.id})" if finding.id else finding.problem
+            yield one_line(f"{finding.severity.upper()} {place} [{finding.rule or finding.gate}] {named}")
             yield from (f"  | {line[:_QUOTE_WIDTH]}" for line in finding.quote.splitlines()[:_QUOTE_LINES])
             if finding.fix:
                 yield f"  fix: {one_line(finding.fix)}"
+        for answer in self.result.get("answers", []):
+            yield one_line(f"{answer['outcome']} {answer['finding']['id']}: {answer['ruling'] or answer['reason']}")
 
 
 def run_review(command: Sequence[str]) -> Review:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from gitverdict.attest import start
+from gitverdict.attest import answering, start
 from gitverdict.attest.branch import attest_branch
 from gitverdict.attest.branch_source import BranchRequest
-from gitverdict.attest.branch_status import current_status
+from gitverdict.attest.branch_status import branch_in_hand, current_status
 from gitverdict.attest.commit import commit as commit_passed
 from gitverdict.attest.request import AttestRequest
 from gitverdict.attest.status import RUNNING, await_review
@@ -16,6 +16,7 @@ from gitverdict.integrations.branches import attest_and_push
 from gitverdict.integrations.hooks.health import hook_problem
 from gitverdict.integrations.judgment_tools import texts, typed
 from gitverdict.integrations.mcp_server.tools import McpCall, repo_tool
+from gitverdict.system.spawn import DEFAULT_SECONDS
 
 Answer = dict[str, Any]
 
@@ -103,4 +104,27 @@ def _commit(call: McpCall) -> Answer:
         return asdict(commit_passed(call.open_repo()))
 
 
-TOOLS = [_attest, _await, _status, _commit]
+@repo_tool(
+    "dispute",
+    "Put one finding of a model gate to a second reviewer, who reads the code and upholds or withdraws it. Use it only "
+    "when you have checked that the finding is wrong: each can be disputed once, and the verdict counts disputes. If "
+    "it is upheld, fix it or ask the person.",
+    "id",
+    "reason",
+    id=typed("string", "The finding's id."),
+    reason=typed("string", "Why it is wrong, in facts that can be checked in the code: name files and lines."),
+    branch=typed("boolean", "The finding is the branch's, even if something is staged."),
+    onto=typed("string", "With branch: as in attest."),
+    tip=typed("string", "With branch: as in attest."),
+)
+def _dispute(
+    call: McpCall, id: str, reason: str, branch: bool = False, onto: str | None = None, tip: str | None = None
+) -> Answer:
+    repo = call.open_repo()
+    asked = BranchRequest(onto, tip) if branch or onto or tip else branch_in_hand(repo)
+    with call.waiting("Asking a second reviewer"):
+        ruling = answering.dispute(repo, id, reason, asked, DEFAULT_SECONDS)
+    return answering.answer_json(ruling, current_status(repo, asked))
+
+
+TOOLS = [_attest, _await, _status, _commit, _dispute]

@@ -33,7 +33,7 @@ def tag(name: str, /, *children: Child, **attributes: str) -> Html:
 _TONES = {
     "good": ("proceed", "completed", "verified", "covered", "maintainer"),
     "bad": ("reject", "missing", "stale", "blocked", "major", "damaged"),
-    "warn": ("alternative", "waived", "policy", "moderate", "reset", "unknown"),
+    "warn": ("alternative", "waived", "policy", "moderate", "reset", "unknown", "dismissed", "withdrawn"),
     "active": ("in_progress", "planned"),
 }
 

@@ -40,7 +40,7 @@ def render_report(repo: Repo, revisions: str | None, limit: int) -> str:
             f"of {counted(len(gated), 'gated commit')} verified",
         ),
         (sum(len(reviews.findings_of(each)) for each in commits), "findings in review"),
-        (len(list(reviews.overrules(commits))), "waivers and resets"),
+        (len(list(reviews.overrules(commits))), "waivers, resets and disputes"),
         (sum(each["input_tokens"] + each["output_tokens"] for each in usage), "tokens spent on review"),
     ]
     name = os.path.basename(repo.root)
@@ -59,7 +59,7 @@ def render_report(repo: Repo, revisions: str | None, limit: int) -> str:
             tag("section.wide", tag("h2", "Review coverage"), reviews.coverage(gated)),
             tag("section", tag("h2", "Findings by gate and rule"), reviews.findings_table(commits)),
             tag("section", tag("h2", "Tokens spent"), reviews.usage_table(commits)),
-            tag("section.wide", tag("h2", "Waivers and resets"), reviews.overrules_table(commits)),
+            tag("section.wide", tag("h2", "Waivers, resets and disputes"), reviews.overrules_table(commits)),
         ),
         tag(
             "div.columns",

@@ -6,7 +6,9 @@ from datetime import UTC, date, datetime, timedelta
 
 from gitverdict.checks.findings import SEVERITIES, Finding
 from gitverdict.integrations.report.markup import Child, Html, badge, table, tag
+from gitverdict.proof.answers import FindingAnswer
 from gitverdict.proof.history import Reviewed
+from gitverdict.proof.statistics import distinct_answers
 from gitverdict.proof.verdicts import WAIVED
 
 _BANDS = {"good": "verified", "warn": "waived or policy", "bad": "not verified"}
@@ -21,8 +23,8 @@ def _day(reviewed: Reviewed) -> date:
 def findings_of(reviewed: Reviewed) -> list[Finding]:
     """From every round. One that stood through several counts once."""
     rounds = (result for review in reviewed.own_reviews if review.record for result in review.record.rounds)
-    found = (finding for result in rounds for finding in result.findings)
-    return list({(each.gate, each.path, each.rule, each.problem): each for each in found}.values())
+    found = (finding for result in rounds for finding in result.all_findings)
+    return list({each.id or (each.gate, each.path, each.rule, each.problem): each for each in found}.values())
 
 
 def _band(reviewed: Reviewed) -> str:
@@ -76,6 +78,9 @@ def usage_by_reviewer(commits: list[Reviewed]) -> dict[tuple[str, str], Counter[
     for result in paid.values():
         if result.usage and result.reviewer != WAIVED:
             usage[result.gate, result.reviewer].update(result.usage)
+    for answer in distinct_answers(records.values()):
+        if answer.usage:
+            usage[f"{answer.finding.gate} (disputes)", answer.reviewer].update(answer.usage)
     for record in records.values():
         if record.intent_usage:
             usage["(intent check)", ""].update(record.intent_usage)
@@ -90,13 +95,19 @@ def usage_table(commits: list[Reviewed]) -> Html:
 
 
 def overrules(commits: list[Reviewed]) -> Iterator[tuple[Reviewed, str, str]]:
-    """From the messages, so they show even where the records were never fetched."""
+    """Disputes aside, from the messages, so they show even where the records were never fetched."""
     for reviewed in commits:
         gate_lines = reviewed.gate_lines
         yield from ((reviewed, "reset", reason) for reason in gate_lines.resets)
         for verdict in gate_lines.verdicts:
             if verdict.reviewer == WAIVED:
                 yield reviewed, "waived", f"{verdict.gate}: {gate_lines.waivers.get(verdict.gate, '')}"
+        for answer in filter(lambda each: each.is_dispute, _answers_of(reviewed)):
+            yield reviewed, answer.outcome, f"{answer.finding.gate}: {answer.reason} Ruling: {answer.ruling}"
+
+
+def _answers_of(reviewed: Reviewed) -> list[FindingAnswer]:
+    return distinct_answers(review.record for review in reviewed.own_reviews if review.record)
 
 
 def overrules_table(commits: list[Reviewed]) -> Html:
@@ -113,10 +124,12 @@ def commit_item(reviewed: Reviewed) -> Html:
     facts += [tag("span", commit.author), tag("span", f"{len(findings)} found" if findings else "")]
     trailers = (tag("li", tag("code", str(review.verdict))) for review in reviewed.reviews)
     served = (tag("li", "Serves ", tag("a", each, href=f"#d-{each}")) for each in reviewed.decisions)
+    outcomes = {answer.finding.id: answer.outcome for answer in _answers_of(reviewed)}
     listed = (
         tag(
             "li",
             badge(each.severity),
+            badge(outcomes[each.id]) if each.id in outcomes else None,
             f" {each.gate} ",
             tag("code", f"{each.path}:{each.line}") if each.path else None,
             f" {each.problem}",

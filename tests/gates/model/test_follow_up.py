@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from gitverdict.checks.findings import tally
+from gitverdict.gates.model.shown_files import UNSHOWN
 from tests.support.fake_model import finding
 from tests.support.model_review import (
     CRITERIA,
@@ -184,7 +185,7 @@ def test_a_binary_that_becomes_text_is_shown_whole_and_one_that_stays_is_still_n
     earlier = finished_round(sandbox, Scripted())
     sandbox.stage({"app.py": BUGGY})
     result = review(sandbox, Scripted(objecting_to(BUG)), earlier=earlier)
-    assert (tally(result.findings), result.unshown) == ((1, 0, 0), ("logo.png",))
+    assert (tally(result.findings), result.unshown) == ((1, 0, 0), (f"logo.png: {UNSHOWN}",))
 
 
 def test_another_base_means_a_full_review_that_keeps_what_still_applies(sandbox, blocked):

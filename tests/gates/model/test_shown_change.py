@@ -14,6 +14,7 @@ from gitverdict.checks.findings import Finding
 from gitverdict.gates.model import change_review
 from gitverdict.gates.model.change_review import audit_files
 from gitverdict.gates.model.patches import whole_change
+from gitverdict.gates.model.shown_files import UNSHOWN
 from gitverdict.models.interface import ModelError
 from tests.support.fake_model import finding
 from tests.support.model_review import (
@@ -85,7 +86,7 @@ def test_a_binary_is_named_but_a_nul_does_not_hide_source(sandbox):
     pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'ab' * 32}\nsize 5\n"
     sandbox.stage({"logo.png": PNG, "run.js": b"// \0\nstealEverything();\n", "big.bin": pointer})
     backend = Scripted()
-    assert review(sandbox, backend).unshown == ("big.bin", "logo.png")
+    assert review(sandbox, backend).unshown == (f"big.bin: {UNSHOWN}", f"logo.png: {UNSHOWN}")
     assert "b/logo.png\nnew file mode 100644\nnote: the new content is binary (516 bytes)" in backend.prompt
     assert "+// \\x00\n+stealEverything();\n" in backend.prompt
 
@@ -212,5 +213,5 @@ def test_an_audit_shows_whole_files(sandbox):
     sandbox.commit({"app.py": numbered(300) + "bug()\n", "logo.png": PNG, "other.py": "elsewhere\n"})
     backend = Scripted(objecting_to("bug()"))
     result = audit_files(backend, staged(sandbox, replace(CRITERIA, pathspecs=("app.py", "logo.png")), whole_tree=True))
-    assert ([found.line for found in result.findings], result.unshown) == ([301], ("logo.png",))
+    assert ([found.line for found in result.findings], result.unshown) == ([301], (f"logo.png: {UNSHOWN}",))
     assert "This is an audit" in backend.requests[0].system and "elsewhere" not in backend.prompt
