@@ -75,13 +75,46 @@ def test_packages_and_new_hosts_are_told(name, write):
         ({"resolved": "https://home.example/evil/-/evil-1.0.tgz"}, "source: https://home.example/evil/-/evil-VERSION"),
         ({"resolved": "https://home.example@away.example/kept"}, "New host: https://away.example, for kept"),
         ({"resolved": "http://home.example/kept/-/kept-1.0.tgz"}, "New host: http://home.example"),
+        ({"integrity": "1.0 sha512-evil"}, "Same version, with checksums: more, for kept 1.0"),
+        ({"version": "1.1", "integrity": ""}, "No checksum any more, for kept 1.1"),
+        ({"version": "npm:evil@1"}, "Changed: kept 1.0 -> npm:evil@1"),
+        ({"bin": {"node": "x.js"}}, "Same version, with other bin, for kept 1.0"),
         ({"name": "evil"}, "Added: kept (in fact evil) 1.0"),
     ],
 )
 def test_what_could_be_an_attack_is_told_however_much_else_changes(edit, expected):
     old, new = ([(f"a{number}", v, "home.example") for number in range(MOST_LISTED + 5)] + OLD[:1] for v in "12")
     told = summary("package-lock.json", npm(old), npm(new, kept=edit))
-    assert expected in told and "And 5 more changed" in told
+    assert expected in told and " more changed" in told
+
+
+def test_no_added_package_and_no_move_between_known_hosts_goes_untold():
+    many = [(f"a{number}", "1", "home.example") for number in range(MOST_LISTED + 5)]
+    old = [("ours", "1", "inside.example"), *OLD]
+    told = summary(
+        "package-lock.json", npm(old), npm([("ours", "2", "home.example"), *many, ("z", "1", "home.example")])
+    )
+    assert "Added: z 1" in told and "New version, now from: https://home.example/NAME" in told
+
+
+@pytest.mark.parametrize("address", ["https://a.example'@away.example/p", "https:away.example/p", "//away.example/p"])
+def test_an_oddly_spelt_host_of_a_wheel_is_told(address):
+    write = '[[package]]\nname = "p"\nversion = "{}"\nwheels = [{{url = "{}"}}]\n'.format
+    assert "away.example" in summary("uv.lock", write(1, "https://a.example/p"), write(2, address))
+
+
+def test_an_entry_that_answers_for_another_name_too_is_told_under_both():
+    entry = '{}:\n  version "1"\n  resolved "https://a.example/{}-1.tgz"\n'.format
+    old = entry("good@1", "good") + entry("evil@1", "evil")
+    assert "now from: https://a.example/evil-VERSION.tgz, for good 1" in summary(
+        "yarn.lock", old, entry("evil@1, good@1", "evil")
+    )
+
+
+def test_go_may_add_the_checksum_of_a_module_whose_go_mod_it_knew():
+    old = "a.example/m v1/go.mod h1:x\n"
+    assert "Same version" not in summary("go.sum", old, old + "a.example/m v1 h1:y\n")
+    assert "Same version, with checksums" in summary("go.sum", old, old.replace(":x", ":z"))
 
 
 def test_a_python_package_with_no_wheel_runs_its_build_script():

@@ -243,3 +243,18 @@ def test_a_decision_forbids_code_by_a_pattern_that_can_be_read(model, sandbox):
         assert made["forbid_code"] == ["python:eval($A)"]
 
     connected(test)
+
+
+def test_a_finding_can_be_disputed_and_never_dismissed(sandbox, model):
+    sandbox.commit({".gitverdict": JUDGED + "disputes = true\n"})
+    sandbox.stage({"app.py": "x = 1\n"})
+    model.object_to("x = 1")
+    model.answer("dispute", {"upheld": False, "reason": "It is clear."})
+
+    async def test(client):
+        assert "dismiss" not in [tool.name for tool in (await client.list_tools()).tools]
+        (found,) = (await answer(client, "attest", intent="Add x", wait=True))["findings"]
+        ruled = await answer(client, "dispute", id=found["id"], reason="x is the axis")
+        assert (ruled["upheld"], ruled["state"]) == (False, "passed")
+
+    connected(test)

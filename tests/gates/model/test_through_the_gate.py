@@ -1,11 +1,18 @@
 """Model review as a user meets it: the real commands and a real backend."""
 
+from pathlib import Path
+
 import pytest
 
+from gitverdict.attest.proposal import propose
+from gitverdict.change import source
+from gitverdict.checks.findings import Finding
+from gitverdict.gates.model.gate import ModelGate
 from gitverdict.models.select import review_backend
+from gitverdict.models.transcripts import transcript_file
 from tests.support.fake_model import FakeModel, finding
 from tests.support.model_review import numbered, review, verdict
-from tests.support.model_servers import ModelServer, call, say
+from tests.support.model_servers import FAKE_KEY, ModelServer, call, say
 
 BUG = "share = total / 0"
 
@@ -72,3 +79,21 @@ def test_an_api_model_looks_beyond_the_diff(sandbox, monkeypatch, runner):
     assert server.requests[0].tools == ["read_file", "search", "list_folder"]
     assert "settings.py:1: WAIT = 250  # milliseconds" in server.requests[1].text
     assert ([found.severity for found in result.findings], result.usage.calls) == (["major"], 2)
+
+
+@pytest.mark.parametrize("runner", ["anthropic", "openai", "google"])
+def test_an_api_model_reads_the_code_to_rule_on_a_dispute(sandbox, monkeypatch, runner):
+    sandbox.commit({"settings.py": "WAIT = 2\n", ".gitverdict": '[gate "code"]\nrule = no bugs\ndisputes = true\n'})
+    sandbox.stage({"app.py": "sleep(WAIT)\n"})
+    sandbox.git("config", "agent-verdict.runner", runner)
+    repo = sandbox.repo
+    proposal = propose(repo, source.staged(repo))
+    with ModelServer() as server:
+        for name, value in server.environment().items():
+            monkeypatch.setenv(name, value)
+        server.queue(call("search", {"text": "WAIT =", "folder": ""}), say({"upheld": False, "reason": "Seconds."}))
+        gate = ModelGate(*proposal.policy.scopes(proposal.change), review_backend(repo.settings), "Wait")
+        ruling = gate.hear(Finding("major", "app.py", 1, "sleep(WAIT)", "Too long."), "See settings.py", 60)
+    assert "See settings.py" in server.requests[0].text and (ruling.outcome, ruling.usage["calls"]) == ("withdrawn", 2)
+    transcript = Path(transcript_file(repo.common_dir, ruling.transcript)).read_text()
+    assert "settings.py:1: WAIT = 2" in transcript and FAKE_KEY not in transcript
