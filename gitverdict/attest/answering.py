@@ -1,6 +1,7 @@
 """`dispute` and `dismiss`: answering one finding of the staged change or of a branch."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
@@ -50,7 +51,14 @@ class _Target(NamedTuple):
         return next(iter(self.scope.change.commit.parents), None) if is_detached else None
 
 
-def dispute(repo: Repo, finding_id: str, reason: str, asked: BranchRequest | None, seconds: float) -> FindingAnswer:
+def dispute(
+    repo: Repo,
+    finding_id: str,
+    reason: str,
+    asked: BranchRequest | None,
+    seconds: float,
+    waiting: Callable[[str], AbstractContextManager[object]],
+) -> FindingAnswer:
     """A second reviewer's ruling. One that gives no answer has not used up the finding's one dispute."""
     reason = _checked(reason, "dispute", finding_id, asked)
     store = AttemptStore(repo, for_branch=bool(asked))
@@ -72,7 +80,7 @@ def dispute(repo: Repo, finding_id: str, reason: str, asked: BranchRequest | Non
         if attempt.branch:
             refuse_own_reviewer(repo, attempt.branch, [scope])
         gate = ModelGate(scope, review_backend(repo.settings, repo.root), attempt.message.subject)
-        with explained():
+        with waiting("Asking a second reviewer"), explained():
             ruling = gate.hear(finding, reason, seconds)
         target.paid.keep_ruling(scope, ruling)
         _save(store, target, result.answered([ruling]))

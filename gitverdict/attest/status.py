@@ -26,6 +26,7 @@ from gitverdict.system.locks import is_held, wait_until_free
 
 PASSED, BLOCKED, NOT_REVIEWED, RUNNING = "passed", "blocked", "not reviewed", "running"
 EXIT_CODES = {PASSED: 0, BLOCKED: 1}
+_WHY = {"dispute": "'what the reviewer missed, with file and line'", "dismiss": "'why'"}
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Status:
             disputed = {answer.finding.id for answer in result.answers}
             for finding in (each for each in result.findings if each.severity == severity and each.id):
                 verb = "dispute" if result.disputable and finding.id not in disputed else "dismiss"
-                commands.setdefault(verb, f"git agent-verdict {verb} {finding.id}{flags} --reason 'why'")
+                commands.setdefault(verb, f"git agent-verdict {verb} {finding.id}{flags} --reason {_WHY[verb]}")
         if "dispute" in commands:
             return commands["dispute"]
         return f"ask a person, who can run: {commands['dismiss']}" if commands and severity == "major" else ""

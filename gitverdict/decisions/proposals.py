@@ -56,7 +56,8 @@ def list_proposals(repo: Repo) -> list[Proposal]:
 
 def no_such_proposal(id_prefix: str, waiting: list[Proposal]) -> VerdictError:
     lines = [f"  {each.id}  {one_line(each.decision['verdict_summary'])}" for each in waiting[:_MOST_LISTED]]
+    cause = f"'{id_prefix}' does not name one proposal" if id_prefix else "a proposal's id is needed"
     return VerdictError(
-        "\n".join([f"'{id_prefix}' does not name one proposal; {'these wait:' if waiting else 'none waits'}", *lines]),
+        "\n".join([f"{cause}; {'these wait:' if waiting else 'none waits'}", *lines]),
         "git verdict accept ID" if waiting else 'git verdict decide --propose "what you are thinking of doing"',
     )

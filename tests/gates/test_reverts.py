@@ -17,7 +17,7 @@ from tests.support.branches import (
 from tests.support.fake_model import FakeModel
 from tests.support.gate import MODEL, OFFLINE, SECRET, attest, edited, gate, land, message, statuses
 
-TEST = {"test_app.py": "import app\n\n\ndef test_value():\n    assert app.value_5 == 'changed'\n"}
+TEST = {"test_app.py": "import app\n\n\ndef test_value():\n    assert app.value_9 == 9\n"}
 
 
 @pytest.fixture

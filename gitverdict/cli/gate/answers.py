@@ -41,8 +41,7 @@ def dispute(
     """
     repo = Repo.open(repo_path)
     asked = asked_branch(branch, onto, tip) or branch_in_hand(repo)
-    with waiting("Asking a second reviewer"):
-        ruling = answering.dispute(repo, finding, reason, asked, seconds)
+    ruling = answering.dispute(repo, finding, reason, asked, seconds, waiting)
     _report(repo, asked, ruling, as_json)
     return int(ruling.outcome == "upheld")
 

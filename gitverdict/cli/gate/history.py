@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from gitverdict.cli.gate.findings import counts_text, show_details
+from gitverdict.cli.gate.findings import counts_text, show_answer, show_details
 from gitverdict.cli.options import json_option, repo_option
 from gitverdict.cli.output import say, say_json, say_result, tell, waiting
 from gitverdict.git.repo import Repo
@@ -149,9 +149,13 @@ def _show_rounds(repo: Repo, rounds: list[GateResult]) -> None:
     for number, (before, result) in enumerate(zip([None, *rounds], rounds, strict=False), 1):
         tokens = tokens_of(result.usage)
         cost = f"{result.seconds:.1f} s" + (f", {counted(tokens, 'token')}" if tokens else "")
-        is_answer = before and result.answers and before.digest == result.digest and result.reused
-        say(f"    round {number}: {counts_text(result.counts)} ({'an answer' if is_answer else cost})", "dim")
-        show_details(result, "      ")
+        if before and result.answers and before.digest == result.digest and result.reused:
+            say(f"    round {number}: {counts_text(result.counts)} (an answer)", "dim")
+            for answer in (each for each in result.answers if each not in before.answers):
+                show_answer(answer, "      ")
+        else:
+            say(f"    round {number}: {counts_text(result.counts)} ({cost})", "dim")
+            show_details(result, "      ")
         for path in (each for each in _transcripts(repo, result) if each not in named):
             say(f"      transcript: {path}", "dim")
             named.add(path)

@@ -122,8 +122,7 @@ def _dispute(
 ) -> Answer:
     repo = call.open_repo()
     asked = BranchRequest(onto, tip) if branch or onto or tip else branch_in_hand(repo)
-    with call.waiting("Asking a second reviewer"):
-        ruling = answering.dispute(repo, id, reason, asked, DEFAULT_SECONDS)
+    ruling = answering.dispute(repo, id, reason, asked, DEFAULT_SECONDS, call.waiting)
     return answering.answer_json(ruling, current_status(repo, asked))
 
 
