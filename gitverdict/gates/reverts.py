@@ -9,7 +9,6 @@ from gitverdict.git.commits import Commit, commits_between, is_ancestor, read_co
 from gitverdict.git.diffs import PathDiff, changed_files, changed_files_of
 from gitverdict.git.remotes import default_branch
 from gitverdict.git.replays import Replay, replay
-from gitverdict.git.repo import Repo
 from gitverdict.policy.judging import sound_policy
 from gitverdict.policy.policy import Policy, Scope
 from gitverdict.proof.runs import LONGEST_RUN
@@ -65,21 +64,24 @@ def _was_verified(scope: Scope, commit: Commit) -> bool:
     judged = list(judge_commits(repo, before, brought, Allowances(signers=scope.policy.signers)))
     if not (all(each.passes for each in judged) and any(each.status in _REVIEWED for each in judged)):
         return False
-    if scope.policy.by_branch and not _follows_accepted_state(repo, commit):
+    if not _follows_accepted_state(scope, commit):
         return False
     is_same_gate = any(each.criteria == gate.criteria for each in sound_policy(repo, before).gates)
     return not gate.signer or (is_same_gate and any(each.gates.get(gate.name) in _REVIEWED for each in judged))
 
 
-def _follows_accepted_state(repo: Repo, commit: Commit) -> bool:
-    """No review of a branch sees what one of its commits adds and a later one removes. Undoing that one is new work."""
-    before, accepted = commit.parents[0], default_branch(repo)
+def _follows_accepted_state(scope: Scope, commit: Commit) -> bool:
+    """Else an author could add something unseen, have its removal reviewed, and bring it back as a revert."""
+    repo, before = scope.change.repo, commit.parents[0]
+    accepted = default_branch(repo)
     if not accepted:
-        return False
+        return not scope.policy.takes_detached_verdicts
     if not is_ancestor(repo, commit.id, accepted):
-        return all(
-            each.passes for each in judge_commits(repo, None, commits_between(repo, accepted, before), Allowances())
-        )
+        allow = Allowances(policy_changes=not scope.gate.signer)
+        return all(each.passes for each in judge_commits(repo, None, commits_between(repo, accepted, before), allow))
+    if not scope.policy.by_branch:
+        return True
+    # A branch's review does not see what one of its commits adds and a later one removes.
     earlier = commits_between(repo, None, before, LONGEST_RUN, stop_at_clone_depth=True)
     ids = {each.id for each in earlier}
     judged = judge_commits(repo, None, earlier + commits_between(repo, before, accepted), Allowances())

@@ -76,6 +76,18 @@ def test_undoing_what_was_not_verified_is_reviewed(sandbox):
     assert not is_free(sandbox)
 
 
+def test_a_revert_on_top_of_an_unreviewed_commit_is_reviewed_since_a_rebase_could_leave_it_alone(sandbox):
+    topic(gate(sandbox, MODEL))
+    land(sandbox, edited(5))
+    undo(sandbox)
+    assert is_free(sandbox)
+    sandbox.git("reset", "--hard")
+    sandbox.commit({"backdoor.py": "open_up()\n"})
+    land(sandbox, {"backdoor.py": None})
+    undo(sandbox)
+    assert not is_free(sandbox)
+
+
 def test_secrets_and_decisions_are_still_checked(sandbox, model):
     land(gate(sandbox, MODEL, {"keys.py": f"token = '{SECRET}'\n", "old.py": "x = 1\n"}), {"keys.py": None})
     undo(sandbox)

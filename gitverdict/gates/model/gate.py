@@ -66,6 +66,8 @@ class ModelGate:
         """A block lapses when a decision it may rest on does; a pass, when a decision it never saw applies."""
         if result.blocks:
             return {decision.id for decision in decisions_in_force(self._repo)} >= set(result.decisions)
+        if result.undoes and not undone_commit(self.scope):  # its reviewer was asked only about decisions
+            return False
         return set(result.decisions) >= {decision.id for decision in self._decisions}
 
     def assignment(self, seconds: float, offline: Sequence[Finding] = (), last: GateResult | None = None) -> Assignment:
