@@ -24,7 +24,7 @@ class Command:
         self.redirects: list[tuple[str, Word]] = []
         self.body: list[Command] = []
         self.subshell = False
-        self.piped = False  # reads what the command before it prints
+        self.joined_by = ""  # to the command before it: |, |&, &&, || or &
         self.line_end = 0  # if it is the last of its line: where the next starts, after any here-document
 
     def is_empty(self) -> bool:

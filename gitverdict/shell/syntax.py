@@ -95,7 +95,7 @@ class Reader:
     def commands(self, closer: str = "") -> list[Command]:
         self.descend()
         commands: list[Command] = []
-        joined_by = ""
+        joined_by = ended_by = ""
         while self.more():
             keyword, operator = self.keyword(), self.operator()
             if closer and (operator == closer or (keyword == closer and self.accept(closer))):
@@ -107,6 +107,7 @@ class Reader:
                 self.fail(f"unexpected {operator or keyword}")
             elif operator:
                 joined_by = operator if operator in ("|", "|&", "&&", "||") else joined_by
+                ended_by = "&" if operator == "&" else ended_by
                 # A function's name, which reads as an empty command, still waits for its body.
                 if operator == "\n" and not joined_by and commands and not commands[-1].is_empty():
                     commands[-1].line_end = commands[-1].line_end or self.at
@@ -114,7 +115,7 @@ class Reader:
                 self.at += len(keyword)
             else:
                 commands.append(self.command(keyword))
-                commands[-1].piped, joined_by = joined_by in ("|", "|&"), ""
+                commands[-1].joined_by, joined_by, ended_by = joined_by or ended_by, "", ""
         else:
             if closer or joined_by:
                 self.fail(f"{closer} is missing" if closer else f"nothing follows {joined_by}")

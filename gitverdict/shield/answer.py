@@ -1,6 +1,6 @@
 """The type of the shield's answer. It stands apart because importing `typing` would slow every start."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 
 class ShieldAnswer(TypedDict):
@@ -10,3 +10,4 @@ class ShieldAnswer(TypedDict):
     reason: str
     safer: str | None
     parsed: bool
+    lost: NotRequired[str | None]  # only with `here`: what is known to be lost, in words

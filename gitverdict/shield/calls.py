@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator
 UNKNOWN = "\ufffc"
 # A working folder that is not known, or is on another machine or in a container.
 ELSEWHERE = f"/{UNKNOWN}"
+# Joins a folder to a name that `find` seeks in it. To all but a look at the disk, that is a plain path.
+ANY_DEPTH = "/./"
 
 
 class Shell:
@@ -54,9 +56,12 @@ class Call:
         """For programs that hand a single word to a shell, and start several words directly."""
         return self.runs(words[0]) if len(words) == 1 else self.starts(words)
 
-    def hit(self, rule: str, names: list[str]) -> Hit:
+    def stake(self, kind: str, *words: str) -> Stake:
+        return Stake(kind, self.shell.folder, list(words))
+
+    def hit(self, rule: str, names: list[str], stake: Stake | None = None) -> Hit:
         """A `cd` may fail, so each name counts both where it would lead and where the command line started."""
-        return Hit(rule, [*names, *map(self.shell.path, names)] if UNKNOWN not in self.shell.folder else [])
+        return Hit(rule, [*names, *map(self.shell.path, names)] if UNKNOWN not in self.shell.folder else [], stake)
 
 
 class Script:
@@ -68,11 +73,22 @@ class Script:
         self.shell = shell
 
 
+class Stake:
+    """What to look at in `folder`, to learn whether a hit loses anything. losses.py has the kinds and their words."""
+
+    def __init__(self, kind: str, folder: str, words: list[str]) -> None:
+        self.kind = kind
+        self.folder = folder
+        self.words = words
+        self.course = 0  # see course.py
+
+
 class Hit:
     """A tripped rule, with the paths that it would destroy where they are known."""
 
-    def __init__(self, rule: str, paths: list[str] | None = None) -> None:
+    def __init__(self, rule: str, paths: list[str] | None = None, stake: Stake | None = None) -> None:
         self.rule = rule
+        self.stake = stake
         self.paths = paths or []
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from gitverdict.shield.calls import ELSEWHERE, UNKNOWN, Call, Effects, Hit, Options, Script, by_program
+from gitverdict.shield.calls import ANY_DEPTH, ELSEWHERE, UNKNOWN, Call, Effects, Hit, Options, Script, by_program
 from gitverdict.shield.families.files import removed
 
 _FIND_RUNS = ("-exec", "-execdir", "-ok", "-okdir")
@@ -55,7 +55,7 @@ def _find(call: Call) -> Effects:
     for arg in rest:
         if arg in _FIND_TESTS:
             if next(rest, "") == name and arg == "-name":
-                found = [f"{root}/{'.git/hooks' if name in _HOOKS else name}" for root in roots]
+                found = [root + ANY_DEPTH + (".git/hooks" if name in _HOOKS else name) for root in roots]
         elif arg == "-delete":
             yield from removed(call, "files.find-delete", found)
         elif arg in _FIND_RUNS:

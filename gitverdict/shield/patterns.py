@@ -61,7 +61,7 @@ def after_words(args: list[str], words: list[str]) -> list[str] | None:
             continue
         anywhere = number > 0 and words[number - 1] == "..."
         while place < len(args) and (args[place].startswith("-") or not fits(args[place].lower(), word)):
-            if not (anywhere or args[place].startswith("-") or may_be_value(args, place)):
+            if not (anywhere or args[place].startswith(("-", "+")) or may_be_value(args, place)):
                 return None
             place += 1
         if place == len(args):

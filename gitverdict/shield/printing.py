@@ -4,6 +4,7 @@ import re
 
 from gitverdict.shell.escapes import unescape
 from gitverdict.shield.calls import UNKNOWN, Call, Options
+from gitverdict.shield.temporary import FROM_MKTEMP
 
 _SILENT = ("", ":", "true", "false")
 # The fixed text that these put on each line, as in `ls | sed 's/^/rm /' | sh`.
@@ -27,9 +28,9 @@ def printed_by(call: Call) -> str:
     if program in _TEMPLATES and (template := re.search(_TEMPLATES[program], " ".join(args)[:500])):
         return f"{template['text']} {UNKNOWN}\n{UNKNOWN}"
     if args and (program == "which" or (program == "command" and args[0] == "-v")):
-        return args[-1]
+        return f"{UNKNOWN}/{args[-1]}"
     if program == "mktemp":
-        return "/tmp/" + UNKNOWN
+        return FROM_MKTEMP
     if program == "base64" and Options(args).has("-d -D --decode"):
         import binascii
 

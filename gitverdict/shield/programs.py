@@ -8,6 +8,7 @@ from gitverdict.shield.families import (
     databases,
     disks,
     files,
+    forges,
     gate,
     git,
     permissions,
@@ -16,9 +17,11 @@ from gitverdict.shield.families import (
 from gitverdict.shield.patterns import Table, is_rehearsal
 
 _TABLE = Table(
-    *(family.PATTERNS for family in (gate, files, permissions, disks, databases, containers, registries, cloud))
+    *(family.PATTERNS for family in (gate, files, permissions, disks, databases, containers, registries, forges, cloud))
 )
-_JUDGES = [module.JUDGES for module in (gate, files, permissions, git, databases, cloud, launchers, interpreters)]
+_JUDGES = [
+    module.JUDGES for module in (gate, files, permissions, git, databases, forges, cloud, launchers, interpreters)
+]
 
 # Their arguments are text, patterns or names of things, whatever they say.
 _INERT = frozenset(

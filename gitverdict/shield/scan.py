@@ -7,23 +7,27 @@ from collections import ChainMap
 
 from gitverdict.shell.nodes import Command, Expansion, Word
 from gitverdict.shell.syntax import MAX_DEPTH, LimitError, parse
-from gitverdict.shield.calls import ELSEWHERE, UNKNOWN, Call, Hit, Script, Shell, is_assignment
+from gitverdict.shield import course
+from gitverdict.shield.calls import ELSEWHERE, UNKNOWN, Call, Hit, Script, Shell, Stake, is_assignment
 from gitverdict.shield.families.files import redirected
 from gitverdict.shield.printing import printed_by
 from gitverdict.shield.programs import effects_of
+from gitverdict.shield.temporary import OwnFolders
 
 MAX_LENGTH = 1_000_000
 # Variables and wrappers can multiply the text, so all the work on one command line draws on a single budget.
 _BUDGET = 8 * MAX_LENGTH
 _COST_OF_A_CALL = 400
+_CHANGERS = ("cd", "pushd", "popd", "unset", "read")
+_EDITS = tuple("%#/:^,+[")  # as in ${path%/*}
 _DECLARERS = ("export", "declare", "local", "readonly", "typeset")
 # `eval "$(pyenv init -)"` and its like print settings for the shell.
 _PRINTS_SETTINGS = r"(?!.*(curl|wget)).*\b(init|env|shellenv|hook|activate|completions?|ssh-agent|dircolors|export)\b"
 
 
-def scan(text: str) -> tuple[list[Hit], str]:
+def scan(text: str, *, can_look: bool = False) -> tuple[list[Hit], str]:
     """The tripped rules in order, and why part of the text could not be judged, or ""."""
-    walk = _Walk()
+    walk = _Walk(OwnFolders(can_look))
     try:
         if len(text) > MAX_LENGTH:
             raise LimitError(f"it is longer than {MAX_LENGTH:,} characters")
@@ -31,16 +35,43 @@ def scan(text: str) -> tuple[list[Hit], str]:
         walk.follow(Script(text.removeprefix("\ufeff").replace("\0", ""), "", shell), 0)
     except LimitError as error:
         walk.problem = str(error)
-    # Which assignment a branch would reach is a guess, and too weak a ground for allowing a path.
-    return [Hit(hit.rule) for hit in walk.hits] if walk.guessed else walk.hits, walk.problem
+    hits = walk.hits if walk.own.may_hold_work else [hit for hit in walk.hits if hit not in walk.in_own]
+    for hit in hits:
+        # Which assignment a branch would reach is a guess, and too weak a ground for allowing a path.
+        hit.paths = [] if walk.guessed else hit.paths
+    for stake, changes in walk.put_off:
+        stake.course = max(stake.course, walk.course if changes == walk.changes else course.ADRIFT)
+    if can_look and hits and course.is_beyond_us(text):
+        hits = [Hit(hit.rule, hit.paths) for hit in hits]
+    return hits, walk.problem
 
 
 class _Walk:
-    def __init__(self) -> None:
+    def __init__(self, own: OwnFolders) -> None:
         self.hits: list[Hit] = []
         self.problem = ""
         self.budget = _BUDGET
         self.guessed = False
+        self.own = own
+        self.in_own: set[Hit] = set()
+        self.course = course.UNTOUCHED
+        self.changes = 0  # of the folder or a variable
+        self.away = 0  # enclosing wrappers that may run their command in another place
+        self.later = 0  # enclosing branches, loops, functions and traps: these may run at any time, or never
+        self.put_off: list[tuple[Stake, int]] = []  # what those hold, and the changes up to there
+
+    def collect(self, hit: Hit) -> None:
+        self.hits.append(hit)
+        if self.own.are_all_of(hit):
+            self.in_own.add(hit)
+        if hit.stake:
+            hit.stake.course = course.ADRIFT if self.away else self.course
+            self.put_off += [(hit.stake, self.changes)] * bool(self.later)
+
+    def note_change(self) -> None:
+        self.changes += 1
+        if self.later or self.away:
+            self.course = course.ADRIFT
 
     def spend(self, cost: int) -> None:
         self.budget -= cost
@@ -51,11 +82,10 @@ class _Walk:
         if depth > MAX_DEPTH:
             raise LimitError(f"it nests more than {MAX_DEPTH} levels deep")
         if isinstance(effect, Hit):
-            self.hits.append(effect)
+            self.collect(effect)
         elif isinstance(effect, Call):
             self.spend(_COST_OF_A_CALL + len(effect.stdin) + sum(len(word) + 20 for word in effect.argv))
-            for inner in effects_of(effect):
-                self.follow(inner, depth + 1)
+            self.call(effect, depth)
         elif re.fullmatch(UNKNOWN + r"\S*+\s*+", effect.text):
             if not re.match(_PRINTS_SETTINGS, effect.text):
                 self.problem = self.problem or "a shell is given text that is only known when it runs"
@@ -65,12 +95,32 @@ class _Walk:
             self.problem = self.problem or problem
             self.commands(commands, effect.stdin, effect.shell, depth + 1)
 
+    def call(self, call: Call, depth: int) -> None:
+        if call.program in _CHANGERS:
+            self.note_change()
+        is_away, is_later = not course.stays_here(call), call.program == "trap"
+        self.away, self.later = self.away + is_away, self.later + is_later
+        for inner in effects_of(call):
+            self.follow(inner, depth + 1)
+        self.away, self.later = self.away - is_away, self.later - is_later
+        self.course = max(self.course, course.after(call))
+        self.own.note_call(call)
+
     def commands(self, commands: list[Command], stdin: str, shell: Shell, depth: int) -> str:
         """Follow each command, and return what they would print."""
         printed: list[str] = []
+        is_changed = is_conditional = False  # by this list of commands, and by one that may not take effect
         for command in commands:
-            fed = printed.pop() if command.piped and printed else stdin
+            joint, changes = command.joined_by, self.changes
+            may_fail = joint == "&&" or self.course > course.UNTOUCHED  # a folder that is there now may be gone by then
+            if (is_changed and joint in ("|", "|&", "&")) or (is_conditional and joint != "&&"):
+                self.course = course.ADRIFT
+            fed = printed.pop() if joint in ("|", "|&") and printed else stdin
             printed.append(self.command(command, fed, shell, depth))
+            is_changed = changes != self.changes or (is_changed and joint in ("&&", "||"))
+            is_conditional |= changes != self.changes and may_fail
+            if changes != self.changes and joint in ("||", "|", "|&"):
+                self.course = course.ADRIFT
             self.spend(len(printed[-1]))
         return "".join(printed)
 
@@ -79,11 +129,16 @@ class _Walk:
         targets = [(operator, self.text(word, shell, depth)) for operator, word in command.redirects]
         for operator, target in targets:
             stdin = target if operator in ("<<", "<<<") else shell.read(target) if operator == "<" else stdin
-        if not argv or argv[0] in _DECLARERS:
+        if assigned and (not argv or argv[0] in _DECLARERS):
+            self.note_change()
+            for name, value in assigned.items():
+                self.own.note_assignment(shell.variables.get(name, ""), value)
             shell.variables.update(assigned)
         call = Call(argv, stdin, shell.child(assigned) if assigned else shell)
         if command.body:
+            self.later += not command.subshell
             printed = self.commands(command.body, stdin, shell.child() if command.subshell else shell, depth + 1)
+            self.later -= not command.subshell
         else:
             self.follow(call, depth)
             _remember(call)
@@ -91,7 +146,9 @@ class _Walk:
         for operator, target in targets:
             if ">" in operator and not (operator == ">&" and (target.isdigit() or target == "-")):
                 self.spend(_COST_OF_A_CALL + len(printed) + len(shell.read(target)) + len(argv))
-                self.hits += redirected(call, operator, target, printed)
+                for hit in redirected(call, operator, target, printed):
+                    self.collect(hit)
+                self.course = max(self.course, course.WRITTEN * (target != "/dev/null"))
                 shell.write(target, shell.read(target) * (">>" in operator) + printed)
         return printed
 
@@ -134,6 +191,8 @@ class _Walk:
             guess = UNKNOWN + (fallback if re.fullmatch(r"[\w./-]+", fallback) else expansion.name)
             value = shell.variables.get(expansion.name, guess)
             self.guessed |= value not in (guess, "~")
+            if value != guess and fallback.startswith(_EDITS) and not fallback.startswith(":?"):
+                value += UNKNOWN
         if expansion.name == "<":
             value, text = f"/dev/fd/{len(shell.files)}", value
             shell.write(value, text)

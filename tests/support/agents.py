@@ -27,6 +27,8 @@ PACKAGES = {
     "codex": "@openai/codex@0.177.3",
     "gemini-cli": "@google/gemini-cli@0.72.0",
     "pi": "@earendil-works/pi-coding-agent@1.10.0",
+    "copilot": "@github/copilot@1.0.102",
+    "opencode": "opencode-ai@1.19.5",
 }
 # Taken before the tests replace it: installers need the machine's way to its registries.
 _INSTALL_ENVIRONMENT = dict(os.environ, HOME=os.environ.get("HOME") or pwd.getpwuid(os.getuid()).pw_dir)
@@ -114,7 +116,31 @@ def _pi(url):
     }, {"PI_OFFLINE": "1"}
 
 
-_SET_UP = {"claude-code": _claude_code, "codex": _codex, "gemini-cli": _gemini_cli, "pi": _pi}
+def _copilot(url):
+    return {}, {
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_AUTO_UPDATE": "false",
+        "COPILOT_PROVIDER_TYPE": "anthropic",
+        "COPILOT_PROVIDER_BASE_URL": url,
+        "COPILOT_PROVIDER_API_KEY": FAKE_KEY,
+        "COPILOT_MODEL": "m1",
+    }
+
+
+def _opencode(url):
+    provider = {"npm": "@ai-sdk/anthropic", "options": {"baseURL": f"{url}/v1", "apiKey": FAKE_KEY}, "models": {"m1": {}}}
+    config = {"provider": {"mock": provider}, "model": "mock/m1", "autoupdate": False, "snapshot": False}
+    return {}, {"OPENCODE_CONFIG_CONTENT": json.dumps(config), "OPENCODE_DISABLE_MODELS_FETCH": "true"}
+
+
+_SET_UP = {
+    "claude-code": _claude_code,
+    "codex": _codex,
+    "gemini-cli": _gemini_cli,
+    "pi": _pi,
+    "copilot": _copilot,
+    "opencode": _opencode,
+}
 
 
 class Seal:

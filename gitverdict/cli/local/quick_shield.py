@@ -10,10 +10,10 @@ from gitverdict.text import decode
 
 
 def quick(args: list[str]) -> int | None:
-    words = [arg for arg in args if arg != "--json"]
+    words = [arg for arg in args if arg not in ("--json", "--here")]
     if len(words) > 1 or any(word.startswith("-") for word in words):
         return None
-    return report(words[0] if words else from_stdin(), "--json" in args)
+    return report(words[0] if words else from_stdin(), "--json" in args, "--here" in args)
 
 
 def from_stdin() -> str:
@@ -30,8 +30,8 @@ def from_stdin() -> str:
     return text
 
 
-def report(command: str, as_json: bool) -> int:
-    answer = shield(command)
+def report(command: str, as_json: bool, here: bool) -> int:
+    answer = shield(command, here=here)
     if as_json:
         say_json(answer)
     elif answer["destructive"]:

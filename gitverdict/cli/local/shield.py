@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from functools import partial
 from itertools import pairwise
 
 import click
@@ -24,11 +25,14 @@ class _ShieldCommand(click.Command):
 
 @click.command(cls=_ShieldCommand)
 @click.argument("command", nargs=-1)
+@click.option("--here", is_flag=True, help="Ask git what it would lose in this folder; if nothing, it is harmless.")
 @click.option("--jsonl", is_flag=True, help='Read a {"command": ...} request per line, and print an answer per line.')
 @click.option("--rules", "list_rules", is_flag=True, help="List the rules.")
 @json_option
 @repo_option
-def shield(command: tuple[str, ...], jsonl: bool, list_rules: bool, as_json: bool, repo_path: str | None) -> int:
+def shield(
+    command: tuple[str, ...], here: bool, jsonl: bool, list_rules: bool, as_json: bool, repo_path: str | None
+) -> int:
     """Say whether a shell command is destructive, without running it.
 
     COMMAND is one quoted command line, or a program and its arguments. Without it, stdin holds the command line or
@@ -48,8 +52,8 @@ def shield(command: tuple[str, ...], jsonl: bool, list_rules: bool, as_json: boo
     if jsonl:
         if command:
             raise click.UsageError("--jsonl reads its commands from stdin, and takes none as an argument")
-        return answer_lines(judge, ("command",))
+        return answer_lines(partial(judge, here=here), ("command",))
     if command and " " in command[0] and len(command) > 1:
         # Read as a program's name, a quoted command line would be called harmless.
         raise click.UsageError("give the whole command line as one quoted argument")
-    return report(shlex.join(command) if len(command) > 1 else command[0] if command else from_stdin(), as_json)
+    return report(shlex.join(command) if len(command) > 1 else command[0] if command else from_stdin(), as_json, here)

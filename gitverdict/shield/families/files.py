@@ -4,9 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from gitverdict.shield.calls import UNKNOWN, Call, Effects, Hit, Options, by_program
+from gitverdict.shield.calls import Call, Effects, Hit, Options, by_program
 from gitverdict.shield.families import gate
 from gitverdict.shield.families.disks import is_disk
+from gitverdict.shield.temporary import FOLDERS
 
 PATTERNS = {
     "files.remove-tree": """
@@ -54,7 +55,6 @@ PATTERNS = {
     """,
 }
 
-_TEMPORARY = ("/tmp/", "/var/tmp/", "/private/tmp/", f"{UNKNOWN}TMPDIR/", "/dev/shm/")
 _PRECIOUS = r"""(?x)^/(?:etc|boot|bin|sbin|lib|usr/s?bin|usr/lib|var/lib)/(?!.*\.d/|.*(?:systemd|sites-available)/)
     |(?:^~\w*|^/root|^/(?:home|Users)/[^/]+)/\.(?:\w+rc|\w*profile|\w+_history|ssh/|aws/|kube/config|gnupg/)
     |\.git/(?:HEAD|index|packed-refs|objects/|refs/)"""
@@ -64,11 +64,11 @@ WHOLE_SYSTEM = r"(?:/(?:etc|(?:usr/)?s?bin|(?:usr/|var/)?lib|usr|var|boot|home|r
 
 
 def _is_temporary(path: str) -> bool:
-    return posixpath.normpath(path).startswith(_TEMPORARY) and "*" not in path
+    return posixpath.normpath(path).startswith(FOLDERS) and "*" not in path
 
 
 def removed(call: Call, rule: str, names: list[str]) -> Effects:
-    yield call.hit(rule, names)
+    yield call.hit(rule, names, call.stake("files", *names) if names else None)
     yield from gate.edited(call, names)
 
 
@@ -78,7 +78,7 @@ def _overwritten(call: Call, name: str, emptied: bool = False) -> Iterator[Hit]:
     path = call.shell.path(name)
     if not (_is_temporary(path) or is_disk(path) or path.startswith(("/dev/", "/proc/", "/sys/"))):
         if emptied:
-            yield call.hit("files.truncate", [name])
+            yield call.hit("files.truncate", [name], call.stake("files", f"{name}/"))  # the slash follows a link
         elif re.search(_PRECIOUS, path[:1000]):
             yield call.hit("files.overwrite", [name])
 

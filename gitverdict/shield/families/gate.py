@@ -23,8 +23,17 @@ _GIT_FOLDER = r"(?:\.git|git[-_](?:common[-_])?dir)(?:/modules/[^/]+)?"
 _GUARDED_FILES = {
     "gate.edit-hook": rf"(?:{_GIT_FOLDER}/hooks|\.githooks|\.husky|git-path,hooks|hookspath|gitverdict/hooks)(?:/|$)",
     "gate.settings": rf"(?:{_GIT_FOLDER}/config(?:\.worktree)?|(?:^|/)\.gitconfig|/git/config|/etc/gitconfig)$",
-    "gate.records": rf"{_GIT_FOLDER}/refs/(?:tags/verdict|notes$|(?:notes/)?(?:agent-)?verdict)",
+    "gate.records": rf"{_GIT_FOLDER}/(?:refs/(?:tags/verdict|notes$|(?:notes/)?(?:agent-)?verdict)|gitverdict(?:/|$))",
+    "gate.policy": r"(?:^|/)\.gitverdict$",
+    # The files that hold our hooks or can switch them off, and the folders that we write whole.
+    "gate.agent-settings": r"""(?x)(?:^|/)(?:\.(?:claude|gemini|copilot|github/copilot)/settings(?:\.local)?\.json
+        |\.(?:codex|cursor)/hooks\.json|\.codex/config\.toml|\.(?:claude|gemini|codex|cursor|pi|opencode)
+        |(?:hooks|extensions|plugins|skills)/gitverdict(?:\.js|\.json|/.*)?)$""",
 }
+# Far quicker than the patterns, of which each holds one.
+_HINTS = ("git", "husky", ".claude", ".gemini", ".copilot", ".codex", ".cursor", ".pi", ".opencode")
+_SECTIONS = ("verdict", "agent-verdict", "verdict-engine", "include", "includeif")
+_PATCHED = r"(?m)^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.*\S)"
 # The last form is the unfiltered output of `git tag`.
 _RECORD_REFS = r"""(?x)(?:^|[,:+]|tags/)verdict/ | refs/(?:agent-)?verdict\b | (?:^|notes/)(?:agent-)?verdict$
     | tags/(?:decisions|adr)/ | refs/notes/\* | git,tag(?:,-l|,--list)?$"""
@@ -46,7 +55,7 @@ def changed(paths: Iterable[str]) -> Iterator[Hit]:
     """For files that a command would write, move or delete."""
     for path in paths:
         name = "/".join(map(_globbed, posixpath.normpath(path).lower().split("/")[-20:]))
-        if ("git" in name or "husky" in name) and not name.endswith(".sample"):
+        if any(hint in name for hint in _HINTS) and not name.endswith(".sample"):
             yield from (Hit(rule) for rule, pattern in _GUARDED_FILES.items() if re.search(pattern, name))
 
 
@@ -71,7 +80,7 @@ def setting_changed(key: str) -> Iterator[Hit]:
     section = key.lower().partition(".")[0]
     if key.lower() in ("core.hookspath", "core") or section == "hook":
         yield Hit("gate.hooks-path")
-    elif section in ("verdict", "agent-verdict", "include", "includeif") or key.startswith(UNKNOWN):
+    elif section in _SECTIONS or key.startswith(UNKNOWN):
         yield Hit("gate.settings")
 
 
@@ -103,6 +112,40 @@ def own_command(call: Call, verb: str, args: list[str]) -> Effects:
         yield Hit("gate.waive")
     elif command in ("init", "integrate") and Options(rest).has("--uninstall --remove"):
         yield Hit("gate.uninstall")
+    elif verb == "agent-verdict" and command == "reset":
+        yield Hit("gate.reset")
+    elif verb == "verdict":
+        yield from _persons_call(call, command, rest)
+
+
+def _persons_call(call: Call, command: str, args: list[str]) -> Iterator[Hit]:
+    options = Options(args, "--repo --outcome --supersedes --reason --learning --note --task --from --context")
+    words, ended = options.operands, options.values("--supersedes")
+    if ("--allow-cloud", "") in options.given and command != "shield":
+        yield Hit("gate.cloud")
+    if command == "config" and not options.has("--list"):
+        yield Hit("gate.settings")
+    # Going back to the local provider is what a refusal advises.
+    if command == "engine" and words[:1] == ["config"] and words[1:] != ["provider", "local"]:
+        yield from [Hit("gate.settings")] * (len(words) > 2 or options.has("--unset"))
+    # Any other outcome leaves the decision in force.
+    if command == "close" and any(
+        UNKNOWN in o or o.strip().lower() == "abandoned" for o in options.values("--outcome")
+    ):
+        ended = words
+    for source in options.values("--from"):
+        ended += [UNKNOWN] * ("supersedes" in (call.stdin if source == "-" else call.shell.read(source)))
+    if ended and command in ("close", "record", "decide"):
+        yield Hit("gate.decisions", [], None if options.has("--repo --global") else call.stake("decisions", *ended))
+
+
+def patched_paths(patch: str) -> list[str]:
+    """The files that a patch in Codex's format names."""
+    return re.findall(_PATCHED, patch)
+
+
+def _apply_patch(call: Call) -> Effects:
+    return edited(call, patched_paths("\n".join([call.stdin, *call.args])))
 
 
 def _editor(call: Call) -> Effects:
@@ -129,6 +172,7 @@ JUDGES = by_program(
     {
         "vi vim nvim nano emacs ed ex patch trash trash-put": _editor,
         "sed gsed": _sed,
+        "apply_patch applypatch": _apply_patch,
         " ".join(_DESTINATIONS): _fetcher,
     }
 )

@@ -19,6 +19,9 @@ _TABLE = Table(
             filter-branch
             filter-repo !--analyze
             lfs migrate import|export
+            history drop|reword|split|squash
+            replay !--ref-action=print|print
+            fast-import --force
         """,
         "git.prune": """
             reflog expire|delete|drop !-n
@@ -32,7 +35,8 @@ _TABLE = Table(
             symbolic-ref -d|--delete
             replace -d|--delete
         """,
-        "gate.skip-hooks": "commit-tree",
+        # `history` runs no hook, and its `fixup` commits what is staged.
+        "gate.skip-hooks": "commit-tree\nhistory fixup",
         "gate.uninstall": "hooks uninstall",
     }
 )
@@ -53,6 +57,7 @@ _VALUED = {
     "rebase": "-x -s -X --exec --onto",
     "config": "-f -t --file --blob --type --default --comment",
     "update-ref": "-m",
+    "refs": "--message",
 }
 # One operand of `git checkout` may be a branch or a path. These can only be paths, or nearly always are.
 _PATH = r"""(?x)(?!(?:origin|upstream|feat|feature|fix|bugfix|hotfix|chore|release|dependabot|renovate)/)
@@ -105,19 +110,28 @@ def _refs(rule: str, refs: Iterable[str]) -> Effects:
 
 def _reset(call: Call, options: Options) -> Effects:
     if options.has("--hard --merge"):
-        yield Hit("git.reset")
+        yield Hit("git.reset", [], call.stake("reset", *options.operands[:1] or ["HEAD"]))
+
+
+def _discards(call: Call, source: str, paths: list[str]) -> Hit:
+    return call.hit("git.discard", paths, call.stake("edits", source, *paths))
 
 
 def _checkout(call: Call, options: Options) -> Effects:
     names = options.operands
-    if options.has("-f --force --ours --theirs -p --patch --pathspec-from-file"):
+    if options.has("-f --force") and len(options.given) == 1 and len(names) < 2 and not options.after_dashes:
+        yield _discards(call, "".join(names) or "HEAD", [])
+    elif options.has("-f --force --ours --theirs -p --patch --pathspec-from-file"):
         yield Hit("git.discard")
     elif options.has("-B"):
         yield Hit("refs.overwrite")
     elif options.after_dashes or (len(names) > 1 and not options.has("-b --orphan")):
-        yield call.hit("git.discard", options.after_dashes or names[1:])
+        # Without dashes, the first name may be a commit or one more path.
+        paths = options.after_dashes or names[1:]
+        is_path = not options.after_dashes and re.match(_PATH, names[0])
+        yield _discards(call, "", names) if is_path or paths == names else _discards(call, names[0], paths)
     elif names and not options.has("-b --orphan -t --track --detach") and re.match(_PATH, names[0]):
-        yield call.hit("git.discard", names)
+        yield _discards(call, "", names)
 
 
 def _switch(call: Call, options: Options) -> Effects:
@@ -129,7 +143,8 @@ def _switch(call: Call, options: Options) -> Effects:
 
 def _restore(call: Call, options: Options) -> Effects:
     if options.has("-W --worktree") or not options.has("-S --staged"):
-        yield call.hit("git.discard", options.operands)
+        source = "".join(options.values("-s --source")[-1:]) or "HEAD" * options.has("-S --staged")
+        yield _discards(call, source, options.operands)
 
 
 def _rm(call: Call, options: Options) -> Effects:
@@ -137,17 +152,25 @@ def _rm(call: Call, options: Options) -> Effects:
     if not options.has("--cached"):
         yield from gate.edited(call, options.operands)
         if options.has("-f --force"):
-            yield call.hit("git.discard", options.operands)
+            is_plain = options.operands and not re.search(r"[*?[:]", "".join(options.operands))
+            yield call.hit(
+                "git.discard", options.operands, call.stake("files", *options.operands) if is_plain else None
+            )
 
 
 def _clean(call: Call, options: Options) -> Effects:
     if options.has("-f --force") or not options.has("-i --interactive"):
-        yield call.hit("git.clean", options.operands)
+        which = "x" if options.has("-x") else "X" * options.has("-X")
+        # With -X, a pattern adds to what is removed.
+        stake = (
+            None if which == "X" and options.has("-e --exclude") else call.stake("untracked", which, *options.operands)
+        )
+        yield call.hit("git.clean", options.operands, stake)
 
 
 def _stash(call: Call, options: Options) -> Effects:
     if options.operands[:1] in (["drop"], ["clear"]):
-        yield Hit("git.stash-drop")
+        yield Hit("git.stash-drop", [], call.stake("stashes", options.operands[0]))
 
 
 def _apply(call: Call, options: Options) -> Effects:
@@ -162,6 +185,8 @@ def _push(call: Call, options: Options) -> Effects:
     elif options.has("-f --force --force-with-lease --mirror"):
         yield from _refs("refs.force-push", refs)
     for ref in options.operands:
+        source, _, target = ref.partition(":")
+        yield from gate.refs_changed([target] * (source != target))
         if len(ref) > 1 and ref[0] in "+:":
             yield from _refs("refs.delete-remote" if ref.lstrip("+").startswith(":") else "refs.force-push", [ref])
 
@@ -173,12 +198,15 @@ def _fetch(call: Call, options: Options) -> Effects:
         target = ref.partition(":")[2]
         if target and "remotes/" not in target and (ref.startswith("+") or options.has("-f --force")):
             yield from _refs("refs.overwrite", [target])
+        elif not ref.startswith(f"{target}:"):
+            yield from gate.refs_changed([target])
 
 
 def _branch(call: Call, options: Options) -> Effects:
     force = options.has("-f --force")
     if options.has("-D") or (force and options.has("-d --delete")):
-        yield Hit("refs.delete")
+        is_local = options.operands and not options.has("-r --remotes")
+        yield Hit("refs.delete", [], call.stake("branches", *options.operands) if is_local else None)
     elif force or (options.has("-M -C") and len(options.operands) > 1):
         yield Hit("refs.overwrite")
 
@@ -192,11 +220,12 @@ def _tag(call: Call, options: Options) -> Effects:
 
 def _notes(call: Call, options: Options) -> Effects:
     refs = options.values("--ref") or [call.shell.variables.get("GIT_NOTES_REF", "")]
+    refs += [arg.partition("=")[2] for arg in call.args if arg.lower().startswith("core.notesref=")]
     if options.operands[:1] in (["remove"], ["prune"]):
         yield from _refs("refs.delete", refs)
     elif options.has("-f --force"):
         yield from _refs("refs.overwrite", refs)
-    elif options.operands[:1] in (["add"], ["append"], ["edit"], ["copy"]):
+    elif options.operands[:1] in (["add"], ["append"], ["edit"], ["copy"], ["merge"]):
         yield from gate.refs_changed(refs)
 
 
@@ -205,8 +234,23 @@ def _update_ref(call: Call, options: Options) -> Effects:
     yield from gate.refs_changed(names[:1])
     if options.has("-d") or (options.has("--stdin") and "delete" in call.stdin):
         yield from _refs("refs.delete", call.stdin.split())
+    elif options.has("--stdin"):
+        yield from gate.refs_changed(call.stdin.split())
     elif len(names) == 2 and names[0].startswith(("HEAD", "refs/heads/", "refs/tags/", "refs/notes/", UNKNOWN)):
         yield Hit("refs.overwrite")
+
+
+def _refs_command(call: Call, options: Options) -> Effects:
+    action, *names = options.operands or [""]
+    if action in ("create", "delete", "update", "rename"):
+        yield from gate.refs_changed(names[: 1 + (action == "rename")])
+    if action == "delete":
+        yield Hit("refs.delete")
+    elif action == "update":
+        options.operands = names
+        yield from _update_ref(call, options)
+    elif action == "migrate" and options.has("--no-reflog"):
+        yield Hit("git.prune")
 
 
 def _rebase(call: Call, options: Options) -> Effects:
@@ -216,6 +260,9 @@ def _rebase(call: Call, options: Options) -> Effects:
 def _config(call: Call, options: Options) -> Effects:
     words = options.operands
     action = words[0] if words and re.fullmatch("[a-z-]+", words[0]) else ""
+    is_read = action in ("get", "list") or options.has("--get --get-all --get-regexp --get-urlmatch -l --list")
+    if not is_read and (len(words) > 1 or options.has("--unset --unset-all --remove-section -e --edit")):
+        yield from gate.edited(call, options.values("-f --file"))
     if options.has("-e --edit") or action == "edit":
         yield Hit("gate.settings")
     elif options.has("--unset --unset-all --remove-section --rename-section"):
@@ -224,10 +271,12 @@ def _config(call: Call, options: Options) -> Effects:
     elif action in ("unset", "remove-section", "rename-section"):
         for key in words[1:3]:
             yield from gate.setting_changed(key)
-    elif action in ("", "set") and not options.has("--get --get-all --get-regexp --get-urlmatch -l --list"):
+    elif action in ("", "set") and not is_read:
         key, *values = words[bool(action) :] or [""]
         if values:
             yield from gate.setting_changed(key)
+        if key.lower() in ("core.notesref", "notes.rewriteref"):
+            yield from gate.refs_changed(values)
         # An alias runs later under a name that says nothing, so one that skips the gate is judged now.
         if values and key.lower().startswith("alias.") and re.search(r"(?i)commit|verify|verdict|hookspath", values[0]):
             yield from _alias(call, values[0], [])
@@ -250,6 +299,7 @@ _VERBS: dict[str, Callable[[Call, Options], Effects]] = {
     "tag": _tag,
     "notes": _notes,
     "update-ref": _update_ref,
+    "refs": _refs_command,
     "rebase": _rebase,
     "config": _config,
 }
