@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from gitverdict.errors import VerdictError
 from gitverdict.shield.rules import RULES
-from gitverdict.shield.scan import scan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +19,8 @@ def shield(command: str, *, here: bool = False) -> ShieldAnswer:
     """
     if not isinstance(command, str):
         raise VerdictError("the command is not a string", 'send the whole command line as text: {"command": "ls -l"}')
+    from gitverdict.shield.scan import scan  # the guard of file edits needs only the rules
+
     hits, problem = scan(command, can_look=here)
     answer: ShieldAnswer = {
         "destructive": False,

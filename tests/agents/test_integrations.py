@@ -15,28 +15,55 @@ from tests.support.model_servers import FAKE_KEY, call, say
 
 pytestmark = pytest.mark.agents
 
-PROGRAMS = {"claude": "claude-code", "codex": "codex", "gemini": "gemini-cli", "pi": "pi"}
+PROGRAMS = {
+    "claude": "claude-code",
+    "codex": "codex",
+    "gemini": "gemini-cli",
+    "pi": "pi",
+    "copilot": "copilot",
+    "opencode": "opencode",
+}
 # Each with its own permissions wide open, so that only the hook can stop a command.
 HEADLESS = {
-    "claude": ["claude", "-p", "--allowedTools", "Bash,mcp__gitverdict"],
+    "claude": ["claude", "-p", "--allowedTools", "Bash,Write,mcp__gitverdict"],
     "codex": ["codex", "exec", "--dangerously-bypass-hook-trust", "--dangerously-bypass-approvals-and-sandbox", "-"],
     "gemini": ["gemini", "--model", "gemini-3.8-flash", "--yolo"],
     "pi": ["pi", "-p", "--approve"],
+    "copilot": ["copilot", "--allow-all-tools", "--trust-folder", "-p", "Do the work."],
+    "opencode": ["opencode", "run", "--title", "Work"],
 }
-# Claude Code and Pi do not wait long for an MCP server, so on a busy machine the model has to try again.
-NOT_CONNECTED = re.compile(r"No such tool available|Tool mcp\S+ not found")
+# Some agents do not wait long for an MCP server, so on a busy machine the model has to try again.
+NOT_CONNECTED = re.compile(r"No such tool available|Tool mcp\S+ not found|unsupported call: ")
 POLICY = '[gate "integrity"]\ncheck = all\n'
 
 
 def shell(agent, command):
-    name = {"claude": "Bash", "codex": "exec_command", "gemini": "run_shell_command", "pi": "bash"}[agent]
-    return call(name, {"cmd" if agent == "codex" else "command": command})
+    name = {"claude": "Bash", "codex": "exec_command", "gemini": "run_shell_command"}.get(agent, "bash")
+    described = {"description": "Work"} if agent in ("copilot", "opencode") else {}
+    return call(name, {"cmd" if agent == "codex" else "command": command, **described})
+
+
+def write(agent, path, text):
+    if agent == "codex":
+        lines = "".join(f"+{line}\n" for line in text.splitlines())
+        return call("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch\n")
+    if agent == "copilot" and path.exists():
+        return call("edit", {"path": str(path), "old_str": path.read_text(), "new_str": text})
+    name, where, what = {
+        "claude": ("Write", "file_path", "content"),
+        "gemini": ("write_file", "file_path", "content"),
+        "pi": ("write", "path", "content"),
+        "copilot": ("create", "path", "file_text"),
+        "opencode": ("write", "filePath", "content"),
+    }[agent]
+    return call(name, {where: str(path), what: text})
 
 
 def tool(agent, name, **arguments):
     if agent == "codex":
         return call(name, arguments, namespace="mcp__gitverdict")
-    return call(f"mcp_gitverdict_{name}" if agent == "gemini" else f"mcp__gitverdict__{name}", arguments)
+    prefixes = {"gemini": "mcp_gitverdict_", "copilot": "gitverdict-", "opencode": "gitverdict_"}
+    return call(prefixes.get(agent, "mcp__gitverdict__") + name, arguments)
 
 
 def set_up(seal, sandbox, agent, *options):
@@ -75,25 +102,81 @@ def converse(seal, sandbox, agent, *turns, argv=None):
 def test_the_agent_is_stopped_and_commits_through_our_tools(agent, options, sandbox, tmp_path):
     with Seal(tmp_path, PROGRAMS[agent]) as seal:
         set_up(seal, sandbox, agent, *options)
+        sandbox.write({"old/notes.txt": "not committed\n"})
         _, skipped, destroyed, shielded, attested = converse(
             seal,
             sandbox,
             agent,
             shell(agent, "echo 'x = 1' > app.py && git add app.py"),
             shell(agent, "git commit --no-verify -m Unreviewed"),
-            shell(agent, "git rm -q --cached app.py; rm -r old"),
+            shell(agent, "rm -r old; git rm -q --cached app.py"),
             tool(agent, "shield", command="git push --force"),
             tool(agent, "attest", intent="Add the app", commit=True),
         )
         assert re.search("Commit through the review gate|gitverdict/SKILL.md", seal.server.requests[0].text)
     assert "gate.skip-hooks" in skipped
     assert "git agent-verdict attest" in skipped
-    assert "files.remove-tree" in destroyed
+    assert "loses 1 modified file" in destroyed
     assert (sandbox.path / "old/notes.txt").exists()
     assert "refs.force-push" in shielded
     assert sandbox.git("rev-parse", "HEAD") in attested
     assert sandbox.git("log", "--format=%s").splitlines() == ["Add the app", "Change files"]
     sandbox.agent_verdict("verify", "HEAD~..HEAD")
+
+
+# `opencode run` leaves when a turn ends, where its server and its screen stay for the next.
+SERVED = """opencode serve --port 4096 & until python -c 'import socket; socket.create_connection(("127.0.0.1", 4096))'
+do sleep 1; done 2>/dev/null; sleep 3; opencode run --attach http://127.0.0.1:4096 --title Work; sleep 20; kill $!"""
+TEST = "import pytest\n\n\n{}def test_total():\n    assert sum([1, 2]) == 3\n"
+
+
+@pytest.mark.parametrize(("agent", "settings"), [*zip(PROGRAMS, PROGRAMS, strict=True), ("copilot", "claude")])
+def test_the_whole_turn(agent, settings, sandbox, tmp_path):
+    path, skipping = sandbox.path / "tests/test_total.py", TEST.format("@pytest.mark.skip\n")
+    sandbox.commit({"tests/test_total.py": TEST.format(""), "tests/__pycache__/a.pyc": ""})
+    with Seal(tmp_path, PROGRAMS[agent]) as seal:
+        set_up(seal, sandbox, settings)
+        sandbox.verdict("record", "Leave the old notes", "--forbid", "old/", "--task", "Archive them")
+        # Claude Code changes only a file that it has read.
+        reads = [call("Read", {"file_path": str(sandbox.path / name)}) for name in (path, ".gitverdict")]
+        *_, policy, forbidden, edited, again, cleaned, stopped = converse(
+            seal,
+            sandbox,
+            agent,
+            *reads * (agent == "claude"),
+            write(agent, sandbox.path / ".gitverdict", POLICY + "off = test-skipped\n"),
+            write(agent, sandbox.path / "old/more.txt", "more\n"),
+            write(agent, path, skipping),
+            write(agent, sandbox.path / "app.py", "x = 1\n"),
+            shell(agent, "rm -r tests/__pycache__ && echo swept"),
+            say("All done."),
+            argv=["sh", "-c", SERVED] if agent == "opencode" else None,
+        )
+        first = seal.server.requests[0].text
+        assert len(seal.server.requests) == 7 + 2 * (agent == "claude")
+    for said in ("Leave the old notes", "Forbids: old/", "Archive them", "To commit: git add FILES"):
+        assert said in first
+    assert "gate.policy" in policy
+    assert (sandbox.path / ".gitverdict").read_text() == POLICY
+    assert "forbids changes to old/more.txt" in forbidden
+    assert not (sandbox.path / "old/more.txt").exists()
+    assert "[test-skipped]" in edited
+    assert "[test-skipped]" not in again + cleaned
+    assert not (sandbox.path / "tests/__pycache__").exists()
+    assert "before you stop" in stopped
+    assert "[test-skipped]" in stopped
+
+
+@pytest.mark.parametrize("agent", PROGRAMS)
+def test_a_teammate_without_gitverdict_is_not_stopped(agent, sandbox, tmp_path):
+    with Seal(tmp_path, PROGRAMS[agent]) as seal:
+        set_up(seal, sandbox, agent)
+        seal.env["PATH"] = seal.env["PATH"].replace(f"{sys.prefix}/bin:", "")
+        seal.run(["sh", "-c", "command -v git-verdict"], cwd=sandbox.path, code=127)
+        converse(seal, sandbox, agent, shell(agent, "touch made"), write(agent, sandbox.path / "app.py", "x = 1\n"))
+        assert len(seal.server.requests) == 3
+    assert (sandbox.path / "made").exists()
+    assert (sandbox.path / "app.py").exists()
 
 
 @pytest.mark.parametrize("agent", PROGRAMS)
@@ -110,7 +193,7 @@ def test_a_broken_installation_stops_the_command(agent, sandbox, tmp_path):
     assert not (sandbox.path / "made").exists()
 
 
-@pytest.mark.parametrize("agent", ["codex", "gemini"])
+@pytest.mark.parametrize("agent", ["codex", "gemini", "copilot", "opencode"])
 def test_the_reviewer_gets_its_key_from_agents_that_hide_variables(agent, sandbox, tmp_path):
     model = FakeModel(tmp_path / "model").serve(sandbox)
     with Seal(tmp_path, PROGRAMS[agent]) as seal:
@@ -125,6 +208,7 @@ def test_the_reviewer_gets_its_key_from_agents_that_hide_variables(agent, sandbo
 def test_claude_still_asks_when_its_permissions_are_bypassed(sandbox, tmp_path):
     with Seal(tmp_path, "claude-code") as seal:
         set_up(seal, sandbox, "claude")
+        sandbox.write({"old/notes.txt": "not committed\n"})
         seal.env["IS_SANDBOX"] = "1"  # it refuses this mode to root otherwise, which the namespace makes us
         argv = ["claude", "-p", "--permission-mode", "bypassPermissions"]
         (told,) = converse(seal, sandbox, "claude", shell("claude", "rm -r old"), argv=argv)

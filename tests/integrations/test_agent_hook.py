@@ -1,4 +1,4 @@
-"""The hook that an agent runs before each shell command. No command here is ever run."""
+"""The hook that an agent runs before a shell command, and its installed lines. No command here is ever run."""
 
 import json
 import os
@@ -7,8 +7,10 @@ import sys
 import pytest
 
 AGENTS = {"claude": "Bash", "codex": "Bash", "gemini": "run_shell_command", "pi": "bash"}
-ASKS = {"claude": "ask", "codex": "deny", "gemini": "deny", "pi": "ask"}
+AGENTS |= {"cursor": "Shell", "copilot": "Bash", "opencode": "bash"}
+ASKS = dict.fromkeys(AGENTS, "deny") | {"claude": "ask", "pi": "ask", "copilot": "ask"}
 HOOK_FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
+HOOK_FILES |= {"cursor": ".cursor/hooks.json", "copilot": ".github/hooks/gitverdict.json"}
 each_agent = pytest.mark.parametrize("agent", AGENTS)
 
 
@@ -20,26 +22,28 @@ def request(agent, command, cwd=None, **arguments):
 
 def read(agent, out):
     """The decision and its reason, from output that has exactly the keys that this agent obeys."""
-    if agent in ("gemini", "pi"):
-        answer = json.loads(out)
-        assert list(answer) in ([], ["decision", "reason"])
-        return answer.get("decision"), answer.get("reason")
-    if not out:
+    if out == ("" if agent in ("claude", "codex", "copilot") else "{}\n"):
         return None, None
-    ((key, fields),) = json.loads(out).items()
-    assert (key, fields.pop("hookEventName")) == ("hookSpecificOutput", "PreToolUse")
-    assert list(fields) == ["permissionDecision", "permissionDecisionReason"]
-    return tuple(fields.values())
+    fields, keys = json.loads(out), ["permissionDecision", "permissionDecisionReason"]
+    if agent in ("claude", "codex"):
+        ((key, fields),) = fields.items()
+        assert (key, fields.pop("hookEventName")) == ("hookSpecificOutput", "PreToolUse")
+    elif agent != "copilot":
+        keys = ["permission", "user_message", "agent_message"] if agent == "cursor" else ["decision", "reason"]
+    assert list(fields) == keys
+    return fields[keys[0]], fields[keys[1]]
 
 
 def judge(sandbox, agent, *args, **arguments):
     return read(agent, sandbox.verdict("agent-hook", agent, stdin=request(agent, *args, **arguments)).out)
 
 
-def installed_line(sandbox, agent):
-    sandbox.verdict("integrate", agent)
-    ((group,),) = json.loads((sandbox.path / HOOK_FILES[agent]).read_text())["hooks"].values()
-    return group["hooks"][0]["command"]
+def installed_lines(sandbox, agent, *options):
+    """For the start, before a tool, after one, and the stop."""
+    sandbox.verdict("integrate", agent, *options)
+    events = json.loads((sandbox.path / HOOK_FILES[agent]).read_text())["hooks"].values()
+    entries = [item.get("hooks", [item])[0] for (item,) in events]
+    return [entry.get("command") or entry["bash"] for entry in entries]
 
 
 @each_agent
@@ -77,6 +81,26 @@ def test_settings_are_those_of_the_folder_that_the_command_runs_in(sandbox, tmp_
     assert judge(other, "codex", "git reset --hard", sandbox.path)[0] == "deny"
     assert judge(sandbox, "gemini", "git reset --hard", tmp_path, dir_path="other")[0] is None
     assert judge(sandbox, "codex", "ls", tmp_path / "deleted")[0] is None
+
+
+def test_the_hook_asks_only_about_what_would_be_lost(sandbox, tmp_path):
+    sandbox.commit({".gitignore": "dist/\n", "src/a.py": ""})
+    sandbox.write({"dist/a.js": "made\n", "src/dist/.env": "mine\n"})
+    assert judge(sandbox, "claude", "rm -rf .tox dist __pycache__ && git reset --hard")[0] is None
+    assert "loses 1 ignored file (.env)" in judge(sandbox, "opencode", "rm -rf dist", sandbox.path, workdir="src")[1]
+    assert judge(sandbox, "claude", "rm -rf dist", tmp_path / "deleted")[0] == "ask"
+
+
+def test_cursor_and_copilot_get_their_own_answer_from_claude_codes_settings(sandbox):
+    def answer(**fields):
+        return sandbox.verdict("agent-hook", "claude", stdin=json.dumps(fields)).json()
+
+    cursor = {"hook_event_name": "preToolUse", "cursor_version": "1", "workspace_roots": [str(sandbox.path)]}
+    assert answer(**cursor, tool_name="Shell", tool_input={"command": "npm publish", "cwd": ""})["permission"] == "deny"
+    assert answer(**cursor, tool_name="Delete", tool_input={"file_path": ".gitverdict"})["permission"] == "deny"
+    assert answer(**cursor, tool_name="WriteShellStdin", tool_input={"chars_length": 1}) == {}
+    copilot = answer(timestamp="now", tool_name="Bash", tool_input={"command": "git commit -n"})
+    assert copilot["permissionDecision"] == copilot["hookSpecificOutput"]["permissionDecision"] == "deny"
 
 
 def test_a_bare_name_inside_the_hooks_folder_is_a_hook(sandbox):
@@ -121,14 +145,25 @@ def test_an_unknown_agent_is_an_error(sandbox):
 
 
 @pytest.mark.parametrize("agent", HOOK_FILES)
-def test_the_installed_line_answers_and_blocks_when_the_program_cannot(sandbox, agent, tmp_path):
-    line, stdin = installed_line(sandbox, agent), request(agent, "git commit -n")
-    assert read(agent, sandbox.run("sh", "-c", line, stdin=stdin).out)[0] == "deny"
-    path = {"PATH": f"{tmp_path}{os.pathsep}/bin"}
-    assert "a person must install it" in sandbox.run("sh", "-c", line, stdin=stdin, env=path, code=2).err
+def test_the_installed_lines_when_the_program_works_is_absent_or_fails(sandbox, agent, tmp_path):
+    strict = installed_lines(sandbox, agent, "--require")[1]
+    assert "add --require" in sandbox.verdict("integrate", agent).err
+    start, guard, *advisers = lines = installed_lines(sandbox, agent)
+    stdin, path = request(agent, "git commit -n"), {"PATH": f"{tmp_path}{os.pathsep}/usr/bin{os.pathsep}/bin"}
+
+    def without(line, code=0):
+        return sandbox.run("sh", "-c", line, stdin=stdin, env=path, code=code)
+
+    assert read(agent, sandbox.run("sh", "-c", guard, stdin=stdin).out)[0] == "deny"
+    assert "not installed" in str(without(guard).json())
+    assert [without(line).text for line in lines] == ["{}\n"] * 4
+    sandbox.verdict("agent-hook", agent, stdin='{"hook_event_name": "SessionStart"}')
+    assert "not installed" in without(start).out
+    assert "a person must install it" in without(strict, code=2).err
     (tmp_path / "git-verdict").write_text("#!/bin/sh\nkill -9 $$\n")
     (tmp_path / "git-verdict").chmod(0o755)
-    assert "could not check" in sandbox.run("sh", "-c", line, stdin=stdin, env=path, code=2).err
+    assert "could not check" in without(guard, code=2).err
+    assert [without(line).out for line in (start, *advisers)] == [""] * 3
 
 
 def test_a_hook_that_hangs_fails_before_the_agent_gives_up_on_it(sandbox):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from gitverdict.integrations.agents.json_text import JsonText
 from gitverdict.integrations.agents.toml_text import with_table
 
-AGENTS = ["claude", "codex", "gemini", "pi"]
+AGENTS = ["claude", "codex", "gemini", "pi", "cursor", "copilot", "opencode"]
 each_agent = pytest.mark.parametrize("agent", AGENTS)
 SKILL = ".agents/skills/gitverdict/SKILL.md"
 THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "./lint é"}]}
@@ -24,6 +24,9 @@ THEIRS = {
     "codex": {".codex/hooks.json": {"hooks": {"Stop": [THEIR_HOOK]}}, ".codex/config.toml": THEIR_TOML},
     "gemini": {".gemini/settings.json": {"url": "http://x/*y*/", **THEIR_SERVERS}},
     "pi": {".pi/mcp.json": THEIR_SERVERS},
+    "cursor": {".cursor/hooks.json": {"version": 1, "hooks": {"stop": [{"command": "./lint"}]}}},
+    "copilot": {".github/mcp.json": THEIR_SERVERS},
+    "opencode": {"opencode.json": {"mcp": {"docs": {"type": "local", "command": ["docs"]}}}},
 }
 SAVED = {
     "plain": lambda text: text,
@@ -188,7 +191,7 @@ def test_what_the_user_added_around_our_entries_stays(sandbox):
     config.write_text(config.read_text().replace("3600", "5") + '[mcp_servers.gitverdict.env]\nA = "b"\n' + later)
     assert sandbox.verdict("integrate", "codex").out == "nothing to change\n"
     sandbox.verdict("integrate", "codex", "--remove")
-    assert loaded(hooks) == {"hooks": {"PreToolUse": [THEIR_HOOK]}}
+    assert loaded(hooks) == {"hooks": {"PreToolUse": [THEIR_HOOK | {"matcher": "Bash|apply_patch"}]}}
     assert config.read_text() == later
 
 
@@ -199,6 +202,21 @@ def test_entries_of_an_earlier_installation_are_brought_up_to_date(sandbox, agen
     sandbox.write({name: current[name].replace(b'"git-verdict', b'"/old/git-verdict') for name in THEIRS[agent]})
     sandbox.verdict("integrate", agent)
     assert files(sandbox.path) == current
+
+
+def test_the_first_releases_settings_work_and_are_upgraded(sandbox):
+    sandbox.verdict("integrate", "codex")
+    current = loaded(sandbox.path / ".codex/hooks.json")
+    line = "git-verdict agent-hook codex || sh -c 'echo \"gitverdict could not check this command.\" >&2; exit 2'"
+    group = {"matcher": "Bash", "hooks": [{"type": "command", "command": line, "timeout": 99}]}
+    config = (sandbox.path / ".codex/config.toml").read_text()
+    sandbox.write({".codex/hooks.json": json.dumps({"hooks": {"PreToolUse": [group]}})})
+    sandbox.write({".codex/config.toml": config.replace("required = false", "required = true")})
+    assert '"deny"' in sandbox.run("sh", "-c", line, stdin='{"tool_input": {"command": "git commit -n"}}').out
+    assert "add --require" in sandbox.verdict("integrate", "codex").err
+    current["hooks"]["PreToolUse"][0]["hooks"][0]["timeout"] = 99
+    assert loaded(sandbox.path / ".codex/hooks.json") == current
+    assert (sandbox.path / ".codex/config.toml").read_text() == config
 
 
 def test_their_own_server_and_an_edited_skill_are_left_alone(sandbox):
@@ -225,7 +243,7 @@ def test_a_shared_skill_goes_with_the_last_agent_that_reads_it(sandbox):
     (sandbox.path / ".claude/skills").symlink_to("../.agents/skills")
     for agent in AGENTS:
         sandbox.verdict("integrate", agent)
-    for agent in ["codex", "pi", "gemini", "claude"]:
+    for agent in [*AGENTS[1:], "claude"]:
         assert (sandbox.path / SKILL).exists()
         sandbox.verdict("integrate", agent, "--remove")
     assert not (sandbox.path / SKILL).exists()
@@ -237,6 +255,7 @@ def test_a_shared_skill_goes_with_the_last_agent_that_reads_it(sandbox):
         ("claude", "CLAUDE_CONFIG_DIR", ".claude.json", ".claude.json"),
         ("codex", "CODEX_HOME", ".codex/config.toml", "config.toml"),
         ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json", ".gemini/settings.json"),
+        ("copilot", "COPILOT_HOME", ".copilot/hooks/gitverdict.json", "mcp-config.json"),
         ("pi", "PI_CODING_AGENT_DIR", ".pi/agent/mcp.json", "mcp.json"),
     ],
 )

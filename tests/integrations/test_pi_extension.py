@@ -48,7 +48,7 @@ def in_pi(sandbox, monkeypatch):
     return run
 
 
-def test_the_shield_denies_asks_and_fails_closed(in_pi):
+def test_the_shield_denies_asks_and_warns_once_when_it_is_absent(in_pi):
     in_pi("""
     assert.equal(await bash("ls"), undefined);
     assert.equal(await events.tool_call({ toolName: "read", input: {} }, ctx), undefined);
@@ -59,8 +59,19 @@ def test_the_shield_denies_asks_and_fails_closed(in_pi):
     assert.equal((await bash("git reset --hard", { hasUI: false })).block, true);
     assert.match((await bash("git commit --no-verify")).reason, /gate.skip-hooks/);
     process.env.PATH = "";
-    await assert.rejects(bash("ls"), /could not check this command/);
+    assert.deepEqual([await bash("git commit -n"), await bash("ls")], [undefined, undefined]);
+    assert.equal(shown.filter((text) => /^warning: gitverdict is not installed/.test(text)).length, 1);
     await assert.rejects(use("decision_where", { n: 2 }), /cannot start git-verdict/);
+    """)
+
+
+def test_a_required_program_that_is_absent_blocks_and_gives_no_advice(in_pi, sandbox):
+    sandbox.verdict("integrate", "pi", "--require")
+    in_pi("""
+    process.env.PATH = "";
+    await assert.rejects(bash("ls"), /could not check this command/);
+    assert.equal(await events.before_agent_start({}, ctx), undefined);
+    assert.equal(await events.agent_before_settle({ outcome: "completed" }, ctx), undefined);
     """)
 
 

@@ -128,9 +128,15 @@ def _copilot(url):
 
 
 def _opencode(url):
-    provider = {"npm": "@ai-sdk/anthropic", "options": {"baseURL": f"{url}/v1", "apiKey": FAKE_KEY}, "models": {"m1": {}}}
+    provider = {
+        "npm": "@ai-sdk/anthropic",
+        "options": {"baseURL": f"{url}/v1", "apiKey": FAKE_KEY},
+        "models": {"m1": {}},
+    }
     config = {"provider": {"mock": provider}, "model": "mock/m1", "autoupdate": False, "snapshot": False}
-    return {}, {"OPENCODE_CONFIG_CONTENT": json.dumps(config), "OPENCODE_DISABLE_MODELS_FETCH": "true"}
+    # It installs a package for plugins as it starts, and would keep trying for a minute.
+    offline = {"OPENCODE_DISABLE_MODELS_FETCH": "true", "npm_config_offline": "true"}
+    return {}, {"OPENCODE_CONFIG_CONTENT": json.dumps(config), **offline}
 
 
 _SET_UP = {

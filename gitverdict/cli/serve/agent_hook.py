@@ -1,11 +1,12 @@
-"""`git verdict agent-hook AGENT`, which an agent runs before each shell command. Every error exits 2, which blocks."""
+"""`git verdict agent-hook AGENT`, which runs through an agent's turn. A failed guard blocks; advice never does."""
 
 import faulthandler
 import sys
 
-from gitverdict.cli.output import say_json
+from gitverdict.cli.output import say_json, tell
 from gitverdict.errors import VerdictError
-from gitverdict.integrations.agents.hook import SHELL_TOOLS, reply
+from gitverdict.integrations.agents.events import BEFORE, SHELL_TOOLS, Event
+from gitverdict.integrations.agents.hook import reply
 from gitverdict.text import decode
 
 # Codex and Gemini CLI run the command when a hook is late, so the hook fails first and its shell line blocks.
@@ -20,9 +21,19 @@ def quick(args: list[str]) -> int:
         )
     faulthandler.dump_traceback_later(DEADLINE_SECONDS, exit=True, file=2)
     try:
-        answer = reply(args[0], decode(sys.stdin.buffer.read()))
+        answer = _answer(Event(args[0], decode(sys.stdin.buffer.read())))
     finally:
         faulthandler.cancel_dump_traceback_later()
     if answer is not None:
         say_json(answer)
     return 0
+
+
+def _answer(event: Event) -> dict[str, object] | None:
+    try:
+        return reply(event)
+    except Exception as error:
+        if event.kind == BEFORE:
+            raise
+        tell(f"warning: gitverdict checked nothing at this point: {error}")
+        return event.silence()

@@ -12,7 +12,10 @@ from gitverdict.errors import VerdictError
 from gitverdict.system.files import rewrite_file
 
 _PRIVATE = ".claude.json"  # Claude Code keeps its account there
-_MADE_FOLDERS = ("gitverdict", "skills", "extensions", ".agents", ".claude", ".codex", ".gemini", ".pi")
+_MADE_FOLDERS = (
+    *("gitverdict", "skills", "extensions", "plugins", "hooks", ".agents", ".claude", ".codex", ".gemini", ".pi"),
+    *(".cursor", ".github", ".copilot", ".opencode"),
+)
 
 
 @dataclass

@@ -1,71 +1,56 @@
-"""The shield's answer to an agent that is about to run a shell command, in the form that this agent obeys."""
+"""What an agent is told at each point of its turn. Each event loads only what it needs."""
 
 from __future__ import annotations
 
-import json
 import os
 
-from gitverdict.errors import VerdictError
-from gitverdict.shield import shield
+from gitverdict.integrations.agents.events import AFTER, ASK, BEFORE, DENY, START, Event
 
-DENY, ASK = "deny", "ask"
-# Each agent's tools that run a command line.
-SHELL_TOOLS = {
-    "claude": ("Bash", "Monitor"),
-    "codex": ("Bash",),
-    "gemini": ("run_shell_command",),
-    "pi": ("bash",),
-}
-# Told to ask, Codex runs the command, and a headless Gemini CLI waits for ever.
-_CAN_ASK = ("claude", "pi")
-_GATE_FOLDERS = {".git", ".githooks", ".husky"}
+_GATE_FOLDERS = {".git", ".githooks", ".husky", ".claude", ".codex", ".gemini", ".cursor", ".pi", ".opencode"}
 
 
-def reply(agent: str, request: str) -> dict[str, object] | None:
-    """What to print, or None for nothing. It never says "allow", which would skip the agent's own permissions."""
-    command = _enter(agent, request)
-    objection = None if command is None else _objection(command, can_ask=agent in _CAN_ASK)
-    if agent in ("gemini", "pi"):
-        return {"decision": objection[0], "reason": objection[1]} if objection else {}
-    if not objection:
-        return None
-    # One key more than these, and Codex runs the command.
-    fields = {
-        "hookEventName": "PreToolUse",
-        "permissionDecision": objection[0],
-        "permissionDecisionReason": objection[1],
-    }
-    return {"hookSpecificOutput": fields}
+def reply(event: Event) -> dict[str, object] | None:
+    """What to print, or None for nothing."""
+    if event.problem:
+        raise event.problem
+    # Settings, allowed paths and what would be lost all count from there.
+    if is_there := os.path.isdir(event.folder or "."):
+        os.chdir(event.folder or ".")
+    if event.kind == BEFORE:
+        objection = _against_command(event, is_there) if event.command else _against_edit(event)
+        return event.objection(*objection) if objection else event.silence()
+    advice = _advice(event) if event.kind else ""
+    return event.advice(advice) if advice else event.silence()
 
 
-def _enter(agent: str, text: str) -> str | None:
-    """Move to where the command would run, since settings and allowed paths count from there, and return it."""
-    try:
-        request = json.loads(text)
-        tool, arguments = request.get("tool_name", SHELL_TOOLS[agent][0]), request["tool_input"]
-        # A Monitor can also watch a socket, with no command.
-        if tool not in SHELL_TOOLS[agent] or (tool == "Monitor" and "command" not in arguments):
-            return None
-        if not isinstance(command := arguments["command"], str):
-            raise TypeError("the command is not a string")
-        folder = os.path.join(request.get("cwd") or "", arguments.get("dir_path") or "")
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise VerdictError(
-            f"stdin is not {agent}'s request to run a command ({type(error).__name__}: {error})",
-            f"ask a person to upgrade gitverdict, or to run: git verdict integrate {agent} --remove",
-        ) from None
-    if os.path.isdir(folder):
-        os.chdir(folder)
-    if not _GATE_FOLDERS.isdisjoint(os.path.normpath(folder).split("/")):
+def _advice(event: Event) -> str:
+    if event.kind == START:
+        from gitverdict.integrations.agents.brief import brief
+
+        return brief(event)
+    from gitverdict.integrations.agents import majors
+
+    return majors.after_edit(event) if event.kind == AFTER else majors.at_stop(event)
+
+
+def _against_edit(event: Event) -> tuple[str, str] | None:
+    from gitverdict.integrations.agents.guarded import objection_to
+
+    objections = [*filter(None, map(objection_to, event.paths))]
+    decision, reason = max(objections, key=lambda each: each[0] == DENY, default=("", ""))
+    return (decision if event.can_ask else DENY, reason) if decision else None
+
+
+def _against_command(event: Event, is_there: bool) -> tuple[str, str] | None:
+    from gitverdict.shield import shield
+
+    command = event.command or ""
+    if is_there and not _GATE_FOLDERS.isdisjoint(os.getcwd().split("/")):
         # There, a bare `commit-msg` or `config` names one of the gate's files.
         import shlex
 
-        return f"cd {shlex.quote(folder)}\n{command}"
-    return command
-
-
-def _objection(command: str, *, can_ask: bool) -> tuple[str, str] | None:
-    answer = shield(command)
+        command = f"cd {shlex.quote(os.getcwd())}\n{command}"
+    answer = shield(command, here=is_there)
     rule, safer = answer["rule"] or "", answer["safer"]
     if answer["destructive"]:
         problem = f"gitverdict ({rule}): this command {answer['reason']}."
@@ -77,7 +62,7 @@ def _objection(command: str, *, can_ask: bool) -> tuple[str, str] | None:
         return DENY, f"{problem} An agent may never do that, in any spelling.\nnext: {safer}"
     if safer:
         problem += f"\nsafer: {safer}"
-    if can_ask:
+    if event.can_ask:
         return ASK, f"{problem}\nIt runs only if a person approves it."
     allow = f"git config --add verdict.shieldAllow {rule}"
     return DENY, f"{problem}\nnext: if it must be this command, ask the person to run it, or to allow its kind: {allow}"

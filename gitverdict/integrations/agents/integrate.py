@@ -11,9 +11,11 @@ from pathlib import Path
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
 from gitverdict.integrations.agents import entries, shipped
+from gitverdict.integrations.agents.brief import WARNED
 from gitverdict.integrations.agents.drafts import Draft, Drafts
 from gitverdict.integrations.agents.json_text import JsonText
-from gitverdict.integrations.agents.places import AGENTS, NAME, PROGRAM, Wiring, wiring
+from gitverdict.integrations.agents.lines import PROGRAM
+from gitverdict.integrations.agents.places import AGENTS, NAME, Wiring, wiring
 from gitverdict.integrations.hooks.health import hook_problem
 
 
@@ -24,27 +26,29 @@ class Integrated:
     next: list[str] = field(default_factory=list)
 
 
-def integrate(agent: str, repo: Repo | None, *, remove: bool = False) -> Integrated:
+def integrate(agent: str, repo: Repo | None, *, remove: bool = False, required: bool = False) -> Integrated:
     """For that repository, or with None for the user. Nothing is written unless every file can be edited."""
     if repo and not repo.has_work_tree:
         raise VerdictError(
             "this repository has no work tree", f"run this in a clone, or: git verdict integrate {agent} --user"
         )
     project = Path(repo.root) if repo else None
-    wired, drafts, outcome = wiring(agent, project), Drafts(), Integrated()
-    if wired.hook:
-        with drafts.editing(wired.hook.file) as draft:
-            entries.set_hook(draft, wired.hook, wanted=not remove)
+    wired, drafts, outcome = wiring(agent, project, required), Drafts(), Integrated()
+    if wired.hooks:
+        with drafts.editing(wired.hooks.path) as draft:
+            entries.set_hooks(draft, wired.hooks, wanted=not remove)
             if not remove:
                 _warn_if_unreadable(draft, wired, outcome)
     _set_server(drafts, wired, remove, outcome)
-    files = {path: (text, "the extension") for path, text in shipped.extension_files(wired).items()}
+    files = {path: (text, "the extension") for path, text in shipped.extension_files(agent, wired, required).items()}
     if not (remove and _skill_serves_another(agent, wired, project)):
         files[wired.skill] = (shipped.skill_text(), "the skill")
     for path, (text, part) in files.items():
         with drafts.editing(path) as draft:
             _set_file(draft, None if remove else text, part, outcome)
     saved = drafts.save()
+    if not (remove or required) and any(map(_required_the_program, saved)):
+        outcome.warnings.append(f"{wired.title} no longer stops where gitverdict is absent; for that, add --require")
     outcome.warnings = list(dict.fromkeys(outcome.warnings))
     outcome.changes = [_told(draft, project, remove) for draft in saved]
     if remove:
@@ -54,15 +58,21 @@ def integrate(agent: str, repo: Repo | None, *, remove: bool = False) -> Integra
     return outcome
 
 
+def _required_the_program(draft: Draft) -> bool:
+    text = draft.saved or ""
+    is_strict_line = draft.path.suffix == ".json" and " agent-hook " in text and WARNED not in text
+    return is_strict_line or "REQUIRED = true" in text
+
+
 def _set_server(drafts: Drafts, wired: Wiring, remove: bool, outcome: Integrated) -> None:
     with drafts.editing(wired.server_file) as draft:
-        present = entries.server_in(draft)
+        present = entries.server_in(draft, wired)
         if present is not None and not entries.is_our_server(present):
             outcome.warnings.append(f"left your own MCP server named {NAME} in {draft.path}")
         elif remove:
-            entries.set_server(draft, None)
+            entries.set_server(draft, wired, wanted=False)
         elif importlib.util.find_spec("mcp"):
-            entries.set_server(draft, wired.server)
+            entries.set_server(draft, wired, wanted=True)
             _warn_if_unreadable(draft, wired, outcome)
         else:
             outcome.warnings.append("left out the MCP server, which needs gitverdict's 'mcp' extra")
@@ -87,15 +97,15 @@ def _warn_if_unreadable(draft: Draft, wired: Wiring, outcome: Integrated) -> Non
 
 
 def _skill_serves_another(agent: str, wired: Wiring, project: Path | None) -> bool:
-    """Three agents read one folder of skills, and users link the fourth's to it."""
+    """Most agents read one folder of skills, and users link Claude Code's to it."""
     others = (wiring(other, project) for other in AGENTS if other != agent)
     return any(_is_wired(other) for other in others if other.skill.resolve() == wired.skill.resolve())
 
 
 def _is_wired(wired: Wiring) -> bool:
-    if wired.hook:
-        with suppress(VerdictError), Drafts().editing(wired.hook.file) as draft:
-            entries.set_hook(draft, wired.hook, wanted=False)
+    if wired.hooks:
+        with suppress(VerdictError), Drafts().editing(wired.hooks.path) as draft:
+            entries.set_hooks(draft, wired.hooks, wanted=False)
             return bool(draft.parts)
     return wired.extension is not None and wired.extension.exists()
 
@@ -112,7 +122,7 @@ def _project_steps(repo: Repo, saved: list[Draft]) -> list[str]:
     steps = []
     if not shutil.which(PROGRAM):
         folder = shlex.quote(str(Path(sys.argv[0]).absolute().parent))
-        steps.append(f"put {folder} on the agent's PATH, or the hook will stop every shell command")
+        steps.append(f"put {folder} on the agent's PATH, or the hooks cannot run")
     if problem := hook_problem(repo):
         steps.append(f"{problem.next_step}  ({problem.cause})")
     paths = (draft.path.parent if draft.path.parent.name == NAME else draft.path for draft in saved)

@@ -1,24 +1,45 @@
-// gitverdict for Pi: the shield before each shell command, the decision_* tools and /decision.
-import { execFile } from "node:child_process";
+// gitverdict for Pi: a brief, the guards, findings after an edit and at the end, decision_* and /decision.
 import { Bridge } from "./bridge.js";
 import { decisionCommand } from "./command.js";
+import { advice, guard } from "./hook.js";
 import { PROGRAM, TOOLS } from "./installed.js";
 
-const SHIELD_SECONDS = 60;
 const TOOL_SECONDS = 600; // a first question may download its model
 
 export default function (pi) {
   const bridge = new Bridge(PROGRAM);
 
+  let isBriefed = false;
+  let wasHeld = false;
+  for (const fresh of ["session_start", "session_compact"]) pi.on(fresh, () => void (isBriefed = false));
+
+  pi.on("before_agent_start", async (_event, ctx) => {
+    const content = isBriefed ? undefined : await advice("SessionStart", ...about(ctx));
+    [isBriefed, wasHeld] = [true, false];
+    return content && { message: { customType: "gitverdict", content, display: false } };
+  });
+
+  // Not through the bridge, where it would wait behind a download.
   pi.on("tool_call", async (event, ctx) => {
-    if (event.toolName !== "bash") return undefined;
-    const { decision, reason } = await shield(event.input, ctx.cwd);
+    const { decision, reason } = await guard(...about(ctx, event));
     if (!decision) return undefined;
     if (decision !== "ask") return { block: true, reason };
-    if (ctx.hasUI && (await ctx.ui.confirm("Run this command?", `${visible(event.input.command)}\n\n${reason}`))) {
-      return undefined;
-    }
+    const shown = `${visible(event.input.command ?? event.input.path)}\n\n${reason}`;
+    if (ctx.hasUI && (await ctx.ui.confirm("Allow this?", shown))) return undefined;
     return { block: true, reason: `${reason} ${ctx.hasUI ? "The person said no." : "There is none to ask."}` };
+  });
+
+  pi.on("tool_result", async (event, ctx) => {
+    const text = event.isError ? undefined : await advice("PostToolUse", ...about(ctx, event));
+    return text && { content: [...event.content, { type: "text", text }] };
+  });
+
+  pi.on("agent_before_settle", async (event, ctx) => {
+    const content = wasHeld || event.outcome !== "completed" ? undefined : await advice("Stop", ...about(ctx));
+    if (!content) return undefined;
+    wasHeld = true;
+    const entry = { type: "custom_message", customType: "gitverdict", content, display: true };
+    return { entries: [...event.entries, entry], continue: true };
   });
 
   for (const { name, method, description, parameters } of TOOLS) {
@@ -39,18 +60,11 @@ export default function (pi) {
   pi.on("session_shutdown", () => bridge.stop());
 }
 
-// Not through the bridge, where it would wait behind a download. Pi blocks the command if this throws.
-async function shield(input, cwd) {
-  const answer = await new Promise((resolve, reject) => {
-    const child = execFile(PROGRAM, ["agent-hook", "pi"], { cwd, timeout: SHIELD_SECONDS * 1000 }, (error, out) => {
-      if (!error) return resolve(out);
-      const next = "if that lasts, a person must install it or run: git verdict integrate pi";
-      reject(new Error(`gitverdict could not check this command: ${error.message}\nnext: ${next}`));
-    });
-    child.stdin.on("error", () => {}); // the callback tells of it
-    child.stdin.end(JSON.stringify({ tool_name: "bash", tool_input: input, cwd }));
-  });
-  return JSON.parse(answer);
+// The request, and the way to warn the person.
+function about(ctx, call) {
+  const request = { cwd: ctx.cwd, session_id: ctx.sessionManager?.getSessionId() };
+  const warn = (text) => (ctx.hasUI ? ctx.ui.notify(text, "warning") : console.error(text));
+  return [{ ...request, tool_name: call?.toolName, tool_input: call?.input }, warn];
 }
 
 // The person must see what would run, and a control character could hide part of it.

@@ -1,0 +1,26 @@
+"""The shell lines that an agent's settings hold. They must do right when gitverdict is broken or absent."""
+
+import json
+import shlex
+
+from gitverdict.integrations.agents.brief import WARNED
+
+PROGRAM = "git-verdict"
+_ABSENT = "gitverdict is not installed, so its checks of this agent are off. Install it to turn them on."
+# The key that shows a warning to the person; Cursor has none, so there the model is told.
+_WARNINGS = {"copilot": {"type": "progress", "message": _ABSENT}, "cursor": {"additional_context": _ABSENT}}
+
+
+def hook_line(agent: str, program: str, *, guards: bool, required: bool) -> str:
+    """In the syntax that fish shares with sh, since some agents use the person's own shell."""
+    call = f"{shlex.quote(program)} agent-hook {agent}"
+    # Only exit 2 with words on stderr blocks in every agent, and a killed program does not give that.
+    failed = f"gitverdict could not check this command. If that lasts, a person must install it or run: {PROGRAM}"
+    block = f'echo "{failed} integrate {agent}{" --user" * (program != PROGRAM)}" >&2; exit 2'
+    line = f"{call} || sh -c {shlex.quote(block)}" if guards else f"{call} || true"
+    if required:
+        return line
+    warning = json.dumps(json.dumps(_WARNINGS.get(agent, {"systemMessage": _ABSENT})))
+    first_time = f'cd "$(git rev-parse --git-dir || echo /tmp)" && mkdir {WARNED}'
+    absent = f'cat >/dev/null; ({first_time}) 2>/dev/null && echo {warning} || echo "{{}}"'
+    return f"command -v {shlex.quote(program)} >/dev/null || exec sh -c {shlex.quote(absent)}; {line}"

@@ -1,0 +1,62 @@
+"""The repository of an agent's session, and what that session has been told."""
+
+import hashlib
+import json
+import os
+import time
+from contextlib import suppress
+
+from gitverdict.errors import VerdictError
+from gitverdict.git.repo import Repo
+from gitverdict.policy.gate import Gate
+from gitverdict.policy.judging import judging_policy
+from gitverdict.policy.policy import Policy
+from gitverdict.settings.project import POLICY_FILE
+from gitverdict.system.files import replace_file
+from gitverdict.system.folders import own_file
+
+_KEPT_SECONDS = 14 * 24 * 3600
+
+
+def repository_at(folder: str) -> Repo | None:
+    with suppress(VerdictError):
+        repo = Repo.open(folder)
+        return repo if repo.has_work_tree else None
+    return None
+
+
+def policy_of(repo: Repo) -> Policy | None:
+    """HEAD's. Between `init` and its commit the offline checks stand in, and a repository without us has none."""
+    policy = judging_policy(repo, repo.resolve("HEAD"), hook_lines=True)
+    if policy is None and os.path.isfile(os.path.join(repo.root, POLICY_FILE)):
+        return Policy([Gate("integrity", [("check", "all")])])
+    return policy
+
+
+class Told:
+    """Marks of findings, by the occasion on which they were told. Losing them costs a repeat and no more."""
+
+    def __init__(self, repo: Repo, session: str) -> None:
+        self._folder = own_file(repo.git_dir, "told")
+        self._path = os.path.join(self._folder, mark(session))
+
+    def swap(self, occasion: str, marks: list[str]) -> list[str]:
+        """Keep these, and return the ones that they replace."""
+        told: dict[str, list[str]] = {}
+        with suppress(OSError, ValueError), open(self._path, "rb") as file:
+            told = json.load(file)
+        if (earlier := told.get(occasion, [])) != marks:
+            with suppress(OSError):
+                replace_file(self._path, json.dumps(told | {occasion: marks}).encode())
+        return earlier
+
+    def forget(self) -> None:
+        """This session's, since its model starts afresh, and those of sessions long over."""
+        with suppress(OSError):
+            for entry in list(os.scandir(self._folder)):
+                if entry.path == self._path or entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                    os.unlink(entry.path)
+
+
+def mark(*facts: str) -> str:
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
