@@ -66,7 +66,7 @@ def test_file_tools_are_kept_from_the_gate_and_from_forbidden_paths(repo, home):
         "deny gate.edit-hook": [".git/hooks/commit-msg", ".githooks/pre-push", "scripts/commit-msg"],
         "ask gate.edit-hook": ["lefthook.yml"],
         "deny gate.settings": [".git/config", "~/.gitconfig"],
-        "deny gate.records": [".git/gitverdict/guarded.json"],
+        "deny gate.records": [".git/gitverdict/told/a", "~/.cache/gitverdict/off-limits/a"],
         "deny gate.agent-settings": [".claude/settings.local.json", ".mcp.json", "~/.codex/hooks.json"],
         "deny decision-forbidden-path": ["old/new/a.py"],
     }
@@ -115,6 +115,13 @@ def test_the_rest_of_the_work_tree_and_the_policy_excuse_a_finding(repo):
     repo.write({"tests/test_moved.py": None})
     repo.commit({".gitverdict": POLICY.replace("all\n", "all\noff = test-skipped\n")})
     assert not edit(repo, "tests/test_app.py", SKIPPED)
+
+
+def test_what_a_decision_forbids_is_told_after_the_edit(repo):
+    repo.verdict("record", "Frozen", "--forbid", "old/")
+    assert "[decision-forbidden-path]" in edit(repo, "old/a.py", "x = 1\n")
+    repo.verdict("record", "Log instead", "--forbid-code", "python:print($$$)")
+    assert "[decision-forbidden-code]" in edit(repo, "new.py", "print(1)\n")
 
 
 def test_the_stop_finds_what_was_committed_past_the_gate(repo):

@@ -1,6 +1,7 @@
 """The agent hooks, started as an agent starts them: the installed line, in a shell."""
 
 import json
+import os
 import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -19,6 +20,8 @@ def _project(folder: Path) -> None:
     for number in range(500):
         (folder / f"tests/test_{number}.py").write_text(TESTS)
     (folder / ".gitverdict").write_text('[gate "integrity"]\ncheck = all\n')
+    for path in folder.glob("tests/*"):
+        os.utime(path, (1e9, 1e9))  # git reads a file that is as new as its index again, on every call
     command("sh", "-c", "git verdict integrate claude && git add -A && git commit -qm Start", cwd=folder)()
     for number in range(10):
         command("git", "verdict", "record", f"Leave part {number}", "--forbid", f"part{number}/*", cwd=folder)()

@@ -6,13 +6,13 @@ from contextlib import suppress
 from gitverdict.decisions.binding import Binding, in_force
 from gitverdict.git.repo import Repo
 from gitverdict.integrations.agents.events import Event
-from gitverdict.integrations.agents.sessions import Told, policy_of, repository_at
-from gitverdict.policy.policy import Policy
+from gitverdict.integrations.agents.lines import WARNED
+from gitverdict.integrations.agents.project import Project
+from gitverdict.integrations.agents.told import Told
+from gitverdict.policy.judging import judging_policy
 from gitverdict.text import one_line
 
 LIMIT = 2000
-# Made by a hook's line when it warns that gitverdict is not installed.
-WARNED = "gitverdict-absent"
 _LINE = 200
 _OWN_HOOKS = {"cursor": ".cursor/hooks.json", "copilot": ".github/hooks/gitverdict.json"}
 
@@ -22,16 +22,17 @@ _NEVER = "Never skip the hooks, edit the policy, or weaken a test to get past a 
 
 
 def brief(event: Event) -> str:
-    if not (repo := repository_at(".")):
+    if not (project := Project.around(os.getcwd())):
         return ""
+    repo = project.repo
     with suppress(OSError):
-        os.rmdir(os.path.join(repo.git_dir, WARNED))
+        os.rmdir(os.path.join(project.git_dir, WARNED))
     if event.host != event.agent and _has_own_hooks(repo, event.host):
         return ""
-    Told(repo, event.session).forget()
+    Told(project.git_dir, event.session).forget()
     # Those that forbid something come first, since a gate enforces them.
     decisions = sorted(in_force(repo), key=lambda each: not (each.forbid or each.forbid_code))
-    lines = _how_to_commit(policy_of(repo))
+    lines = _how_to_commit(repo) if project.has_gate else []
     if decisions:
         tasks, room = _open_tasks(repo), LIMIT - sum(len(line) + 1 for line in lines)
         listed = _fitted("Open tasks:", tasks, "git verdict todo", room // 3)
@@ -49,12 +50,11 @@ def _has_own_hooks(repo: Repo, host: str) -> bool:
     return False
 
 
-def _how_to_commit(policy: Policy | None) -> list[str]:
-    if not (policy and policy.gates):
-        return []
+def _how_to_commit(repo: Repo) -> list[str]:
+    policy = judging_policy(repo, repo.resolve("HEAD"))
     return [
         "gitverdict reviews every commit in this repository.",
-        _BY_BRANCH if policy.by_branch else _BY_COMMIT,
+        _BY_BRANCH if policy and policy.by_branch else _BY_COMMIT,
         _NEVER,
     ]
 

@@ -11,10 +11,9 @@ from pathlib import Path
 from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
 from gitverdict.integrations.agents import entries, shipped
-from gitverdict.integrations.agents.brief import WARNED
 from gitverdict.integrations.agents.drafts import Draft, Drafts
 from gitverdict.integrations.agents.json_text import JsonText
-from gitverdict.integrations.agents.lines import PROGRAM
+from gitverdict.integrations.agents.lines import PROGRAM, WARNED
 from gitverdict.integrations.agents.places import AGENTS, NAME, Wiring, wiring
 from gitverdict.integrations.hooks.health import hook_problem
 

@@ -3,9 +3,8 @@
 import json
 import shlex
 
-from gitverdict.integrations.agents.brief import WARNED
-
 PROGRAM = "git-verdict"
+WARNED = "gitverdict-absent"  # a folder in the git directory, made when the warning is given
 _ABSENT = "gitverdict is not installed, so its checks of this agent are off. Install it to turn them on."
 # The key that shows a warning to the person; Cursor has none, so there the model is told.
 _WARNINGS = {"copilot": {"type": "progress", "message": _ABSENT}, "cursor": {"additional_context": _ABSENT}}

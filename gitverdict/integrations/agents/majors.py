@@ -4,15 +4,17 @@ import os
 from collections.abc import Collection, Iterable
 
 from gitverdict.change.change import read_change, read_changes
+from gitverdict.change.source import Source
 from gitverdict.checks.findings import Finding
 from gitverdict.gates.check import run_check_gate
 from gitverdict.git.commits import Commit, parents_first
 from gitverdict.git.repo import Repo
 from gitverdict.integrations.agents.events import Event
-from gitverdict.integrations.agents.guarded import nearest_folder
-from gitverdict.integrations.agents.sessions import Told, mark, policy_of, repository_at
+from gitverdict.integrations.agents.project import Project
+from gitverdict.integrations.agents.told import Told, mark
 from gitverdict.integrations.agents.work_tree import as_commit
-from gitverdict.policy.judging import sound_policy
+from gitverdict.policy.gate import Gate
+from gitverdict.policy.judging import judging_policy, sound_policy
 from gitverdict.policy.policy import Policy, Scope
 from gitverdict.proof.verdicts import FAILURES, gate_status, read_verdicts
 from gitverdict.text import one_line
@@ -26,27 +28,43 @@ Marked = dict[str, Finding]
 
 def after_edit(event: Event) -> str:
     real = [*map(os.path.realpath, event.paths)]
-    if not (real and (repo := repository_at(nearest_folder(real[0]))) and (policy := policy_of(repo))):
+    if not (real and (project := Project.around(real[0])) and project.has_gate):
         return ""
-    paths = [os.path.relpath(path, repo.root) for path in real]
+    paths = [os.path.relpath(path, project.repo.root) for path in real]
     # The rest of the work tree can excuse a finding, as when a test's subject was deleted first.
-    with as_commit(repo, paths) as (apart, source):
+    with as_commit(project, paths) as (apart, source):
+        policy = _policy(apart, source)
+        if not (project.bans_code or any(map(project.bans_near, paths))):  # reading the decisions would be for nothing
+            policy = policy.changed([*filter(None, map(_without_decisions, policy.gates))], policy.unmatched)
         found = _majors(policy.scopes(read_change(apart, source.commit)), paths)
-    told = Told(repo, event.session)
+    told = Told(project.git_dir, event.session)
     known = {key for path in paths for key in told.swap(path, [key for key in found if found[key].path == path])}
     lines = [_described(finding) for key, finding in found.items() if key not in known]
     return _message("gitverdict: as it is now, this edit would block the commit.", lines)
 
 
 def at_stop(event: Event) -> str:
-    if not (event.may_hold and (repo := repository_at(".")) and (policy := policy_of(repo))):
+    if not (event.may_hold and (project := Project.around(os.getcwd())) and project.has_gate):
         return ""
-    with as_commit(repo) as (apart, source):
+    with as_commit(project) as (apart, source):
+        policy = _policy(apart, source)
         found = _majors(policy.scopes(read_change(apart, source.commit)))
         lines = _in_unpushed(apart, policy, source.tree) | {key: _described(found[key]) for key in found}
-    known = Told(repo, event.session).swap("", sorted(lines))
+    known = Told(project.git_dir, event.session).swap("", sorted(lines))
     news = [line for key, line in lines.items() if key not in known]
     return _message("gitverdict: before you stop, these would block this work. You are told only once.", news)
+
+
+def _policy(repo: Repo, source: Source) -> Policy:
+    """HEAD's. Between `init` and its commit, the offline checks stand in."""
+    policy = judging_policy(repo, source.head.id if source.head else None, hook_lines=True)
+    return policy or Policy([Gate("integrity", [("check", "all")])])
+
+
+def _without_decisions(gate: Gate) -> Gate | None:
+    checks = [("check", name) for name in gate.checks if name != "decisions"]
+    others = [(key, value) for key in gate.definition if key != "check" for value in gate.values(key)]
+    return Gate(gate.name, [*checks, *others], rules=gate.rules) if checks else None
 
 
 def _in_unpushed(repo: Repo, policy: Policy, tree: str) -> dict[str, str]:

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from gitverdict.change.source import Source, staged
 from gitverdict.git.repo import Repo, quoted_folder
+from gitverdict.integrations.agents.project import Project
 
 # Data that nobody has ignored yet must not make every edit slow.
 _MAX_FILES = 1000
@@ -16,15 +17,18 @@ _SETTINGS = ("-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", "
 
 
 @contextmanager
-def as_commit(repo: Repo, wanted: Collection[str] = ()) -> Iterator[tuple[Repo, Source]]:
+def as_commit(project: Project, wanted: Collection[str] = ()) -> Iterator[tuple[Repo, Source]]:
     """With a repository in which that commit's objects exist. No limit leaves out a `wanted` path."""
+    repo = project.repo
     with TemporaryDirectory(prefix="gitverdict-") as scratch:
         index = os.path.join(scratch, "index")
         with suppress(FileNotFoundError):
-            shutil.copy2(os.path.join(repo.git_dir, "index"), index)  # git compares files' times with the index's own
+            shutil.copy2(
+                os.path.join(project.git_dir, "index"), index
+            )  # git compares files' times with the index's own
         places = {"GIT_INDEX_FILE": index, "GIT_OBJECT_DIRECTORY": scratch}
         apart = Repo(
-            repo.root, repo.env | places | {"GIT_ALTERNATE_OBJECT_DIRECTORIES": quoted_folder(repo.objects_dir)}
+            repo.root, repo.env | places | {"GIT_ALTERNATE_OBJECT_DIRECTORIES": quoted_folder(project.objects_dir)}
         )
         paths = set(apart.fields("ls-files", "-z", "--modified", "--others", "--exclude-standard"))
         facts = {path: _age_and_size(os.path.join(repo.root, path)) for path in paths if not path.endswith("/")}

@@ -23,7 +23,8 @@ _GIT_FOLDER = r"(?:\.git|git[-_](?:common[-_])?dir)(?:/modules/[^/]+)?"
 _GUARDED_FILES = {
     "gate.edit-hook": rf"(?:{_GIT_FOLDER}/hooks|\.githooks|\.husky|git-path,hooks|hookspath|gitverdict/hooks)(?:/|$)",
     "gate.settings": rf"(?:{_GIT_FOLDER}/config(?:\.worktree)?|(?:^|/)\.gitconfig|/git/config|/etc/gitconfig)$",
-    "gate.records": rf"{_GIT_FOLDER}/(?:refs/(?:tags/verdict|notes$|(?:notes/)?(?:agent-)?verdict)|gitverdict(?:/|$))",
+    "gate.records": rf"{_GIT_FOLDER}/(?:refs/(?:tags/verdict|notes$|(?:notes/)?(?:agent-)?verdict)|gitverdict(?:/|$))"
+    r"|/gitverdict/off-limits/",
     "gate.policy": r"(?:^|/)\.gitverdict$",
     # The files that hold our hooks or can switch them off, and the folders that we write whole.
     "gate.agent-settings": r"""(?x)(?:^|/)(?:\.(?:claude|gemini|copilot|github/copilot)/settings(?:\.local)?\.json

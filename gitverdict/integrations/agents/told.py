@@ -1,4 +1,4 @@
-"""The repository of an agent's session, and what that session has been told."""
+"""What an agent's session has been told, so that it is told once."""
 
 import hashlib
 import json
@@ -6,38 +6,17 @@ import os
 import time
 from contextlib import suppress
 
-from gitverdict.errors import VerdictError
-from gitverdict.git.repo import Repo
-from gitverdict.policy.gate import Gate
-from gitverdict.policy.judging import judging_policy
-from gitverdict.policy.policy import Policy
-from gitverdict.settings.project import POLICY_FILE
 from gitverdict.system.files import replace_file
 from gitverdict.system.folders import own_file
 
 _KEPT_SECONDS = 14 * 24 * 3600
 
 
-def repository_at(folder: str) -> Repo | None:
-    with suppress(VerdictError):
-        repo = Repo.open(folder)
-        return repo if repo.has_work_tree else None
-    return None
-
-
-def policy_of(repo: Repo) -> Policy | None:
-    """HEAD's. Between `init` and its commit the offline checks stand in, and a repository without us has none."""
-    policy = judging_policy(repo, repo.resolve("HEAD"), hook_lines=True)
-    if policy is None and os.path.isfile(os.path.join(repo.root, POLICY_FILE)):
-        return Policy([Gate("integrity", [("check", "all")])])
-    return policy
-
-
 class Told:
     """Marks of findings, by the occasion on which they were told. Losing them costs a repeat and no more."""
 
-    def __init__(self, repo: Repo, session: str) -> None:
-        self._folder = own_file(repo.git_dir, "told")
+    def __init__(self, git_dir: str, session: str) -> None:
+        self._folder = own_file(git_dir, "told")
         self._path = os.path.join(self._folder, mark(session))
 
     def swap(self, occasion: str, marks: list[str]) -> list[str]:
