@@ -10,7 +10,8 @@ from gitverdict.triage.classifier import classify
 from gitverdict.triage.commands import read_command
 from gitverdict.triage.explain import evidence, is_truncated, retry_can_help
 from gitverdict.triage.labels import HARMLESS, LABELS, MACHINE_FAULTS
-from gitverdict.triage.lines import CHUNK, Stream, read_stream
+from gitverdict.triage.lines import CHUNK, read_stream
+from gitverdict.triage.masking import masked
 from gitverdict.triage.outcome import Outcome
 from gitverdict.triage.rules import exact_label
 
@@ -38,7 +39,7 @@ def triage_log(command: str, exit_code: int | None, path: str | BinaryIO) -> Tri
     """The same for a file of any size that holds both streams, by its path or open."""
     with open(path, "rb") if isinstance(path, str | os.PathLike) else nullcontext(path) as log:
         stream = read_stream(codecs.iterdecode(iter(lambda: log.read(CHUNK), b""), "utf-8-sig", "replace"))
-    return _judge(command, Outcome(read_command(command), _shell_code(exit_code), stream, Stream([], 0)))
+    return _judge(command, Outcome(read_command(command), _shell_code(exit_code), stream, read_stream([])))
 
 
 def _text(name: str, value: object) -> str:
@@ -59,7 +60,7 @@ def _judge(command: str, outcome: Outcome) -> Triage:
     return {
         "label": label,
         "confidence": round(confidence, 3),
-        "evidence": evidence(outcome, label),
+        "evidence": masked(evidence(outcome, label)),
         "retry": retry_can_help(outcome, label),
         "truncated": is_truncated(outcome),
         "destructive": _is_destructive(command),

@@ -10,11 +10,11 @@ from itertools import islice
 from gitverdict.text import decode
 from gitverdict.triage.labels import FAILURES
 from gitverdict.triage.phrases import find_phrases
-from gitverdict.triage.words import to_words
+from gitverdict.triage.traces import Causes, Traces
+from gitverdict.triage.words import WIDTH, clip, to_words
 
 CHUNK = 1 << 18
 _HEAD, _TAIL = 40, 80
-_WIDTH = 600
 _KEPT_PER_KIND = 4
 _READ_PER_STEM = 15  # from each end of a chunk
 _REMEMBERED = 20_000
@@ -50,6 +50,7 @@ class Line:
     phrases: dict[str, int]
     aside: str  # a group of _ASIDE, or empty for a line that speaks for itself
     on_stderr: bool
+    number: int
 
     @property
     def cause(self) -> str | None:
@@ -66,9 +67,10 @@ class Line:
 class Stream:
     lines: list[Line]  # in order; blank lines and repeats are left out
     line_count: int
+    causes: Causes  # of its stack traces
 
 
-def _read_line(text: str, on_stderr: bool, previous: str = "") -> Line:
+def _read_line(number: int, text: str, on_stderr: bool, previous: str = "") -> Line:
     words = to_words(text)
     aside = _ASIDE.search(text)
     quoted_by_traceback = previous.lstrip().startswith('File "') and text.startswith("    ")
@@ -79,11 +81,7 @@ def _read_line(text: str, on_stderr: bool, previous: str = "") -> Line:
         phrases.pop("syntax", None)
         if phrases.get("test_failure", 0) < 3:
             phrases.pop("test_failure", None)
-    return Line(text, words, phrases, kind, on_stderr)
-
-
-def _clip(line: str) -> str:
-    return line if len(line) <= _WIDTH else f"{line[: _WIDTH // 2]} … {line[3 - _WIDTH // 2 :]}"
+    return Line(text, words, phrases, kind, on_stderr, number)
 
 
 def _batches(chunks: Iterable[str]) -> Iterator[list[str]]:
@@ -93,7 +91,7 @@ def _batches(chunks: Iterable[str]) -> Iterator[list[str]]:
         text = _ESCAPE.sub("", rest + chunk)
         held = "\r" if text.endswith("\r") else ""  # its line feed may open the next chunk
         *lines, rest = text.removesuffix(held).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        rest = _clip(rest) + held
+        rest = clip(rest) + held
         yield lines
     if rest:
         yield [rest.removesuffix("\r")]
@@ -106,7 +104,7 @@ class _Middle:
         self._on_stderr = on_stderr
         self._seen: set[str] = set()
         self._kept: dict[object, tuple[list[tuple[int, Line]], deque[tuple[int, Line]]]] = {}
-        self._offset = 0
+        self._offset = _HEAD
 
     def add(self, lines: list[str]) -> None:
         if len(self._seen) > _REMEMBERED:
@@ -121,46 +119,49 @@ class _Middle:
             if stem in together:
                 hits = [shape for shape in fresh if stem in shape]
                 for end in (hits, reversed(hits)):
-                    plain = (shape for shape in end if not _ASIDE.search(lines[first_at[shape]][:_WIDTH]))
+                    plain = (shape for shape in end if not _ASIDE.search(lines[first_at[shape]][:WIDTH]))
                     chosen.update(islice(plain, _READ_PER_STEM))
         for number in sorted(first_at[shape] for shape in chosen):
-            self._seen.add(shapes[number][:_WIDTH])
-            self._keep(self._offset + number, _read_line(_clip(lines[number]), self._on_stderr))
+            self._seen.add(shapes[number][:WIDTH])
+            self._keep(_read_line(self._offset + number, clip(lines[number]), self._on_stderr))
         self._offset += len(lines)
 
-    def _keep(self, number: int, line: Line) -> None:
+    def _keep(self, line: Line) -> None:
         if line.phrases and not line.aside:
             kind = (line.cause, line.strength, "not_run" in line.phrases, "cut" in line.phrases)
             first, last = self._kept.setdefault(kind, ([], deque(maxlen=_KEPT_PER_KIND)))
-            (first if len(first) < _KEPT_PER_KIND else last).append((number, line))
+            (first if len(first) < _KEPT_PER_KIND else last).append((line.number, line))
 
     def lines(self) -> list[Line]:
         numbered = dict(entry for first, last in self._kept.values() for entry in (*first, *last))
         return [numbered[number] for number in sorted(numbered)]
 
 
-def _read_all(texts: list[str], on_stderr: bool) -> list[Line]:
-    previous = {_clip(text).rstrip(): before for before, text in zip(["", *texts], texts, strict=False)}
-    return [_read_line(text, on_stderr, before) for text, before in previous.items() if text]
+def _read_all(texts: list[str], on_stderr: bool, start: int = 0) -> list[Line]:
+    numbers = {clip(text).rstrip(): number for number, text in reversed(list(enumerate(texts, start)))}
+    previous = {clip(text).rstrip(): before for before, text in zip(["", *texts], texts, strict=False)}
+    return [_read_line(numbers[text], text, on_stderr, before) for text, before in previous.items() if text]
 
 
 def read_stream(chunks: Iterable[str], *, on_stderr: bool = False) -> Stream:
     """Holds one chunk at a time."""
     head: list[str] = []
     tail: list[str] = []
-    middle = _Middle(on_stderr)
+    middle, traces = _Middle(on_stderr), Traces()
     count = 0
     for lines in _batches(chunks):
         count += len(lines)
+        traces.add(lines)
         room = _HEAD - len(head)
-        head += map(_clip, lines[:room])
+        head += map(clip, lines[:room])
         tail += lines[room:]
         if len(tail) > _TAIL:
             middle.add(tail[:-_TAIL])
-        tail = [_clip(line) for line in tail[-_TAIL:]]
+        tail = [clip(line) for line in tail[-_TAIL:]]
     if count <= _HEAD + _TAIL:
-        return Stream(_read_all(head + tail, on_stderr), count)
-    return Stream(_read_all(head, on_stderr) + middle.lines() + _read_all(tail, on_stderr), count)
+        return Stream(_read_all(head + tail, on_stderr), count, traces.causes())
+    kept = _read_all(head, on_stderr) + middle.lines() + _read_all(tail, on_stderr, count - _TAIL)
+    return Stream(kept, count, traces.causes())
 
 
 def in_chunks(text: str) -> Iterator[str]:
@@ -172,4 +173,4 @@ def last_lines(path: str, count: int) -> list[str]:
     with open(path, "rb") as log:
         log.seek(max(0, os.path.getsize(path) - CHUNK))
         text = decode(log.read(CHUNK))
-    return [_clip(line) for lines in _batches([text]) for line in lines][-count:]
+    return [clip(line) for lines in _batches([text]) for line in lines][-count:]

@@ -14,6 +14,7 @@ from gitverdict.system.folders import cache_folder
 from gitverdict.system.foreground import run_in_foreground
 from gitverdict.triage import Triage, triage_log
 from gitverdict.triage.lines import last_lines
+from gitverdict.triage.masking import masked
 
 _KEPT_SECONDS = 7 * 24 * 3600
 _SHOWN_WHOLE = 30
@@ -38,7 +39,7 @@ def run(words: Sequence[str]) -> Run:
         dir=_log_folder(), prefix=time.strftime("%Y%m%d-%H%M%S-"), suffix=".log", delete=False
     ) as log:
         code = run_in_foreground(argv, log)
-    tail = last_lines(log.name, _SHOWN_WHOLE + 1)
+    tail = masked(last_lines(log.name, _SHOWN_WHOLE + 1))
     whole = len(tail) <= _SHOWN_WHOLE and os.path.getsize(log.name) <= _SHOWN_WHOLE * 600
     verdict = triage_log(line, code, log.name)
     return {**verdict, "exit_code": code, "log": log.name, "tail": tail if whole else tail[-_TAIL:], "whole": whole}

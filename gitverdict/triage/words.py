@@ -6,6 +6,7 @@ What varies from run to run becomes a capital placeholder: PATH, HEADER, LIBRARY
 import re
 from functools import lru_cache
 
+WIDTH = 600
 _QUOTED_NAME = re.compile(r"""(?<=\w )['"`‘“][a-z_@][\w@-]*['"`’”]""")
 _PIECE = re.compile(r"https?://[^\s'\"]+|[\w./@~+-]+(?:['’]t\b)?")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
@@ -24,6 +25,10 @@ _SPELLINGS = {
     "timedout": "timed out",
     "err": "error",
 }
+
+
+def clip(line: str) -> str:
+    return line if len(line) <= WIDTH else f"{line[: WIDTH // 2]} … {line[3 - WIDTH // 2 :]}"
 
 
 @lru_cache(maxsize=1 << 13)

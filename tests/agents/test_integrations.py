@@ -203,6 +203,7 @@ def test_the_reviewer_gets_its_key_from_agents_that_hide_variables(agent, sandbo
         seal.env["ANTHROPIC_API_KEY"] = FAKE_KEY
         converse(seal, sandbox, agent, tool(agent, "attest", intent="Add the app", commit=True))
     assert model.requests("review")[0]["env"]["ANTHROPIC_API_KEY"] == FAKE_KEY
+    assert not model.requests("review")[0]["env"].get("OPENAI_API_KEY")
 
 
 def test_claude_still_asks_when_its_permissions_are_bypassed(sandbox, tmp_path):

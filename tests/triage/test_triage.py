@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from gitverdict.errors import VerdictError
 from gitverdict.triage import HARMLESS, LABELS, MACHINE_FAULTS, triage, triage_log
 from gitverdict.triage.lines import read_stream
+from tools.triage.corpus import read_corpus
+from tools.triage.traces import settings_of
 
 REFUSED = "Error: connect ECONNREFUSED 127.0.0.1:5432"
 
@@ -127,6 +129,39 @@ def test_the_cause_is_found_deep_in_a_large_log_in_bounded_memory(tmp_path):
     tracemalloc.stop()
     assert (answer["label"], answer["evidence"]) == ("resource", [cause])
     assert peak < log.stat().st_size / 3
+
+
+def test_the_line_that_explains_a_stack_trace_is_evidence_in_every_runtime():
+    missed = [
+        row["command"]
+        for row in read_corpus("traces")
+        for streams in settings_of(row)
+        if row["cause"] not in "\n".join(triage(row["command"], row["exit_code"], *streams)["evidence"])
+    ]
+    assert missed == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Error: 401 Incorrect API key provided: sk-ant-{}",
+        "fatal: Authentication failed for 'https://ada:{}@forge.example.org/a.git'",
+        "error: request with Authorization: Bearer {} was rejected",
+        "error: 403 for https://api.example.org/v1?key={}&a=1",
+        "error: cannot connect with password={} host=db",
+        "error: invalid token '{}'",
+        "error: the value {} is wrong",
+        "error: " + "x " * 130 + "ghp_{} " + "y " * 400,
+    ],
+    ids=lambda line: line[:30],
+)
+def test_secrets_are_masked(line, monkeypatch):
+    secret = "q7Zk2mW9xR4t" * 3
+    if "the value" in line:
+        monkeypatch.setenv("SERVICE_TOKEN", secret)
+    (shown,) = triage("./job", 1, "", line.format(secret))["evidence"]
+    assert secret[4:12] not in shown
+    assert shown.startswith(line[:10])
 
 
 def test_the_first_error_leads_the_evidence():

@@ -15,11 +15,18 @@ def hook_line(agent: str, program: str, *, guards: bool, required: bool) -> str:
     call = f"{shlex.quote(program)} agent-hook {agent}"
     # Only exit 2 with words on stderr blocks in every agent, and a killed program does not give that.
     failed = f"gitverdict could not check this command. If that lasts, a person must install it or run: {PROGRAM}"
-    block = f'echo "{failed} integrate {agent}{" --user" * (program != PROGRAM)}" >&2; exit 2'
+    failed += f" integrate {agent}{' --user' * (program != PROGRAM)}"
+    block = f'echo "{failed}" >&2; exit 2'
+    if agent == "copilot":  # it tells the model nothing of stderr
+        block = f"{_printing({'permissionDecision': 'deny', 'permissionDecisionReason': failed})}; {block}"
     line = f"{call} || sh -c {shlex.quote(block)}" if guards else f"{call} || true"
     if required:
         return line
-    warning = json.dumps(json.dumps(_WARNINGS.get(agent, {"systemMessage": _ABSENT})))
+    warn = _printing(_WARNINGS.get(agent, {"systemMessage": _ABSENT}))
     first_time = f'cd "$(git rev-parse --git-dir || echo /tmp)" && mkdir {WARNED}'
-    absent = f'cat >/dev/null; ({first_time}) 2>/dev/null && echo {warning} || echo "{{}}"'
+    absent = f'cat >/dev/null; ({first_time}) 2>/dev/null && {warn} || echo "{{}}"'
     return f"command -v {shlex.quote(program)} >/dev/null || exec sh -c {shlex.quote(absent)}; {line}"
+
+
+def _printing(answer: dict[str, str]) -> str:
+    return f"echo {json.dumps(json.dumps(answer))}"

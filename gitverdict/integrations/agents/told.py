@@ -1,11 +1,11 @@
 """What an agent's session has been told, so that it is told once."""
 
-import hashlib
 import json
 import os
 import time
 from contextlib import suppress
 
+from gitverdict.change.hashing import hash_fields
 from gitverdict.system.files import replace_file
 from gitverdict.system.folders import own_file
 
@@ -38,4 +38,4 @@ class Told:
 
 
 def mark(*facts: str) -> str:
-    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
+    return hash_fields(*map(ascii, facts))[:16]
