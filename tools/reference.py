@@ -85,7 +85,7 @@ def generated() -> dict[Path, str]:
         for path, text in helps:
             page += f"\n{'##' if path == group.name else '###'} {path}\n\n```text\n{text}\n```\n"
     pages = {"commands.md": page, "settings.md": _settings_page(), "rules.md": _rules_page()}
-    return files | {ROOT / "docs" / name: text for name, text in pages.items()}
+    return files | {ROOT / "docs/reference" / name: text for name, text in pages.items()}
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Every key that gitverdict reads from its sections of git config. docs/settings.md is made from this."""
+"""Every key that gitverdict reads from its sections of git config. The settings page is made from this."""
 
 from gitverdict.settings.kinds import Choice, Count, Flag, Folder, GitSetting, Repeated, Seconds, Share, Text
 

@@ -50,7 +50,7 @@ def test_a_missing_reporter_and_an_unknown_runner_are_named(sandbox):
 
 
 def test_the_manual_has_each_runners_lines():
-    page = (ROOT / "docs/evidence.md").read_text()
+    page = (ROOT / "docs/reference/evidence.md").read_text()
     for runner in runners():
         assert f"# {runner.name}" in page and f"run = {runner.run.replace('{start}', runner.start)}\n" in page
         assert not runner.report or f"report = {runner.report}\n" in page

@@ -35,6 +35,7 @@ def test_plan_and_doctor_fetch_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
     engine = DecisionEngine(download=True)
     assert engine.plan()["downloads"] == [BASE.repository]
+    assert 10e6 < engine.plan()["download_bytes"] < 200e6
     assert engine.doctor()["healthy"] and not (tmp_path / "hub").exists()
     assert [DecisionEngine(provider="typesafe").plan()[key] for key in ("downloads", "remote")] == [[], True]
 

@@ -19,7 +19,8 @@ def written_texts():
     for path in (ROOT / "gitverdict").rglob("*.py"):
         constants = (node.value for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Constant))
         yield path, "\n".join(value for value in constants if isinstance(value, str))
-    for path in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("hooks/*"), *ROOT.glob("gitverdict/**/*.md")]:
+    pages = [*ROOT.glob("docs/**/*.md"), *ROOT.glob("gitverdict/**/*.md")]
+    for path in [ROOT / "README.md", *pages, *ROOT.glob("hooks/*")]:
         yield path, path.read_text()
 
 

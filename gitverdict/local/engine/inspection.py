@@ -85,7 +85,7 @@ def plan(settings: EngineSettings) -> dict[str, Any]:
         "device": settings.device,
         "remote": settings.provider in CLOUD_PROVIDERS,
         "downloads": [spec.repository for spec in absent],
-        "download_bytes": None if absent else 0,
+        "download_bytes": sum(size for spec in absent for size, _ in spec.pin.files.values()),
     }
 
 
