@@ -7,18 +7,38 @@ import pytest
 
 from tools.reference import ROOT, generated
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+EXAMPLES = "sh|console|python"
+ID = r"\b(?:[0-9a-f]{12}|[0-9a-f]{32})\b"
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(), re.DOTALL | re.MULTILINE)
+    return re.findall(rf"^```({language})\n(.*?)^```$", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "(?:sh|python)")], ids=lambda page: page.name)
-def test_the_examples_run(sandbox, page):
+def is_as_shown(shown, printed):
+    """Ids may differ, and `...` stands for whatever the page leaves out."""
+    pattern = ".*".join(re.escape(piece.strip()) for piece in re.sub(ID, "ID", shown).split("..."))
+    return re.fullmatch(pattern, re.sub(ID, "ID", printed).strip(), re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, EXAMPLES)], ids=lambda page: str(page.relative_to(ROOT))
+)
+def test_the_examples_run_and_print_what_is_shown(sandbox, page):
     sandbox.commit({"README.md": "# Example\n"})
-    sandbox.run("bash", "-exc", "\n".join(blocks(page, "sh")))
-    for program in blocks(page, "python"):
+    script, shown = [], []
+    for language, text in blocks(page, "sh|console"):
+        if language == "sh":
+            script.append(f"{{ {text}}} >&2")
+            continue
+        for command, output in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
+            script.append(f"{{ {command}\n}} 2>&1 || true; printf '\\0'")
+            shown.append(output)
+    printed = sandbox.run("bash", "-ec", "\n".join(script)).out.replace(str(sandbox.path), "/home/ada").split("\0")
+    for expected, output in zip(shown, printed[:-1], strict=True):
+        assert is_as_shown(expected, output), f"the page shows:\n{expected}\nthe command prints:\n{output}"
+    for _, program in blocks(page, "python"):
         sandbox.run(sys.executable, "-c", program)
 
 

@@ -18,18 +18,21 @@ verdict = Program(
     "git verdict",
     "Decide once, review every commit, prove it later.",
     {
+        "Start here": {
+            "init": ("setup.init:init", "Have every commit of this repository reviewed"),
+            "integrate": ("setup.integrate:integrate", "Wire a coding agent to gitverdict"),
+            "record": ("decisions.decide:record", "Store a decision that later changes must keep to"),
+            "report": ("gate.history:report", "Write one HTML page of decisions and reviews"),
+            "doctor": ("setup.init:doctor", "Check that the gates are on, and say what to mend"),
+        },
         "Set up": {
-            "init": ("setup.init:init", "Install the commit gate"),
-            "doctor": ("setup.init:doctor", "Check that the gate is on and the records are sound"),
             "demo": ("setup.init:demo", "Take a tour in a scratch repository"),
             "config": ("setup.keys:config", "Store a model provider's key"),
             "completion": ("setup.completion:completion", "Print the shell completion script"),
-            "integrate": ("setup.integrate:integrate", "Wire a coding agent to gitverdict"),
         },
-        "Decide": {
+        "Decide with a model": {
             "decide": ("decisions.decide:decide", "Get one verdict and a plan for an idea"),
             "accept": ("decisions.decide:accept", "Freeze a verdict that decide --propose gave"),
-            "record": ("decisions.decide:record", "Freeze a decision of your own, with no model"),
             "plan": ("decisions.decide:plan", "Make the plan that a decision lacks"),
             "context": ("decisions.context:context", "Goals, constraints and preferences that inform verdicts"),
         },
@@ -45,8 +48,7 @@ verdict = Program(
         "Share": {
             "sync": ("decisions.share:sync", "Exchange decisions and review records with a remote"),
             "import": ("decisions.share:import_", "Take in a verdict-ai folder"),
-            "export": ("decisions.share:export", "Write Markdown decision records"),
-            "report": ("gate.history:report", "Write one HTML page of decisions and reviews"),
+            "export": ("decisions.share:export", "Write each decision as a Markdown file"),
         },
         "Judge locally": {
             "shield": ("local.shield:shield", "Say whether a command is destructive"),
@@ -63,12 +65,14 @@ verdict = Program(
             "bridge": ("serve.servers:bridge", "Serve the local judgments as JSON Lines on stdio"),
         },
     },
-    "Help on one command: git verdict help COMMAND\nReviews and commits: git agent-verdict -h",
+    'To review and commit: git add FILES && git agent-verdict attest --intent "what it does" --commit\n'
+    "More on reviews:      git agent-verdict -h\n"
+    "Help on one command:  git verdict help COMMAND",
 )
 
 agent_verdict = Program(
     "git agent-verdict",
-    "Earn, write and check the review trailers of a commit.",
+    "Review a change, commit it with the proof of that review, and check that proof later.",
     {
         "Review and commit": {
             "attest": ("gate.attest:attest", "Start the review of the staged change"),
@@ -78,7 +82,7 @@ agent_verdict = Program(
         "Steer a review": {
             "status": ("gate.status:status", "Show where each gate stands"),
             "abort": ("gate.status:abort", "Stop the running review"),
-            "reset": ("gate.status:reset", "Start over; the trailer counts it"),
+            "reset": ("gate.status:reset", "Start the review over, and say so in the commit"),
             "dispute": ("gate.answers:dispute", "Put a model's finding to a second reviewer"),
             "dismiss": ("gate.answers:dismiss", "Overrule one finding, as a person"),
             "waive": ("gate.status:waive", "Overrule a gate, as a person"),

@@ -81,7 +81,7 @@ def _walk(tour: _Tour) -> None:
     )
     tour.quietly("git commit -m 'Start the shop'")
 
-    tour.chapter("1. A maintainer records a decision and switches the gate on.")
+    tour.chapter("1. A maintainer records a decision and switches the gates on.")
     tour.run("git verdict record 'Discounts go in our own code' --task 'Add a discount' --forbid vendor/")
     decision = json.loads(tour.quietly("git verdict list --json"))[0]["id"]
     tour.run("git verdict init")

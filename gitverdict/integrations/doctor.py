@@ -92,13 +92,13 @@ def _policy(repo: Repo) -> Problems:
     source = staged(repo)
     if not has_policy(repo, "HEAD") and Path(repo.root, POLICY_FILE).exists():
         yield VerdictError(
-            f"the gate is off until {POLICY_FILE} is committed",
+            f"the gates are off until {POLICY_FILE} is committed",
             f"git add {POLICY_FILE} && git commit -m 'Add the review policy' {POLICY_FILE}",
         )
         return
     policy = require_policy(repo, source)
     if not policy.gates:
-        yield VerdictError(f"the gate is off: {POLICY_FILE} has no gates", "git agent-verdict --repo-setup-guide")
+        yield VerdictError(f"nothing is reviewed: {POLICY_FILE} has no gates", "git agent-verdict --repo-setup-guide")
     policy.check_paths([])
     yield from idle_paths(repo, policy, source.tree)
     for gate in policy.gates:
@@ -120,7 +120,7 @@ def _hook(repo: Repo) -> Problems:
     entry = list_files(repo, "HEAD", path).get(path) if not path.startswith("..") and repo.resolve("HEAD") else None
     if entry and entry.mode == REGULAR:
         yield VerdictError(
-            f"{path} is committed without its executable bit, so the gate is off in every new clone",
+            f"{path} is committed without its executable bit, so the gates are off in every new clone",
             f"git add --chmod=+x {shlex.quote(path)} && git commit --no-verify -m 'Make the hook executable'",
         )
 

@@ -185,7 +185,7 @@ def test_doctor_finds_the_gaps_of_a_shared_hook(sandbox, tmp_path):
     sandbox.git("update-index", "--chmod=-x", ".githooks/commit-msg")
     sandbox.git("commit", "-nm", "Lose the bit")
     report = sandbox.verdict("doctor", code=1).out
-    assert f"in {tmp_path / 'old'}, the gate is off" in report
+    assert f"in {tmp_path / 'old'}, the gates are off" in report
     assert "pre-commit does not run" in report
     assert "without its executable bit" in report
 

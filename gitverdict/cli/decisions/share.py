@@ -59,14 +59,14 @@ def import_(repo: Repo, folder: str, no_commit: bool, as_json: bool) -> int:
 @click.argument("folder", metavar="[DIR]", required=False)
 @in_repository
 def export(repo: Repo, folder: str | None, as_json: bool) -> int:
-    """Write each decision as a Markdown decision record in DIR. Default: docs/decisions.
+    """Write each decision as a Markdown file in DIR. Default: docs/decisions.
 
     The files are copies for reading: running this again replaces them, and editing them changes no decision.
     """
     from gitverdict.decisions.export import export_records
 
     result = export_records(repo, folder)
-    say_result(result, as_json, f"Wrote {counted(len(result['files']), 'decision record')} to {result['folder']}")
+    say_result(result, as_json, f"Wrote {counted(len(result['files']), 'Markdown file')} to {result['folder']}")
     for decision_id in result["damaged"]:
         advise(f"problem: decision {decision_id} is damaged; see git verdict show {decision_id}", "warn")
     return 1 if result["damaged"] else 0

@@ -13,7 +13,9 @@ def show_statistics(commits: list[Reviewed], as_json: bool) -> None:
     if as_json:
         say_json(figures)
         return
-    say(f"{counted(figures['commits'], 'commit')}; {counted(figures['intent_tokens'], 'token')} went to intents")
+    say(f"{counted(figures['commits'], 'commit')} read")
+    if tokens := figures["intent_tokens"]:
+        say(f"Judging their intents took {counted(tokens, 'model token')}")
     for rows in filter(None, (figures["gates"], figures["rules"])):
         say()
         _table(rows)

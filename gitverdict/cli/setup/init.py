@@ -13,7 +13,7 @@ from gitverdict.integrations.hooks.setup import Installed
 @click.option("--shared", is_flag=True, help="Track the hook in .githooks/ and point core.hooksPath at it.")
 @click.option("--global", "machine", is_flag=True, help="One hook for the machine, silent where there is no policy.")
 @click.option("--server", is_flag=True, help="Install the pre-receive hook of a bare repository.")
-@click.option("--maintainers", metavar="FILE", help="With --server: SSH allowed signers who may override the gate.")
+@click.option("--maintainers", metavar="FILE", help="With --server: SSH allowed signers who may override the gates.")
 @click.option("--from-hook", is_flag=True, help="Move gates declared as lines of the commit-msg hook into .gitverdict.")
 @click.option("--pre-push", is_flag=True, help="Also verify commits before they are pushed.")
 @click.option("--branches", is_flag=True, help="Review whole branches: set unit = branch, and send verdicts on a push.")
@@ -40,7 +40,7 @@ def init(
     repo_path: str | None,
     as_json: bool,
 ) -> None:
-    """Install the commit gate, and write .gitverdict if there is none.
+    """Install the commit hook, and write .gitverdict if there is none.
 
     The hook goes where git already looks, and a hook that is there keeps running. Under husky, lefthook or
     pre-commit, a line goes into the manager's own file. Running it again changes nothing.
@@ -105,7 +105,7 @@ def _install(repo: Repo, shared: bool, from_hook: bool, pre_push: bool, branches
 @repo_option
 @json_option
 def doctor(repo_path: str | None, as_json: bool) -> int:
-    """Check that the gate is in fact on, and that records and decisions are sound. Exits 1 if not."""
+    """Check that the gates are in fact on, and that records and decisions are sound. Exits 1 if not."""
     from gitverdict.integrations.doctor import examine
 
     report = examine(Repo.open(repo_path))

@@ -31,12 +31,12 @@ def _file_problem(repo: Repo, hook: Path) -> VerdictError | None:
     if not content:
         setting = repo.settings.get("core.hooksPath")
         cause = f"there is no hook at {hook}" + (f" (core.hooksPath is {setting})" if setting else "")
-        return VerdictError(f"the gate is off: {cause}", "git verdict init")
+        return VerdictError(f"the gates are off: {cause}", "git verdict init")
     if not os.access(hook, os.X_OK):
-        return VerdictError(f"the gate is off: {hook} is not executable", f"chmod +x {shlex.quote(str(hook))}")
+        return VerdictError(f"the gates are off: {hook} is not executable", f"chmod +x {shlex.quote(str(hook))}")
     if content.partition(b"\n")[0].endswith(b"\r"):
         mend = "git verdict init" if SHIM_MARK in content else rf"perl -pi -e 's/\r$//' {shlex.quote(str(hook))}"
-        return VerdictError(f"the gate is broken: {hook} has CRLF line ends, so it cannot start", mend)
+        return VerdictError(f"the gates are off: {hook} has CRLF line ends, so it cannot start", mend)
     author = author_of(hook)
     script = hook.parent.parent / hook.name if author == HUSKY else hook
     if _runs_gate(repo, os.fsdecode(read_hook(str(script))), stops_on_error=author == HUSKY):
@@ -45,7 +45,7 @@ def _file_problem(repo: Repo, hook: Path) -> VerdictError | None:
     if author == PRE_COMMIT and not hook.suffix and not _file_problem(repo, hook.with_suffix(".legacy")):
         return None
     whose = f"{author}'s, which is not set to run" if author else "another program's, and does not call"
-    return VerdictError(f"the gate is off: {hook} is {whose} gitverdict", "git verdict init")
+    return VerdictError(f"the gates are off: {hook} is {whose} gitverdict", "git verdict init")
 
 
 def _runs_gate(repo: Repo, script: str, *, stops_on_error: bool = False) -> bool:

@@ -73,7 +73,7 @@ def _add_entries(manager: Manager, hooks: list[str]) -> list[str]:
             draft = drafts.setdefault(path, Lines(path))
             manager.add(hook, draft)
             if not manager.runs_gate(hook, draft):
-                raise ValueError(f"it is broken, or its other settings would keep {manager.name} from running the gate")
+                raise ValueError(f"it is broken, or its other settings would keep {manager.name} from running our hook")
         except ValueError as error:
             entry = "\n".join(manager.entry(hook))
             raise VerdictError(
@@ -85,7 +85,7 @@ def _add_entries(manager: Manager, hooks: list[str]) -> list[str]:
         draft.save()
         if is_new:
             path.chmod(0o755)
-    return [f"added the gate to {path}, which {manager.name} runs" for path in drafts]
+    return [f"added our hook to {path}, which {manager.name} runs" for path in drafts]
 
 
 def _make_executable(hook: Path) -> list[str]:
@@ -102,7 +102,7 @@ def uninstall_managed(repo: Repo) -> list[str]:
         for path in filter(Path.exists, manager.files()):
             done += _remove_entries(path)
         if manager.is_configured() and manager.runs_gate("commit-msg") and not is_shim(manager.file("commit-msg")):
-            done.append(f"left the gate's line in {manager.file('commit-msg')}, which init did not write")
+            done.append(f"left our hook's line in {manager.file('commit-msg')}, which init did not write")
     if _START in (repo.settings.get(_ALIAS) or ""):
         repo.attempt("config", "--local", "--unset", _ALIAS)
     return done + restore_managers_hook(folder / "commit-msg") + restore_managers_hook(folder / "pre-push")
@@ -119,11 +119,11 @@ def _remove_entries(path: Path) -> list[str]:
             draft.node()
     except ValueError:
         raise VerdictError(
-            f"cannot take the gate out of {path} without breaking it",
+            f"cannot take our hook out of {path} without breaking it",
             "delete what is marked 'for gitverdict' there, then run this command again",
         ) from None
     if not draft.save():
         return []
     if draft.text == SHEBANG + "\n":
         path.unlink()
-    return [f"took the gate out of {path}"]
+    return [f"took our hook out of {path}"]

@@ -152,9 +152,9 @@ class Lefthook(Manager):
     def add(self, hook: str, draft: Lines) -> None:
         section = _table(self._table(draft.path, draft).get(hook))
         if "gitverdict" in _table(section.get("commands")):
-            raise ValueError(f"its {hook} has a command named gitverdict that does not always run the gate")
+            raise ValueError(f"its {hook} has a command named gitverdict that does not always run our hook")
         if conditions := [key for key in self._CONDITIONS if section.get(key)]:
-            raise ValueError(f"'{conditions[0]}' under {hook} would skip the gate too, and belongs on each command")
+            raise ValueError(f"'{conditions[0]}' under {hook} would skip our hook too, and belongs on each command")
         if draft.path.suffix == ".toml":
             draft.insert(len(draft.lines), self.entry(hook))
         else:

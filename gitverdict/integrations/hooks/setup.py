@@ -79,7 +79,7 @@ def install_global(folder: str | None) -> Installed:
     changes = folders.install_global()
     repo = None if Repo(folder or ".").attempt("rev-parse", "--git-dir").code else Repo.open(folder)
     if repo and repo.has_work_tree and folders.hides_global_hook(repo) and hook_problem(repo):
-        changes.append(f"the gate is still off in {repo.root}, whose own core.hooksPath hides the machine's hook")
+        changes.append(f"the gates are still off in {repo.root}, whose own core.hooksPath hides the machine's hook")
         return Installed(changes, f"git verdict init --repo {shlex.quote(repo.root)}")
     return Installed(changes, "give a repository its policy: git verdict init")
 
@@ -130,7 +130,8 @@ def commit_step(repo: Repo, manager: Manager | None) -> str:
         named = typed_paths(repo, own)
         skip_hook = " --no-verify" if is_gated or declares_gates(repo) else ""
         # Where there is a manager there is often commitlint, which wants a type.
-        subject = "chore: add the review policy" if manager else "Add the review policy"
+        subject = f"{'Change' if is_gated else 'Add'} the review policy"
+        subject = f"chore: {subject.lower()}" if manager else subject
         steps.append(f"git add {named} && git commit{skip_hook} -m '{subject}' {named}")
     if not managers:
         if not steps and sound_policy(repo, repo.resolve("HEAD")).by_branch:
