@@ -170,7 +170,7 @@ def _find(store: AttemptStore, finding_id: str, asked: BranchRequest | None, *, 
 def _at_first_hand(target: _Target) -> GateResult:
     """A signature covers the whole gate. So it must not rest on a review or a ruling that came through the notes."""
     attempt, scope, name = target.attempt, target.scope, target.scope.gate.name
-    repo, refused = scope.change.repo, "nothing was dismissed, since your key signs only what was reviewed here"
+    repo, refused = scope.change.repo, "nothing was dismissed, since your key signs only a review made in this clone"
     own = [replace(each, reused=True) for each in _seen(attempt, scope) if not (each.reused or each.follows)]
     if scope.gate.kind != "model":
         if not own and scope.gate.kind == "run":

@@ -56,7 +56,7 @@ class Branch:
 
 def read_branch(repo: Repo, request: BranchRequest) -> Branch:
     if not (onto_name := request.onto or default_branch(repo)):
-        raise VerdictError("cannot tell which branch this one is for", "name it with --onto REF")
+        raise VerdictError("cannot tell which branch this one will be merged into", "name it with --onto REF")
     onto, tip = resolve_commit(repo, onto_name), resolve_commit(repo, request.tip or "HEAD")
     name = head_name(repo) or "HEAD" if request.tip in (None, "HEAD") else str(request.tip)
     forks = repo.attempt("merge-base", "--all", onto, tip).out.decode().split()

@@ -137,7 +137,8 @@ def _plan_page(state: State, plan: Plan) -> str:
 def write_decision(state: State, provider: str) -> dict[str, Path]:
     """Copies of a frozen decision, by kind. `provider` is verdict-ai's name for it."""
     plan, fields, moment = state["plan"] or NO_PLAN, dict(state), state["timestamp"]
-    decision = {name: fields[name] for name in IdeaVerdict.__annotations__ if fields[name] is not None}
+    theirs = (name for name in IdeaVerdict.__annotations__ if name != "cites")
+    decision = {name: fields[name] for name in theirs if fields[name] is not None}
     made = {"generated_by": f"gitverdict {__version__}", "agent": "Verdict Agent", "provider": provider}
     decision |= {"timestamp": moment, "metadata": made | {"model": state["metadata"].get("model")}}
     summed_up = {"decision": state["decision"], "summary": state["verdict_summary"]}

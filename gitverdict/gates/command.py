@@ -110,7 +110,7 @@ def _failed(review: Review, snapshot: Snapshot, scope: Scope, failure: Failure, 
     where = f"; the full output is in {shlex.quote(os.path.relpath(log, scope.change.repo.root))}" if log else ""
     fix = "make it pass"
     if failure.label in _SOMETHING_MISSING and _is_new(review, snapshot, scope, failure):
-        problem += ", as it does not without this change"
+        problem += "; without this change it does not fail in that way"
         fix = "correct the name, git add the file that it needs, or install what the change newly depends on"
     elif failure.label in MACHINE_FAULTS:
         raise VerdictError(

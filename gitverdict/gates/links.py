@@ -58,8 +58,8 @@ def check_links(repo: Repo, scope: Scope) -> None:
         if not is_staged:
             raise VerdictError(f"{cause} in place of this commit's", f"check out {change.commit.id[:12]} and review it")
         raise Refusal(
-            f"{cause}, and that is not what is under review. To leave it out, set it aside with git stash --keep-index",
-            f"if it belongs to this change: git add -- {typed_paths(repo, edited[:20])} && {_AGAIN}",
+            f"{cause}, whose edits are not staged. To leave them out, set them aside with git stash --keep-index",
+            f"if they belong to this change: git add -- {typed_paths(repo, edited[:20])} && {_AGAIN}",
         )
     if forgotten := _forgotten_modules(repo, change.tree, own, links):
         raise Refusal(

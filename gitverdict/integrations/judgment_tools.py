@@ -31,7 +31,11 @@ _TEXT, _OBJECT, _LIST = {"type": "string"}, {"type": "object"}, {"type": "array"
 JUDGMENTS = {
     "shield": Described(
         "Say whether a shell command is destructive, without running it. The answer is never a permission.",
-        takes("command", command=typed("string", "The whole command line.")),
+        takes(
+            "command",
+            command=typed("string", "The whole command line."),
+            here=typed("boolean", "Ask git what it would lose in this project."),
+        ),
     ),
     "triage": Described(
         "Say why a finished command failed, which lines show it, and whether a retry can help.",

@@ -27,7 +27,8 @@ def refuse_policy_changes(repo: Repo, source: Source, policy: Policy, change: Ch
         raise Refusal(cause, "a maintainer commits this merge with --no-verify; to leave it to them: git merge --abort")
     step = f"git restore --staged -- {typed_paths(repo, touched)}"
     if source.has_heads_tree:
-        cause, step = f"{cause} HEAD itself does, so take it apart.", f"git reset --soft HEAD^ && {step}"
+        cause += " That edit is in HEAD, so undo that commit and split it."
+        step = f"git reset --soft HEAD^ && {step}"
     raise Refusal(f"{cause} A maintainer commits those files alone, with --no-verify.", step)
 
 

@@ -94,13 +94,13 @@ def test_no_tool_overrules_a_review_or_picks_a_provider():
     @connected
     async def _(client):
         gate, decisions = (
-            ["attest", "await", "status", "commit"],
+            ["attest", "await", "status", "commit", "dispute"],
             ["decide", "record", "list", "show", "search", "todo"],
         )
         tools = (await client.list_tools()).tools
         assert [tool.name for tool in tools] == [*gate, *decisions, *VERBS]
         writers = [tool.name for tool in tools if not tool.annotations.read_only_hint]
-        assert writers == ["attest", "commit", "decide", "record"]
+        assert writers == ["attest", "commit", "dispute", "decide", "record"]
         assert "no tool 'waive'" in await error(client, "waive", gate="style", reason="x")
         assert "provider" in await error(client, "decide", idea="x", provider="openai")
 

@@ -200,8 +200,8 @@ def test_the_large_models(sandbox):
     assert decided(CHARGED, noul("Is the customer happy?"))["choice"] == "no"
     assert decided("3 tests failed.", noul("Did the tests pass?"))["choice"] == "no"
     complaint = {
-        "urgent": noul("O usuário demonstra insatisfação crítica ou urgência?")["q"],
-        "level": score("Qual a gravidade do problema?", ["baixa", "media", "alta"])["q"],
+        "urgent": noul("O cliente tem pressa?")["q"],
+        "level": score("Qual a gravidade?", ["baixa", "media", "alta"])["q"],
     }
     decisions = gitverdict.evaluate({"message": PORTUGUESE}, complaint)["decisions"]
     assert [each["choice"] for each in decisions.values()] == ["yes", "alta"]

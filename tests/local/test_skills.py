@@ -63,7 +63,7 @@ def test_a_damaged_cache_is_only_slower(sandbox, home):
     command = ("git", "verdict", "skills", "merge files", "--catalog", "skills.json", "--json")
     first = sandbox.run(*command).json()
     cached = [path for path in (home / ".cache/gitverdict").rglob("*") if path.is_file()]
-    assert len(cached) == 2
+    assert {path.parent.name for path in cached} == {"gitverdict", "optimised", "checked"}
     for path in cached:
         path.write_bytes(b"damaged" * 1000)
     assert sandbox.run(*command).json() == first

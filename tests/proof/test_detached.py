@@ -134,7 +134,7 @@ def test_signatures_hold_for_their_content_and_namespace_alone(sandbox, tmp_path
         (lambda content: content[:60], "is damaged"),
         (lambda content: b"[" * 100_000, "is damaged"),
         (lambda content: content + b" " * MAX_BYTES, "is over 8 MiB"),
-        (with_fields(version=2), "needs a newer gitverdict"),
+        (with_fields(version=3), "needs a newer gitverdict"),
         (with_fields(files={"../x": f"100644 100644 {'1' * 40} {'2' * 40}"}), "is damaged"),
         (with_fields(files={"app.py": f"100644 100644 {'1' * 40} {'2' * 40}"}), "not quite this one"),
         (with_fields(counts=[1, 0, 0]), "has no verdict"),

@@ -77,7 +77,7 @@ class History:
     def shown(self, scope, files):
         if scope.gate.kind == "check":
             return {files[each.path][each.line - 1] for each in run_check_gate(scope).findings}
-        parts = whole_change(shown_files(scope.change, scope.files), 10**6)
+        parts = whole_change(shown_files(scope.change, scope.files, frozenset()), 10**6)
         # The prompt masks each token, so a line is known by its place.
         lines = set()
         for piece in (piece for part in parts for piece in part.pieces):

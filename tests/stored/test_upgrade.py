@@ -76,6 +76,8 @@ def installed(tmp_path, monkeypatch):
     installation.put_package(source)
     installation.put_entry_points(source)
     monkeypatch.setenv("PATH", str(installation.programs), prepend=os.pathsep)
+    # With no model, both versions rank a search by its words.
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "no-models"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     return installation
 

@@ -16,7 +16,7 @@ from gitverdict.local.encoders.store import BASE, locate
 FAKE_KEY = "-".join(["fake", "decision", "key"])
 TEAMS = {"sales": "new plans and upgrades", "billing": "charges and refunds", "support": "bugs and login trouble"}
 CHARGED = "I was charged twice, please send my money back"
-PORTUGUESE = "Cobrança duplicada no meu cartão de crédito, solicito estorno imediato."
+PORTUGUESE = "Debitaram a mesma compra duas vezes e exijo a devolução do dinheiro ainda hoje."
 
 
 def choice(criteria=TEAMS, instructions="Which team?"):

@@ -145,8 +145,8 @@ def _refuse_branch(repo: Repo, update: Update, new: str, default: str, judged: l
     fork = merge_base(repo, default, new)
     if not fork or not has_policy(repo, fork):
         cause += (
-            " This branch has no policy of its own, so nothing on it can be attested. Work for the default branch"
-            " starts from there. A branch that stays apart is left unguarded by whoever runs the server."
+            " This branch has no policy of its own, so nothing on it can be attested. If it is to be merged,"
+            " rebase it onto the default branch. If not, whoever runs the server can exempt it."
         )
         return Refusal(cause, _unguard(repo, update.ref))
     if needs_maintainer(judged):
@@ -163,9 +163,8 @@ def _refuse_branch(repo: Repo, update: Update, new: str, default: str, judged: l
         cause += " The verdict must be on this remote: `git verdict sync REMOTE` sends it."
         cause += " If this is a topic, give it a name that is not a release branch's." * (not update.old)
     if branch.is_long_lived and not update.old and gained_gates(repo, fork, default):
-        cause += (
-            f" A branch keeps the policy of its fork if that is pushed first: git push REMOTE {fork[:12]}:{update.ref}"
-        )
+        cause += " To keep the policy that the branch started with, first push the commit that it started from:"
+        cause += f" git push REMOTE {fork[:12]}:{update.ref}"
     return Refusal(f"{cause} {advice.note}".strip(), advice.command)
 
 

@@ -101,6 +101,8 @@ class Model:
         options.log_severity_level = 4
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         if self.spec is not BASE or device != "cpu":
+            # Each model would otherwise keep the memory of its longest text, and several are loaded at once.
+            options.enable_cpu_mem_arena = options.enable_mem_pattern = False
             providers = [_CPU] if device == "cpu" else [ACCELERATORS[device], _CPU]
             return onnxruntime.InferenceSession(self.files.graph, options, providers)
         # A pass is too short to gain from more threads, and optimising the graph costs more than the first answer.

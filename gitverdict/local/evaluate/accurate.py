@@ -17,7 +17,7 @@ _ALL_OPTIONS_UP_TO, _FINALISTS = 7, 4
 _CHOICE, _TOPIC = (0.55, 0.35), (0.7, 0.3, 1.4)
 _CATCH_ALL_SUPPORT = -3.0
 _LEVEL_TEMPERATURE, _HEDGE_PENALTY = 2.0, 0.5
-_FACT_THRESHOLD, _FACT_TEMPERATURE = 0.4, 1.2
+_FACT_THRESHOLD, _FACT_TEMPERATURE = 0.5, 1.2
 _BOTH = f"{BASE.name}+{ZEROSHOT.name}"
 
 
@@ -69,5 +69,5 @@ class AccurateBackend(LocalBackend):
         meanings = "".join(
             f" {word} means: {each}." for word, each in question.options if each and question.instructions
         )
-        odds, cut = self._models.get(READER, Reader).support(text, f"Question: {asked}{meanings} Answer yes or no.")
+        odds, cut = self._models.get(READER, Reader).support(text, f"Question: {asked}{meanings} Answer:")
         return Leaning([(odds - _FACT_THRESHOLD) / _FACT_TEMPERATURE, 0.0], READER.name, (CUT,) * cut, "fact")
