@@ -7,6 +7,7 @@ from gitverdict.errors import VerdictError
 from gitverdict.text import one_line
 from gitverdict.triage.explain import retry_can_help
 from gitverdict.triage.labels import MACHINE_FAULTS
+from gitverdict.triage.masking import masked
 from gitverdict.triage.outcome import Outcome
 from gitverdict.triage.rules import likely_label
 from gitverdict.triage.words import to_words
@@ -63,9 +64,14 @@ def _answer(label: str, retry: bool, reason: str) -> Subagent:
     return {"label": label, "retry": retry, "reason": reason}
 
 
+def _quoted(text: str) -> str:
+    """Masked before it is cut, since half a key no longer looks like one."""
+    return one_line("\n".join(masked([text[:_END]]))[:200])
+
+
 def _fault(report: str) -> Subagent | None:
     """What the status and the error say, if they name a cause."""
-    words, quoted = to_words(report[:_END] + report[_END:][-_END:]), one_line(report[:200])
+    words, quoted = to_words(report[:_END] + report[_END:][-_END:]), _quoted(report)
     if _UNPAID.search(words) or _NO_SUCH_MODEL.search(words):
         return _answer("infrastructure", False, f"the account or the model needs attention: {quoted}")
     outcome = Outcome.of_text("", 1, "", report)
@@ -111,9 +117,9 @@ def subagent(status: str = "", output: str = "", error: str = "") -> Subagent:
         if fault := _fault(said) or _fault(status):
             return fault
         if _PARTIAL.search(state):
-            return _answer("incomplete", True, f"its status is {one_line(status[:200])}")
+            return _answer("incomplete", True, f"its status is {_quoted(status)}")
         if error or not finished:
-            return _answer("unknown", False, f"no known cause in: {one_line(f'{status} {error}'[:200])}")
+            return _answer("unknown", False, f"no known cause in: {_quoted(f'{status} {error}')}")
     if empty:
         return _answer("empty", True, "it ended without an answer")
     if reason := _unfinished(output):

@@ -11,6 +11,8 @@ _FRAME = r"""
     | [ \t|]+File\ ".*",\ line\ \d | [ \t]+(?:from|\#)\ \S+:\d+ | [ \t]*\#\d+\ +\S  # Python, Ruby, PHP, gdb, sanitizers
     | [ \t]+\d+:\ +(?:0x|[\w<]+::|\w+$) | [ \t]+\S+\.(?:go|s|exs?|erl|lua):\d+ | [ \t]+\S.*\ called\ at\ \S+\ line\ \d
     | [ \t]+(?:\[C\]:\ in\ |❯\ \S.*:\d+:\d+$|\(\w+\ [\d.]+\)\ \S+:\d+|\S.*\ \(\S+:\d+:\d+\)$)
+    | [^\s:(]++(?::\d+:in\ [`'][^'\n]*'|\([^\s)]*\)\ ?\[0x[0-9a-f]+\])$  # rake, glibc
+    | \d+\ +\S+\ +0x[0-9a-f]+\ \S | \ +@\ \S.*:\d+(?:\ \[inlined\])?$ | \ *\[\d+\]\ [\w!#.]+\(\w*::  # Swift, Julia
     | note:\ run\ with\ `RUST_BACKTRACE | \ +while\ executing$
 """
 _MARKED = ("E   ", "  what():  ")  # pytest and C++ mark the message itself
@@ -21,7 +23,8 @@ _ANY = re.compile(rf"\n{_PREFIX}(?:{_FRAME}|{'|'.join(map(re.escape, _MARKED))})
 _BARE = re.compile(_PREFIX, re.VERBOSE)
 _OPENER = re.compile(
     r"""(?:Error|Exception|Failure|Throwable)(?:\ \[\w+\]|\ \(\w+\))?(?::\s|:?$) | Sanitizer:\ | ^\s*\*\*\ \(
-    | ^\s*(?:panic|[Ff]atal\ error|error|what\(\)|lua\S*):\s | panicked\ at | ^\s*expect\( | Exception\ in\ thread
+    | ^\s*(?:panic|error|SIG[A-Z]+|what\(\)|lua\S*):\s | [Ff]atal\ error:\s | DATA\ RACE$ | Assertion\ .*\ failed
+    | panicked\ at | ^\s*expect\( | Exception\ in\ thread
     | \ at\ \S+\ line\ \d+\.$ | :\d+:in\ [`'].*':\ | Uncaught\ """,
     re.VERBOSE,
 )

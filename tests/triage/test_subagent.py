@@ -76,3 +76,9 @@ def test_the_command_takes_options_json_or_lines(sandbox):
     assert sandbox.verdict("subagent", "--json", stdin=json.dumps({"error": OVERLOADED})).json()["retry"] is True
     lines = sandbox.verdict("subagent", "--jsonl", stdin='{"output": "Yes."}\n{"status": "running", "error": null}\n')
     assert [json.loads(line)["label"] for line in lines.out.splitlines()] == ["answered", "incomplete"]
+
+
+@pytest.mark.parametrize("padding", [0, 160])
+def test_the_reason_shows_no_key(padding):
+    secret = "q7Zk2mW9xR4t" * 8
+    assert secret[:8] not in subagent("error", "", f"401 {'.' * padding} invalid key sk-ant-api03-{secret}")["reason"]

@@ -142,6 +142,23 @@ def test_the_line_that_explains_a_stack_trace_is_evidence_in_every_runtime():
 
 
 @pytest.mark.parametrize(
+    ("message", "frame"),
+    [
+        ("ledger 7 is shut", "/app/lib/part.rb:{}:in `call'"),
+        ("app: app.c:3: main: Assertion `n > 0' failed.", "/lib/libc.so.6(+0x{0}a)[0x7f{0}]"),
+        ("SIGSEGV: segmentation violation\nPC=0x7f m=0\nsignal arrived during cgo execution", "\t/app/a.go:{} +0x8"),
+        ("WARNING: DATA RACE\nWrite at 0x00c by goroutine 7:", "      /app/a.go:{} +0x3"),
+        ("App/main.swift:3: Fatal error: found nil", "{}   libswiftCore.so   0x00007f3 error + 12"),
+        ("ERROR: LoadError: ledger 7 is shut", " [{0}] error(s::String)\n   @ Base ./error.jl:{0}"),
+    ],
+    ids=["rake", "glibc", "cgo", "race", "swift", "julia"],
+)
+def test_other_shapes_of_trace_hide_no_message(message, frame):
+    log = "\n".join([*(f"part {n} is ready" for n in range(50)), message, *map(frame.format, range(100))])
+    assert message.splitlines()[0] in triage("./job", 1, log)["evidence"]
+
+
+@pytest.mark.parametrize(
     "line",
     [
         "Error: 401 Incorrect API key provided: sk-ant-{}",
@@ -151,6 +168,10 @@ def test_the_line_that_explains_a_stack_trace_is_evidence_in_every_runtime():
         "error: cannot connect with password={} host=db",
         "error: invalid token '{}'",
         "error: the value {} is wrong",
+        "error: bad settings {{'password': '{}'}}",
+        "error: STRIPE_KEY={} was refused",
+        "error: curl -u ada:{} failed",
+        "error: sent Cookie: session={}",
         "error: " + "x " * 130 + "ghp_{} " + "y " * 400,
     ],
     ids=lambda line: line[:30],
@@ -162,6 +183,10 @@ def test_secrets_are_masked(line, monkeypatch):
     (shown,) = triage("./job", 1, "", line.format(secret))["evidence"]
     assert secret[4:12] not in shown
     assert shown.startswith(line[:10])
+
+
+def test_a_missing_secret_is_not_masked():
+    assert triage("./job", 1, "", "error: token=None")["evidence"] == ["error: token=None"]
 
 
 def test_the_first_error_leads_the_evidence():
