@@ -113,14 +113,16 @@ def _reset(call: Call, options: Options) -> Effects:
         yield Hit("git.reset", [], call.stake("reset", *options.operands[:1] or ["HEAD"]))
 
 
-def _discards(call: Call, source: str, paths: list[str]) -> Hit:
-    return call.hit("git.discard", paths, call.stake("edits", source, *paths))
+def _discards(call: Call, source: str, paths: list[str]) -> Effects:
+    yield call.hit("git.discard", paths, call.stake("edits", source, *paths))
+    if source not in ("", "HEAD"):  # a clean file loses nothing, but another commit's policy is still an edit
+        yield from gate.edited(call, paths)
 
 
 def _checkout(call: Call, options: Options) -> Effects:
     names = options.operands
     if options.has("-f --force") and len(options.given) == 1 and len(names) < 2 and not options.after_dashes:
-        yield _discards(call, "".join(names) or "HEAD", [])
+        yield from _discards(call, "".join(names) or "HEAD", [])
     elif options.has("-f --force --ours --theirs -p --patch --pathspec-from-file"):
         yield Hit("git.discard")
     elif options.has("-B"):
@@ -129,9 +131,9 @@ def _checkout(call: Call, options: Options) -> Effects:
         # Without dashes, the first name may be a commit or one more path.
         paths = options.after_dashes or names[1:]
         is_path = not options.after_dashes and re.match(_PATH, names[0])
-        yield _discards(call, "", names) if is_path or paths == names else _discards(call, names[0], paths)
+        yield from _discards(call, "", names) if is_path or paths == names else _discards(call, names[0], paths)
     elif names and not options.has("-b --orphan -t --track --detach") and re.match(_PATH, names[0]):
-        yield _discards(call, "", names)
+        yield from _discards(call, "", names)
 
 
 def _switch(call: Call, options: Options) -> Effects:
@@ -144,7 +146,7 @@ def _switch(call: Call, options: Options) -> Effects:
 def _restore(call: Call, options: Options) -> Effects:
     if options.has("-W --worktree") or not options.has("-S --staged"):
         source = "".join(options.values("-s --source")[-1:]) or "HEAD" * options.has("-S --staged")
-        yield _discards(call, source, options.operands)
+        yield from _discards(call, source, options.operands)
 
 
 def _rm(call: Call, options: Options) -> Effects:
