@@ -193,7 +193,7 @@ def test_a_broken_installation_stops_the_command(agent, sandbox, tmp_path):
     assert not (sandbox.path / "made").exists()
 
 
-@pytest.mark.parametrize("agent", ["codex", "gemini", "copilot", "opencode"])
+@pytest.mark.parametrize("agent", ["codex", "gemini", "opencode"])
 def test_the_reviewer_gets_its_key_from_agents_that_hide_variables(agent, sandbox, tmp_path):
     model = FakeModel(tmp_path / "model").serve(sandbox)
     with Seal(tmp_path, PROGRAMS[agent]) as seal:
@@ -204,6 +204,20 @@ def test_the_reviewer_gets_its_key_from_agents_that_hide_variables(agent, sandbo
         converse(seal, sandbox, agent, tool(agent, "attest", intent="Add the app", commit=True))
     assert model.requests("review")[0]["env"]["ANTHROPIC_API_KEY"] == FAKE_KEY
     assert not model.requests("review")[0]["env"].get("OPENAI_API_KEY")
+
+
+def test_copilot_hides_two_keys_from_the_reviewer_as_integrate_says(sandbox, tmp_path):
+    model, hidden = FakeModel(tmp_path / "model").serve(sandbox), {"ANTHROPIC_API_KEY", "OPENAI_API_KEY"}
+    with Seal(tmp_path, "copilot") as seal:
+        set_up(seal, sandbox, "copilot")
+        sandbox.commit({".gitverdict": '[gate "style"]\nrule = be clear\n'})
+        sandbox.stage({"app.py": "x = 1\n"})
+        seal.env |= dict.fromkeys([*hidden, "GEMINI_API_KEY"], FAKE_KEY)
+        converse(seal, sandbox, "copilot", tool("copilot", "attest", intent="Add the app", commit=True))
+    given = model.requests("review")[0]["env"]
+    assert given["GEMINI_API_KEY"] == FAKE_KEY
+    assert hidden.isdisjoint(given)
+    assert all(name in sandbox.verdict("integrate", "copilot").err for name in hidden)
 
 
 def test_claude_still_asks_when_its_permissions_are_bypassed(sandbox, tmp_path):

@@ -17,7 +17,7 @@ NAME = "gitverdict"
 _HOOK_SECONDS = 60
 _START_SECONDS = 120
 _CALL_SECONDS = 3600
-# Gemini CLI and Copilot keep secret-looking variables from a server that does not name them, and Codex nearly all.
+# Gemini CLI keeps secret-looking variables from a server that does not name them, and Codex nearly all.
 _SECRETS = """ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN OPENAI_API_KEY CODEX_API_KEY
     GOOGLE_API_KEY GEMINI_API_KEY SSH_AUTH_SOCK"""
 _SURROUNDINGS = """ANTHROPIC_BASE_URL OPENAI_BASE_URL GOOGLE_GEMINI_BASE_URL HTTPS_PROXY NO_PROXY SSL_CERT_FILE
@@ -196,20 +196,17 @@ def _cursor(project: Path | None, program: str, required: bool) -> Wiring:
 
 def _copilot(project: Path | None, program: str, required: bool) -> Wiring:
     folder = project / ".github" if project else _home("COPILOT_HOME", "~/.copilot")
-    env = {name: f"${{{name}:-}}" for name in _SECRETS.split()}
     # Under these names of the events, and not under Copilot's own, a request says which event it is.
     hooks = _hooks("copilot", program, required, {"timeoutSec": _HOOK_SECONDS}, key="bash")
+    start = "start Copilot CLI here and trust the folder (headless: --trust-folder)"
+    keys = "Copilot hides ANTHROPIC_API_KEY and OPENAI_API_KEY; if a model gate needs one, store it: git verdict config"
     return Wiring(
         "Copilot CLI",
         program,
         folder / ("mcp.json" if project else "mcp-config.json"),
-        {"command": program, "args": ["mcp"], "tools": ["*"], "timeout": _CALL_SECONDS * 1000, "env": env},
+        {"command": program, "args": ["mcp"], "tools": ["*"], "timeout": _CALL_SECONDS * 1000},
         _shared_skill(project),
-        [
-            "start Copilot CLI here and trust the folder (headless: --trust-folder)"
-            if project
-            else "restart Copilot CLI"
-        ],
+        [start if project else "restart Copilot CLI", keys],
         HookFile(folder / "hooks" / f"{NAME}.json", hooks, is_flat=True),
     )
 
