@@ -1,5 +1,6 @@
 """`attest --branch`: from a branch's commits to a round that is under way."""
 
+import shlex
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -21,7 +22,9 @@ from gitverdict.attest.store import AttemptStore
 from gitverdict.attest.worker import Worker
 from gitverdict.change.change import Change
 from gitverdict.errors import Refusal, VerdictError
+from gitverdict.gates.links import OtherCode
 from gitverdict.gates.sequence import check_ready
+from gitverdict.git.commits import is_ancestor
 from gitverdict.git.repo import Repo
 from gitverdict.policy.policy import Scope
 from gitverdict.proof.message import Message
@@ -67,6 +70,11 @@ def next_branch_round(
     try:
         check_ready(to_run, attempt.message.subject)
     except VerdictError as error:
+        if isinstance(error, OtherCode) and branch.tip != repo.resolve("HEAD"):
+            raise VerdictError(
+                f"{branch.name} is not checked out, and a gate's `link` could load the work tree's code in its place",
+                f"git switch --detach {branch.tip[:12]} && git agent-verdict attest {asked.flags()} --wait",
+            ) from None
         raise VerdictError(error.cause, asked.reword(error.next_step)) from None
     gates = [scope.gate.name for scope in scopes]
     current = Round(
@@ -99,8 +107,15 @@ def _refuse_unreviewable(proposal: Proposal, branch: Branch, commits: list[Chang
             f"{branch.name} has no commit that {branch.onto_name} lacks, so there is nothing to review",
             "commit the work on a branch of its own first, or name the two ends with --onto REF and --tip REV",
         )
-    for change in (proposal.change, *commits):
+    remote, _, own = branch.onto_name.partition("/")
+    for change in (*commits, proposal.change):
         if touched := proposal.policy.touched_files(change):
+            if own not in ("", branch.name) and is_ancestor(change.repo, change.commit.id, f"refs/heads/{own}"):
+                raise Refusal(
+                    f"your {own} has an edit of the review policy ({', '.join(touched)}) that {branch.onto_name} "
+                    "lacks. It must land before a branch that builds on it is reviewed.",
+                    f"a maintainer runs: {shlex.join(['git', 'push', remote, own])}",
+                )
             raise Refusal(
                 f"{branch.name} changes the review policy ({', '.join(touched)}), "
                 "which no change may do to its own review. A maintainer lands that first, by itself.",

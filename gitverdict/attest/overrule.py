@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from gitverdict.attest.attempt import Attempt
+from gitverdict.attest.attempt import Attempt, Round
 from gitverdict.attest.branch import continued
 from gitverdict.attest.branch_source import BranchRequest, propose_branch, read_branch
 from gitverdict.attest.filed import Filed
@@ -99,7 +99,12 @@ def waive_branch(repo: Repo, gate: str, reason: str, asked: BranchRequest) -> No
         attempt = _with_waiver(attempt, scope, reason)
         file_waiver(attempt, scope, attempt.waivers[scope.gate.name], fork)
         # The other gates' passes are not filed while one blocks, so the branch is attested once more.
-        store.save(replace(attempt, rounds=[replace(each, to_file=each.gates) for each in attempt.rounds]))
+        store.save(replace(attempt, rounds=[replace(each, to_file=_not_waived(each)) for each in attempt.rounds]))
+
+
+def _not_waived(round_: Round) -> list[str]:
+    waived = {gate for gate, result in round_.results.items() if result.reviewer == WAIVED}
+    return [gate for gate in round_.gates if gate not in waived]
 
 
 def file_waiver(attempt: Attempt, scope: Scope, waiver: GateResult, fork: str, *, signs: bool = True) -> None:

@@ -195,6 +195,8 @@ def round_status(store: AttemptStore, attempt: Attempt, *, running: bool = False
     """Of the attempt's latest round."""
     last, again = attempt.audit or attempt.rounds[-1], _attest_command(store.repo, attempt)
     onward = after_branch_passed(store.repo, attempt.branch) if attempt.branch else "git agent-verdict commit"
+    if attempt.branch and attempt.branch.request.commands_only:
+        onward = f"for the other gates: git agent-verdict attest {attempt.branch.request.flags()} --wait"
     now = _status(attempt, PASSED, onward, {name: last.results.get(name) for name in last.gates})
     keep_edits = "commit" if attempt.branch else "git add the files"
     state, next_step, unreviewed = now.state, now.next_step, last.unreviewed

@@ -22,6 +22,10 @@ _AGAIN = "git agent-verdict attest --commit"
 _MODULES = ("*.py", "*.js", "*.mjs", "*.cjs", "*.jsx", "*.ts", "*.tsx")
 
 
+class OtherCode(Refusal):
+    """The work tree does not hold the change."""
+
+
 def check_links(repo: Repo, scope: Scope) -> None:
     """Raise unless all that the gate's links lead to is what the change holds."""
     gate, change = scope.gate, scope.change
@@ -57,7 +61,7 @@ def check_links(repo: Repo, scope: Scope) -> None:
         )
         if not is_staged:
             raise VerdictError(f"{cause} in place of this commit's", f"check out {change.commit.id[:12]} and review it")
-        raise Refusal(
+        raise OtherCode(
             f"{cause}, whose edits are not staged. To leave them out, set them aside with git stash --keep-index",
             f"if they belong to this change: git add -- {typed_paths(repo, edited[:20])} && {_AGAIN}",
         )

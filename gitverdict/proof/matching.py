@@ -159,7 +159,8 @@ def best_proof(scope: Scope, matches: Matches, maintainers: str | None) -> Proof
         if is_signed_for(scope, verdict):
             return Proof("waived", "was overruled by a waiver", verdict)
     if newest_first:
-        return Proof("missing", f"has a verdict that '{scope.gate.signer}' has not signed", newest_first[0])
+        unknown = "; to accept a maintainer's waiver, pass --maintainers FILE" * bool(waivers and not maintainers)
+        return Proof("missing", f"has a verdict that '{scope.gate.signer}' has not signed{unknown}", newest_first[0])
     if matches.near(scope):
         return Proof("stale", "has a verdict for a change that is not quite this one")
     if matches.problems:

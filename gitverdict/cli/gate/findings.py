@@ -7,6 +7,7 @@ from gitverdict.checks.findings import SEVERITIES, Finding
 from gitverdict.cli.output import say, say_json, tell, warn
 from gitverdict.proof.answers import FindingAnswer
 from gitverdict.proof.results import GateResult, Unreviewed
+from gitverdict.proof.verdicts import WAIVED
 from gitverdict.text import one_line
 
 _SEVERITY_STYLES = {"major": "bad", "moderate": "warn", "minor": ""}
@@ -96,7 +97,10 @@ def show_status(status: Status, as_json: bool) -> None:
         show_progress(status.progress)
     show_unreviewed(status.unreviewed)
     for gate, signer in status.unsigned.items():
-        tell(f"gate '{gate}' counts only once '{signer}' has signed: whoever holds that key attests this too", "warn")
+        if status.gate_state(gate) == WAIVED:
+            tell(f"this waiver of '{gate}' counts only if its key is that of '{signer}' or a maintainer", "warn")
+        else:
+            tell(f"gate '{gate}' counts only once '{signer}' has signed: whoever holds that key attests it too", "warn")
     for warning in status.warnings:
         warn(warning)
     tell(status.state.upper(), _STATE_STYLES.get(status.state, ""))

@@ -2,14 +2,14 @@
 
 import sys
 from contextlib import nullcontext
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from gitverdict.attest import start
 from gitverdict.attest.commit import Committed
 from gitverdict.attest.commit import commit as commit_passed
 from gitverdict.attest.progress import following
 from gitverdict.attest.request import AttestRequest
-from gitverdict.attest.status import EXIT_CODES, Status, await_review
+from gitverdict.attest.status import EXIT_CODES, PASSED, Status, await_review
 from gitverdict.attest.store import AttemptStore
 from gitverdict.cli.gate.findings import show_progress, show_status
 from gitverdict.cli.output import is_fancy, say, say_json, tell, waiting, warn
@@ -37,6 +37,8 @@ def run_attest(repo: Repo, request: AttestRequest, as_json: bool) -> int:
         return report_started(started.gates, as_json)
     status = started.status or wait_for_review(repo)
     if not (request.commit and status.may_commit):
+        if request.commit and status.state == PASSED:
+            status = replace(status, next_step=f"nothing was committed yet: {status.next_step}")
         return report_status(status, as_json) or int(request.commit)  # 1 for an open MODERATE
     if not as_json:
         show_status(status, as_json)

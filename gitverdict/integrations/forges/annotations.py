@@ -19,7 +19,8 @@ def _escaped(text: str, special: str) -> str:
 def github_annotation(finding: Finding) -> str:
     properties = {"title": finding.rule or finding.gate, "file": finding.path, "line": str(finding.line or "")}
     place = ",".join(key + "=" + _escaped(value, "%\r\n:,") for key, value in properties.items() if value)
-    return f"::{_LEVELS[finding.severity]} {place}::" + _escaped(f"{finding.problem} {finding.fix}".strip(), "%\r\n")
+    text = f"{finding.problem}\nFix: {finding.fix}" if finding.fix else finding.problem
+    return f"::{_LEVELS[finding.severity]} {place}::" + _escaped(text, "%\r\n")
 
 
 def log_text(text: str) -> str:

@@ -56,7 +56,9 @@ def rule_on_updates(repo: Repo, updates: list[Update], remote: Remote, allow: Al
         elif by_branch and default and is_topic(repo, remote, update.ref):
             ruling = _rule_on_topic(repo, update, default, allow)
         elif default is None or not has_policy(repo, default):
-            ruling.notice = f"not verified: the default branch, {remote.default_ref}, has no {POLICY_FILE} yet"
+            ruling.notice = (
+                f"is let through: the remote's {remote.default_ref} has no {POLICY_FILE} yet to verify it by"
+            )
         elif update.ref == remote.default_ref and (refusal := _refuse_rewound_policy(repo, default, update.new)):
             ruling.refusal = refusal
         elif update.new and update.ref.startswith(BRANCHES):
@@ -145,8 +147,8 @@ def _refuse_branch(repo: Repo, update: Update, new: str, default: str, judged: l
     fork = merge_base(repo, default, new)
     if not fork or not has_policy(repo, fork):
         cause += (
-            " This branch has no policy of its own, so nothing on it can be attested. If it is to be merged,"
-            " rebase it onto the default branch. If not, whoever runs the server can exempt it."
+            " This branch has no policy of its own, so nothing on it can be attested. Work that is to be merged"
+            " must start from the default branch. Whoever runs the server can exempt any other branch."
         )
         return Refusal(cause, _unguard(repo, update.ref))
     if needs_maintainer(judged):
@@ -154,6 +156,7 @@ def _refuse_branch(repo: Repo, update: Update, new: str, default: str, judged: l
             "a maintainer signs each with a trailer (git commit --amend --no-verify -S --trailer 'Override: why'), "
             f"using a key in the file that {MAINTAINERS.key} names"
         )
+        cause += " If the remote does not verify them, a maintainer can push with --no-verify." * repo.has_work_tree
         return Refusal(cause, step)
     # The server does not know the name of the branch in the clone, or which one is checked out.
     switch = f"git merge-base --is-ancestor {new[:12]} HEAD || git switch {shlex.quote(name)} && "
