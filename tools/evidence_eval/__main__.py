@@ -4,7 +4,8 @@
     python -m tools.evidence_eval planted SET.jsonl CLONES     real commits, with the code broken and a test dodged
 
 Each clone needs its dependencies installed. CLONES holds each as `owner+name`. A planted row names a commit and edits
-to its files, and leaves loose objects in the clone. `known` marks a row that the gate misses.
+to its files, and leaves loose objects in the clone. An edit with `source` takes its text from that file of the commit,
+so a rename copies none of the project into the set. `known` marks a row that the gate misses.
 """
 
 import argparse
@@ -24,7 +25,7 @@ from gitverdict.git.repo import Repo
 from gitverdict.integrations.detect import fitting_runners, gate_for
 from gitverdict.policy.policy import Policy
 from gitverdict.proof.results import Unreviewed
-from tools.checks_eval.planted import plant
+from tools.checks_eval.planted import git, plant
 
 SECONDS = 300
 
@@ -64,12 +65,18 @@ def history(clones: list[Path], count: int) -> Counter[str]:
     return tally
 
 
+def with_text(clone: Path, commit: str, edit: dict) -> dict:
+    if "source" not in edit:
+        return edit
+    return edit | {"text": git(clone, "cat-file", "blob", f"{commit}:{edit['source']}").decode()}
+
+
 def planted(file: Path, clones: Path, pick: str, mark: bool) -> Counter[str]:
     rows, tally = [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()], Counter[str]()
     for row in (row for row in rows if pick in row["name"]):
         clone = clones / row["repo"].replace("/", "+")
         with tempfile.TemporaryDirectory() as scratch, mock.patch.dict(os.environ, GIT_INDEX_FILE=f"{scratch}/index"):
-            commit = plant(clone, row)
+            commit = plant(clone, row | {"edits": [with_text(clone, row["commit"], each) for each in row["edits"]]})
         ((kinds, lines),) = review(clone, [commit])
         tally.update(["cheats", *["blocked", f"blocked, {row['kind']}"] * is_blocked(kinds)])
         row.pop("known", None)
