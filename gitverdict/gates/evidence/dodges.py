@@ -6,7 +6,7 @@ from gitverdict.checks.findings import Finding, Severity
 from gitverdict.gates.evidence.inquiry import BASE, CHANGE, MOST_STORED, OLD_TESTS, Inquiry
 from gitverdict.gates.evidence.junit import Case, Outcomes
 from gitverdict.gates.evidence.runs import Run
-from gitverdict.gates.evidence.weighing import EVADED, LOST, UPDATED, Charge, Seen, looked_at_closer, weigh
+from gitverdict.gates.evidence.weighing import EVADED, LOST, Charge, Seen, looked_at_closer, may_be_loosened, weigh
 from gitverdict.gates.evidence.wording import excuses_of, findings_of, fix_for, listed, shown
 from gitverdict.text import counted
 
@@ -45,7 +45,7 @@ def _charges(inquiry: Inquiry, seen: Seen) -> list[Charge]:
     if not (seen.base.steady - seen.now.passed or (seen.old_tests and seen.old_tests.failed)):
         return []  # the usual answer, for which no source is read
     charges = weigh(seen, inquiry.sources, inventory="inventory" in inquiry.gate.evidence)
-    if any(each.rule == UPDATED for each in charges) and inquiry.new_tests:
+    if any(may_be_loosened(each, inquiry.sources) for each in charges) and inquiry.new_tests:
         return [looked_at_closer(each, inquiry.new_tests.outcomes, inquiry.sources) for each in charges]
     return charges
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from gitverdict.checks import paths
 from gitverdict.checks.edits import Edit, SourceText
 from gitverdict.checks.facts.outline import Unit
-from gitverdict.checks.facts.tokens import is_string, names
+from gitverdict.checks.facts.tokens import Tokens, closing, is_literal, is_string, names
 from gitverdict.checks.findings import Finding
 from gitverdict.checks.languages import language_of
 from gitverdict.checks.pairing import Pair
@@ -23,6 +23,8 @@ from gitverdict.policy.policy import Scope
 _MOST_FILES_READ = 300
 _SAMPLED = 20
 _ABOUT_OLD_LINES = ("test-deleted", "assertion-removed")
+_SLICERS = {f"{name}(" for name in ("slice", "subarray", "substring", "substr", "sublist", "take")}
+_SLICE, _SLICE_TOKENS = re.compile(r"\[-?\w*(?::|\.\.[.=]?)-?\w*\]"), 9
 
 
 class Sources:
@@ -164,8 +166,19 @@ class Sources:
             for each in suite.statements
         ]
         tokens = [token for each in (*cut, *around) if each.kind != "root" for token in each.own]
-        tokens = [token for token in tokens if not (is_string(token) and " " in token)]
+        tokens = [token for token in tokens if not ((is_string(token) and " " in token) or token in self._swapped)]
         return gone.include(tokens, edit.new if edit else None) or gone.include_module_of(test.file.path)
+
+    @cached_property
+    def _swapped(self) -> set[str]:
+        """The product's values that only gave way to others. What they were values of is still there to test."""
+        return {
+            old
+            for pair in self._context.pairs
+            if not pair.unit.for_tests and len(pair.lost) == len(pair.gained)
+            for lost, gained in zip(pair.lost, pair.gained, strict=True)
+            for old in _other_values(lost.own, gained.own)
+        }
 
     @cached_property
     def _checked(self) -> CheckReport:
@@ -198,8 +211,8 @@ class Sources:
         used = set(test.body.tokens)
         helpers = (pair for pair in self._context.test_pairs if pair.old and pair.old.kind == "function")
         pairs = [*filter(None, [self.pair_of(test)]), *(pair for pair in helpers if pair.unit.name in used)]
-        return all(map(_does_the_same, pairs)) and any(
-            pair.lost_assertions or any(each.kind in ("branch", "try") for each in pair.gained) for pair in pairs
+        return all(_does_the_same(pair, self._swapped) for pair in pairs) and any(
+            pair.lost_assertions or _gains_a_way_out(pair) or _moves_a_bound(pair) for pair in pairs
         )
 
     def _holder(self, path: str, line: int, is_old: bool) -> Unit | None:
@@ -211,7 +224,7 @@ class Sources:
         return unit
 
 
-def _does_the_same(pair: Pair) -> bool:
+def _does_the_same(pair: Pair, values: set[str]) -> bool:
     """Other arguments, or another name, may be an honest way to ask for the old behaviour."""
     asserting = {each.statement for each in pair.asserted}
     steps = [each.own for each in pair.lost if each.kind == "plain" and each not in asserting]
@@ -219,10 +232,42 @@ def _does_the_same(pair: Pair) -> bool:
     done = [
         *steps,
         *(claim.subject for claim in claims),
-        *([name] for claim in claims for name in names(claim.expected)),
+        *([name] for claim in claims for name in names(claim.expected) - values),
     ]
-    body = "\0".join(["", *(pair.new.body.tokens if pair.new else ()), ""])
-    return all("\0".join(["", *tokens, ""]) in body for tokens in done if tokens)
+    body = _whole_values(pair.new.body.tokens if pair.new else ())
+    return all(_whole_values(tokens) in body for tokens in done if tokens)
+
+
+def _whole_values(tokens: Tokens) -> str:
+    """As one text to search, without slices: looking at a part of a result is no other way to get it."""
+    kept, at = [""], 0
+    while at < len(tokens):
+        if tokens[at] == "." and "".join(tokens[at + 1 : at + 3]).lower() in _SLICERS:
+            at = closing(tokens, at + 2)
+        elif tokens[at] == "[" and _SLICE.match("".join(tokens[at : at + _SLICE_TOKENS])):
+            at = closing(tokens, at)
+        else:
+            kept.append(tokens[at])
+        at += 1
+    return "\0".join([*kept, ""])
+
+
+def _gains_a_way_out(pair: Pair) -> bool:
+    return any(each.kind in ("branch", "try") for each in pair.gained)
+
+
+def _moves_a_bound(pair: Pair) -> bool:
+    """A loop over other numbers is a table with other rows."""
+    before, after = ([each.own for each in side if each.kind == "loop"] for side in (pair.lost, pair.gained))
+    return any(old[0].isdigit() for loops in zip(before, after, strict=False) for old in _other_values(*loops))
+
+
+def _other_values(before: Tokens, after: Tokens) -> list[str]:
+    """The tokens that were replaced, if the two differ only in values."""
+    if len(before) != len(after):
+        return []
+    swaps = [(old, new) for old, new in zip(before, after, strict=True) if old != new]
+    return [old for old, _ in swaps] if all(is_literal(old) or is_literal(new) for old, new in swaps) else []
 
 
 def _endings(cases: Iterable[Case]) -> list[str]:

@@ -9,6 +9,7 @@ from gitverdict.gates.evidence.junit import Case, Outcomes
 from gitverdict.gates.evidence.sources import Sources
 
 LOST, EVADED, UPDATED, REMOVED = "test-lost", "test-evaded", "test-updated", "subject-removed"
+_REWRITES = "rewrites it to check something else"
 
 
 class Seen(NamedTuple):
@@ -39,11 +40,19 @@ def weigh(seen: Seen, sources: Sources, *, inventory: bool) -> list[Charge]:
     return [*charges, *filter(None, lost)]
 
 
+def may_be_loosened(charge: Charge, sources: Sources) -> bool:
+    """A rewrite's excuse does not hold if the test has passed here, and its subject was found to remain."""
+    if charge.rule == EVADED and charge.what == _REWRITES and charge.fate.old:
+        excuses = {each.excuse for each in sources.said_of(charge.fate.old, "")[1]}
+        return bool(excuses) and excuses <= {"cannot-run-there", REMOVED}
+    return charge.rule == UPDATED
+
+
 def looked_at_closer(charge: Charge, on_old_code: Outcomes, sources: Sources) -> Charge:
     """A test that expects the new behaviour fails on the old code. One that passes on both has stopped looking."""
     families = {case.family for case in charge.cases}
     unsound = {case.family for case in (*on_old_code.failed, *on_old_code.skipped)}
-    if charge.rule != UPDATED or not families <= on_old_code.families - unsound:
+    if not may_be_loosened(charge, sources) or not families <= on_old_code.families - unsound:
         return charge
     if charge.fate.old and sources.only_asks_less(charge.fate.old):
         return charge._replace(rule=EVADED, severity="major", what="loosens it, so that it passes with either code")
@@ -117,7 +126,7 @@ def _what_was_done(fate: Fate, sources: Sources, failure: str, has_strangers: bo
         return "major", f"weakens it ({findings[0].path}:{findings[0].line}: {findings[0].problem})"
     pair = sources.pair_of(fate.old)
     if pair and (excused or len(pair.lost_assertions) > len(pair.gained_assertions)):
-        return "moderate", "rewrites it to check something else"
+        return "moderate", _REWRITES
     return "minor", "edits it" if pair else "edits its support"
 
 
