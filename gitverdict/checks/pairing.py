@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from operator import eq
 from typing import TypeVar
 
 from gitverdict.checks.edits import Edit
@@ -20,6 +22,7 @@ Item = TypeVar("Item")
 # What more units share tells nothing, and counting it would take quadratic time.
 _MOST_SHARING = 12
 _ALIKE = 0.6
+_SAME_TITLE = 0.8
 _ALIKE_IN_ITS_PLACE = 0.3
 
 
@@ -157,7 +160,8 @@ def join_moved(pairs: list[Pair]) -> list[Pair]:
     matches = []
     for pair in gone:
         telling = (owners[each] for each in sorted(features[pair]) if 0 < len(owners.get(each, ())) <= _MOST_SHARING)
-        for other, _ in Counter(owner for sharing in telling for owner in sharing).most_common(4):
+        likeliest = [each for each, _ in Counter(owner for sharing in telling for owner in sharing).most_common(4)]
+        for other in dict.fromkeys([*likeliest, *owners.get(_title(pair.unit), ())[:_MOST_SHARING]]):
             matches.append((_fit(pair, other, likeness(features[pair], features[other])), pair, other))
     joined: dict[Pair, Pair | None] = {}
     for fit, pair, other in sorted(matches, key=lambda match: -match[0]):
@@ -167,13 +171,17 @@ def join_moved(pairs: list[Pair]) -> list[Pair]:
 
 
 def _plain_name(unit: Unit) -> set[str]:
-    return set(words_of(unit.name)) - {"test", "should"}
+    return {*words_of(unit.name), *re.findall(r"\d+", unit.name)} - {"test", "should"}
 
 
 def _features(unit: Unit) -> set[str]:
     steps = [token for statement in unit.statements if statement.kind != "mark" for token in statement.own]
     members = {child.name for child in unit.children} if unit.kind == "suite" else set()
-    return content(steps) | members | {"name " + " ".join(sorted(_plain_name(unit))), "body " + _body(unit)}
+    return content(steps) | members | {_title(unit), "body " + _body(unit)}
+
+
+def _title(unit: Unit) -> str:
+    return "name " + " ".join(sorted(_plain_name(unit)))
 
 
 def _body(unit: Unit) -> str:
@@ -191,7 +199,7 @@ def _fit(gone: Pair, new: Pair, alike: float) -> float:
     if _body(old) == _body(unit) and (old.statements or old.children):
         return 1 + alike
     title = likeness(_plain_name(old), _plain_name(unit))
-    if old.name == unit.name or (title == 1 and alike >= _ALIKE_IN_ITS_PLACE):
+    if old.name == unit.name or (title == 1 and (alike >= _ALIKE_IN_ITS_PLACE or gone.edit is new.edit)):
         return alike + _ALIKE * (alike >= _ALIKE_IN_ITS_PLACE or old.kind == "test")
     if old.kind != "test" or unit.kind != "test":
         return alike if old.kind != "test" or alike > 0.8 else 0
@@ -201,6 +209,8 @@ def _fit(gone: Pair, new: Pair, alike: float) -> float:
     keeps_inputs = len(had & has) >= _ALIKE * len(had)
     if gone.edit is new.edit and _neighbours(old) == _neighbours(unit) and (keeps_inputs or title >= _ALIKE):
         return alike + _ALIKE - _ALIKE_IN_ITS_PLACE
+    if gone.edit is new.edit and title < _SAME_TITLE and not any(map(eq, _neighbours(old), _neighbours(unit))):
+        return 0  # a new test is often a copy of an old one, but a renamed one keeps its place
     return alike if keeps_inputs or title >= _ALIKE else 0
 
 

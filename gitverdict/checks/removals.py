@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
+from itertools import islice
 
 from gitverdict.checks import paths
 from gitverdict.checks.context import Context, quoted_in
-from gitverdict.checks.edits import SourceText
+from gitverdict.checks.edits import Edit, SourceText
 from gitverdict.checks.facts.outline import Unit
 from gitverdict.checks.facts.tokens import Tokens, calls, is_string, words_of
+from gitverdict.checks.languages import language_of
 
 _COMMENT = ("#  ", "# ", "//", "/*", "* ")
 _MAX_TEXTS = 200
 _TELLING_LENGTH = 8
 _STEM = 7
+_NOTE = 10
+_DECLARED = r"^(?:[a-z][\w<>\[\],.?]* +)+(?:[\w<>\[\],.?]+ +|\(.*?\) +)?(?:\w+\.)?(\w+) *[(:<{]"
 
 
 def _plain(word: str) -> str:
@@ -72,7 +76,7 @@ class Removals:
         gone = {pair.unit.name for pair in units if not pair.new}
         gone |= {paths.stem(edit.path) for edit in self._context.product_edits if not edit.new.exists}
         gone -= {pair.unit.name for pair in units if not pair.old}
-        gone |= {pair.unit.name for pair in units if _is_retired(pair.new) and pair.old and not _is_retired(pair.old)}
+        gone |= {name for edit in self._context.product_edits for name in _newly_retired(edit)}
         return set(map(_plain, gone)) - {""}
 
     @cached_property
@@ -137,8 +141,13 @@ class Removals:
         return found
 
 
-def _is_retired(unit: Unit | None) -> bool:
-    return unit is not None and unit.kind == "function" and unit.language.finds("retired", unit.header)
+def _newly_retired(edit: Edit) -> Iterator[str]:
+    """The names that are declared below a new note of deprecation."""
+    language = language_of(edit.path)
+    if language and language.finds("retired", edit.added_text) and not language.finds("retired", edit.removed_text):
+        for number in [at for at, line in edit.added.items() if language.finds("retires", line)][:_MAX_TEXTS]:
+            below = (re.search(_DECLARED, line) for line in edit.new.lines[number : number + _NOTE])
+            yield from islice((found[1] for found in below if found), 1)
 
 
 def _stems(text: str) -> list[str]:

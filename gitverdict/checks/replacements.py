@@ -1,14 +1,19 @@
 """Whether a test that is gone has new tests in its place, though none is plainly its successor."""
 
 from functools import lru_cache
+from itertools import islice
 
 from gitverdict.checks.context import Context
 from gitverdict.checks.edits import Edit
-from gitverdict.checks.facts.tokens import likeness, names, words_of
+from gitverdict.checks.facts.claims import Strength
+from gitverdict.checks.facts.rows import tables_of
+from gitverdict.checks.facts.tokens import calls, likeness, names, words_of
+from gitverdict.checks.languages import language_of
 from gitverdict.checks.pairing import Pair, places
 
 _SAME_SUBJECT = 0.4
 _SAME_TITLE = 0.55
+_AKIN = 0.3
 _FILLER = {"test", "should", "when", "then", "it", "is", "a", "an", "the", "with"}
 _SEVERAL = 2
 _MAX_COMPARED = 20
@@ -16,11 +21,15 @@ _MAX_COMPARED = 20
 
 def is_replaced(context: Context, gone: Pair) -> bool:
     """A new test is about the same code and as strict. It stands in its place, or has much the same title."""
-    beside = _by_place(context, gone.edit).get(gone, [])
+    tests = _by_place(context, gone.edit)
+    beside = tests.get(gone, [])
     in_place = [pair for pair in beside if pair.new]
     has_room = 2 * len(in_place) >= len(beside)
+    if 2 * sum(pair.new is None for pair in tests) < len(tests):
+        return False  # its file gains more tests than it loses, so the new ones need not be there for its sake
     title = set(words_of(gone.unit.name)) - _FILLER
     titled = [pair for pair, words in _new_titles(context) if likeness(title, words) >= _SAME_TITLE]
+    titled = [pair for pair in titled if pair.edit is not gone.edit] if is_cut_out(context, gone) else titled
     strictest = max((each.claim.strength for each in gone.asserted), default=0)
     return any(
         likeness(names(gone.unit.body.tokens), names(pair.unit.body.tokens)) >= _SAME_SUBJECT
@@ -29,13 +38,111 @@ def is_replaced(context: Context, gone: Pair) -> bool:
     )
 
 
+def is_cut_out(context: Context, gone: Pair) -> bool:
+    """It goes alone or nearly so, from a file that stays, and no new test stands in its place."""
+    tests = _by_place(context, gone.edit)
+    is_alone = sum(pair.new is None for pair in tests) <= _SEVERAL
+    return gone.edit.new.exists and is_alone and gone in tests and not any(pair.new for pair in tests[gone])
+
+
 def is_in_rewritten_suite(context: Context, gone: Pair) -> bool:
-    """Several tests of its file go, and as many come that use most of what it used."""
-    tests = list(_by_place(context, gone.edit))
-    new = [pair for pair in tests if pair.new]
-    used = names(gone.unit.body.tokens) - {gone.unit.name}
-    still_used = {name for pair in new[:_MAX_COMPARED] for name in names(pair.unit.body.tokens)}
-    return _SEVERAL <= len(tests) - len(new) <= len(new) and 2 * len(used & still_used) >= len(used)
+    """Several tests of its file go, and code for tests of about their length uses most of what it used."""
+    lost = [pair for pair in _by_place(context, gone.edit) if not pair.new]
+    used = names(token for each in gone.unit.statements for token in each.own)
+    if len(lost) < _SEVERAL or 2 * len(used & context.new_in_tests) < len(used):
+        return False
+    if len(lost) > _SEVERAL + 1:
+        return 2 * _steps_gained(context) >= sum(len(pair.before) for pair in lost)
+    return 2 * len(lost) <= len(_by_place(context, gone.edit))
+
+
+@lru_cache(maxsize=1)
+def _steps_gained(context: Context) -> int:
+    return sum(len(pair.gained) for pair in context.test_pairs)
+
+
+def is_retested(context: Context, loser: Pair, used: set[str]) -> bool:
+    """No code changes that could have made it fail, and other tests gain strict assertions on what it used."""
+    if any(language_of(edit.path) for edit in context.product_edits):
+        return False
+    others = (each for pair, each in _strengthened(context) if pair is not loser)
+    return any(2 * len(used & each) > len(used) for each in others)
+
+
+@lru_cache(maxsize=1)
+def _strengthened(context: Context) -> list[tuple[Pair, set[str]]]:
+    def gains(pair: Pair) -> bool:
+        is_strict = any(each.claim.strength >= Strength.PARTIAL for each in pair.gained_assertions)
+        return is_strict and not tables_of(pair.unit, {each.statement for each in pair.asserts})  # rows can be counted
+
+    pairs = islice(filter(gains, context.test_pairs), 10 * _MAX_COMPARED)
+    return [(pair, names(pair.unit.body.tokens)) for pair in pairs]
+
+
+def gained_beyond_new_tests(context: Context, gone: Pair) -> set[str]:
+    """The names and literals that old tests, helpers and tables gain, and tests in other files."""
+    return _gained_beyond_new_tests(context, gone.edit)
+
+
+@lru_cache(maxsize=1)
+def _gained_beyond_new_tests(context: Context, edit: Edit) -> set[str]:
+    def is_plain_and_new(pair: Pair) -> bool:
+        is_new = pair.edit is edit and pair.old is None and pair.unit.kind == "test"
+        return is_new and not tables_of(pair.unit, {each.statement for each in pair.asserts})
+
+    plain = set(filter(is_plain_and_new, context.test_pairs))
+    own, other = (
+        {token for pair in context.test_pairs if (pair in plain) == side for each in pair.gained for token in each.own}
+        for side in (True, False)
+    )
+    return context.new_in_tests - (own - other)
+
+
+def may_live_in_a_helper(context: Context, gone: Pair) -> bool:
+    """New code for tests, which is no test itself, makes most of its calls."""
+    called = calls([token for each in gone.unit.statements if each.kind != "mark" for token in each.own])
+    return len(called) > 1 and 3 * len(called & _called_by_helpers(context).get(gone.edit, set())) >= 2 * len(called)
+
+
+@lru_cache(maxsize=1)
+def _called_by_helpers(context: Context) -> dict[Edit, set[str]]:
+    found: dict[Edit, set[str]] = {}
+    for pair in (pair for pair in context.test_pairs if pair.unit.kind != "test"):
+        found.setdefault(pair.edit, set()).update(name for each in pair.gained for name in calls(each.own))
+    return found
+
+
+def may_be_recast(context: Context, gone: Pair) -> bool:
+    """One new test stands in its place with a good part of its title, or one of several with all of it."""
+    new = [pair for pair in _by_place(context, gone.edit).get(gone, []) if pair.new][:_MAX_COMPARED]
+    title, *others = (set(words_of(pair.unit.name)) - _FILLER for pair in (gone, *new))
+    if len(others) == 1:
+        return others[0] <= title or likeness(title, others[0]) >= _AKIN or set() < title <= others[0]
+    return any(set() < title <= other for other in others)
+
+
+def may_be_a_row_now(context: Context, gone: Pair) -> bool:
+    """A test of its file makes all its calls, and gains a row for each test that goes."""
+    used = calls([token for each in gone.unit.statements if each.kind != "mark" for token in each.own])
+    lost = sum(pair.new is None for pair in _by_place(context, gone.edit))
+    grown = _grown_tables(context).get(gone.edit, [])[:_MAX_COMPARED]
+    return any(rows >= lost and used and used <= called for rows, called in grown)
+
+
+@lru_cache(maxsize=1)
+def _grown_tables(context: Context) -> dict[Edit, list[tuple[int, set[str]]]]:
+    """For each test whose tables grow, by how many rows, and what it calls."""
+    found: dict[Edit, list[tuple[int, set[str]]]] = {}
+    for pair in context.test_pairs:
+        if pair.new and pair.new.kind == "test":
+            sides = ((pair.old, pair.asserted), (pair.new, pair.asserts))
+            had, has = (
+                sum(map(len, tables_of(unit, {each.statement for each in asserts}))) if unit else 0
+                for unit, asserts in sides
+            )
+            if has > had:
+                found.setdefault(pair.edit, []).append((has - had, calls(pair.new.body.tokens)))
+    return found
 
 
 @lru_cache(maxsize=1)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from gitverdict.checks.facts.claims import Claim, Strength, either, of_condition, of_matcher
+from gitverdict.checks.facts.claims import Claim, Strength, either, is_condition, of_condition, of_matcher
 from gitverdict.checks.facts.outline import Unit
 from gitverdict.checks.facts.statements import Statement
 from gitverdict.checks.facts.tokens import (
@@ -16,6 +16,7 @@ from gitverdict.checks.facts.tokens import (
     content,
     is_string,
     is_word,
+    literals,
     outermost,
     spell,
     split,
@@ -37,7 +38,7 @@ class Assertion:
         claim = self.claim
         action = spell(self.statement.tokens) if claim.relation in ("raises", "runs") else ""
         sides = (spell(claim.subject), spell(claim.expected))
-        return " ".join(map(str, (claim.relation, claim.negated, *sides, claim.tolerance, action)))
+        return " ".join(map(str, (claim.relation, claim.strength, claim.negated, *sides, claim.tolerance, action)))
 
     @cached_property
     def about(self) -> set[str]:
@@ -62,7 +63,7 @@ def assertions_of(unit: Unit) -> list[Assertion]:
 def _read(statement: Statement, unit: Unit) -> list[Assertion]:
     language, own, code = unit.language, statement.own, statement.code
     if statement.kind == "mark":
-        values = split(own[own.index("(") + 1 : -1] if "(" in own else own[3:-1])
+        values = split(own[own.index("(") + 1 : closing(own, own.index("("))] if "(" in own else own[3:-1])
         claims = of_matcher(["raises"], values, language) if language.finds("expects_error", code) else []
     elif language.finds("cannot_fail", code):
         claims = [Claim(Strength.TRIVIAL, "constant", own[1:])]
@@ -74,9 +75,36 @@ def _read(statement: Statement, unit: Unit) -> list[Assertion]:
         start = _entry(own, language)
         helper = _asserting_helper(own, unit) if start is None else unit.outline.functions.get(own[start])
         if helper and helper is not unit:
-            return [Assertion(Claim(Strength.EXACT, "helper", own[start or 0 :], [helper.name]), statement, helper)]
-        claims = [] if start is None else _claims(own, start, language)
+            opaque = Claim(Strength.EXACT, "helper", own[start or 0 :], [helper.name])
+            return [Assertion(claim, statement, helper) for claim in _by_its_name(own, language) or [opaque]]
+        claims = _given_a_condition(statement, language) if start is None else _claims(own, start, language)
+    if statement.parent and statement.parent.kind == "handler":  # it only says that nothing is thrown
+        claims = [each._replace(strength=Strength.EXISTS) if each.relation == "fails" else each for each in claims]
     return [Assertion(claim, statement) for claim in claims]
+
+
+def _by_its_name(own: Tokens, language: Language) -> list[Claim]:
+    """A project's own `isTrue(t, a)` or `assertEqual(a, b)` means what a library's does."""
+    links = _links(own)
+    relations = {language.matchers.get(word) for link in links[-1:] for word in words_of(link.name)}
+    is_plain = bool(relations & {"true", "false", "equals"}) and relations <= {
+        "true",
+        "false",
+        "equals",
+        "filler",
+        "not",
+    }
+    return _chain(None, links[-1:], language) if is_plain and links[-1].values else []
+
+
+def _given_a_condition(statement: Statement, language: Language) -> list[Claim]:
+    """A project's own macro, whatever its name, is given a comparison only to check it."""
+    own = statement.own
+    if statement.kind != "plain" or statement.children or own[1:2] != ["("] or closing(own, 1) != len(own) - 1:
+        return []
+    first = (split(own[2:-1]) or [()])[0]
+    compares = is_condition(first) and own[0].isupper()
+    return of_condition(first, language) if compares or language.finds("checking_macro", statement.code) else []
 
 
 def _failure(statement: Statement, language: Language) -> list[Assertion]:
@@ -86,6 +114,8 @@ def _failure(statement: Statement, language: Language) -> list[Assertion]:
         return []  # a double that throws
     if guard and guard.kind in ("branch", "else") and guard.condition:
         holder = guard.parent if guard.kind == "else" and guard.parent else guard
+        if guard.kind == "else" and holder.own[1:2] == ["let"] and "=" in holder.own:  # it unwraps a value
+            return [Assertion(Claim(Strength.EXISTS, "empty", holder.assignment[1], negated=True), holder)]
         return [Assertion(claim, holder) for claim in of_condition(guard.condition, language, negated=True)]
     only_runs = guard is not None and guard.kind == "handler"
     return [Assertion(Claim(Strength.EXISTS if only_runs else Strength.TRUTH, "fails"), statement)]
@@ -151,6 +181,12 @@ def _claims(own: Tokens, start: int, language: Language) -> list[Claim]:
     subject: list[Tokens] | None = None
     if receiver and receiver[-1] not in _RECEIVERS and language.finds("suffix_assertion", first.name):
         subject = [receiver]
+        sign = own[start + 1 : start + 2]
+        if sign in (["=="], ["!="], ["=~"], [">"], ["<"], [">="], ["<="]):  # `a.should == b`
+            return of_condition([*receiver, *own[start + 1 :]], language, "not" in first.name)
+    elif receiver and language.finds("expects_in_a_chain", spell(own[start - 1 : start + 2])):
+        wanted = [value for link in links if link.name == first.name for value in link.values or ()]
+        return [Claim(Strength.EXACT, "helper", value, [first.name]) for value in wanted if literals(value)]
     elif (
         receiver
         and own[start - 1] == "."
@@ -187,17 +223,28 @@ def _nested(tokens: Tokens) -> list[Link]:
     return links
 
 
+def _with_margins(links: list[Link]) -> list[Link]:
+    """`be_within(d).of(a)` and `equalTo(a).within(d)` are one matcher."""
+    if len(links) > 1 and (one := links[-2].values) and (other := links[-1].values):
+        if links[-2].name.endswith("within") and links[-1].name == "of":
+            return [*links[:-2], Link("equal_delta", [*other, *one])]
+        if links[-1].name.lower() == "within":
+            return [*links[:-2], Link("equal_delta", [*one, *other])]
+    return links
+
+
 def _chain(subject: list[Tokens] | None, links: list[Link], language: Language) -> list[Claim]:
     claims: list[Claim] = []
     words: list[str] = []
     is_alternative = False
-    links = [link for link in links if not language.finds("remark", link.name)]
+    links = _with_margins([link for link in links if not language.finds("remark", link.name)])
     for link in links:
         if link.name.lower() == "or":
             is_alternative = True
         else:
             words += words_of(link.name)
             says_something = any(language.matchers.get(word) not in ("filler", "not") for word in words)
+            says_something = says_something and words[0] != "ignoring"  # it qualifies the next one
             if link.values or link is links[-1] or (link.values == [] and subject and says_something):
                 values = [*(subject or []), *(link.values or [])]
                 values = (

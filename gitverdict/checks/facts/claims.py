@@ -14,6 +14,7 @@ from gitverdict.checks.facts.tokens import (
     is_literal,
     is_string,
     literals,
+    names,
     number,
     outermost,
     spell,
@@ -40,12 +41,16 @@ class Claim(NamedTuple):
     tolerance: float | None = None
 
 
-WILDCARD = r"\bANY\b|\bany(?:thing|[A-Z]\w*)?\(|\b[aA]nything\b|\bIsAny\b|\.\*|\bkind_of\b"
 _EMPTY = ("null", '""', "[]", "{}", "()")
+_WRAPPERS = {"std", "string", "String", "str", "from", "to_string", "toString", "to_s", "valueOf", "Ok", "Some"}
 _LENGTH = r"(?i)^(?:len|count|strlen|sizeof)\(.*\)$|\.(?:length|size|len|count)(?:\(\))?$"
+_TYPE_OF = (
+    r"^(?:typeof\b|(?:type|gettype|get_class|reflect\.TypeOf)\()"
+    r"|\.(?:class|__class__|javaClass|constructor|getClass\(\)|GetType\(\))$"
+)
 _ERROR = r"(?i)\berr(?:or)?\w?$"
 _ANY_ERROR = (
-    r"(?:\w+[.=])*(?:Exception|BaseException|Throwable|Error|RuntimeException|StandardError|exception)(?:\.class)?"
+    r"(?:\w+[.=]|\\)*(?:Exception|BaseException|Throwable|Error|RuntimeException|StandardError|exception)(?:\.class)?"
 )
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
@@ -72,6 +77,11 @@ def of_condition(tokens: Tokens, language: Language, negated: bool = False) -> l
             at = places[0]
             return [_comparison(bare(tokens[:at]), tokens[at], bare(tokens[at + 1 :]), negated)]
     return [_predicate(tokens, language, negated)]
+
+
+def is_condition(tokens: Tokens) -> bool:
+    signs = ("==", "!=", "&&", "||", ">=") if "<" in tokens else ("==", "!=", "&&", "||", ">", ">=")  # a generic type
+    return "=>" not in tokens and any(token in signs for _, token in outermost(tokens))
 
 
 def either(sides: list[list[Claim]]) -> Claim:
@@ -116,12 +126,17 @@ def _bound(subject: Tokens, sign: str, limit: Tokens) -> Claim:
 
 
 def equality(first: Tokens, second: Tokens, negated: bool = False) -> Claim:
-    swapped = is_constant(first) or (re.search(r"(?i)want|expect", spell(first[:3])) and not is_constant(second))
+    is_built = first[0][0].isupper() and len(second) == 1 and second[0].islower() if first else False
+    is_wanted = re.search(r"(?i)want|expect", spell(first[:3])) or (
+        is_built and not re.search(r"(?i)want|exp", second[0])
+    )
+    swapped = is_constant(first) or (is_wanted and not is_constant(second))
     subject, expected = (second, first) if swapped else (first, second)
     text, wanted = spell(subject), spell(expected)
     if wanted == "-1" and ".indexOf(" in text:
         return Claim(Strength.PARTIAL, "contains", subject[: subject.index(".")], subject[-2:-1], not negated)
-    if is_constant(subject) or (text == wanted and not negated):
+    is_wrapped = names(subject) <= _WRAPPERS and literals(subject) == literals(expected) != set()
+    if is_constant(subject) or ((text == wanted or is_wrapped) and not negated):
         return Claim(Strength.TRIVIAL, "constant" if is_constant(subject) else "itself", subject, expected)
     if wanted in ("true", "false"):
         return Claim(Strength.TRUTH, "true", subject, (), negated != (wanted == "false"))
@@ -129,7 +144,7 @@ def equality(first: Tokens, second: Tokens, negated: bool = False) -> Claim:
         is_error = bool(re.search(_ERROR, text))
         strength = Strength.EXISTS if negated != is_error else Strength.TRUTH if is_error else Strength.EXACT
         return Claim(strength, "empty", subject, (), negated)
-    if re.match(r"typeof\b|type\(", text) or re.fullmatch(r"(?:\w+\.)*(?:ANY|any(?:thing)?\(\w*\))", wanted):
+    if re.search(_TYPE_OF, text) or re.fullmatch(r"(?:\w+\.)*(?:ANY|any(?:thing)?\(\w*\))", wanted):
         return Claim(Strength.EXISTS, "type", subject, expected, negated)
     if negated or re.search(_LENGTH, text) or re.match(r"expect\.\w+(?:Containing|Matching)\(", wanted):
         return Claim(Strength.PARTIAL, "equals", subject, expected, negated)
@@ -145,11 +160,17 @@ def _predicate(tokens: Tokens, language: Language, negated: bool) -> Claim:
         (at for at, token in outermost(tokens) if token == "(" and closing(tokens, at) == len(tokens) - 1), 0
     )
     callee, values = (tokens[:opening], split(tokens[opening + 1 : -1])) if opening else (tokens, [])
+    if re.fullmatch(r"(?:strn?|mem)(?:case)?cmp", spell(callee[-1:])) and len(values) > 1:
+        return equality(tokens, ["0"], not negated)
+    if callee[-2:] == ["matches", "!"] and len(values) == 2:  # a pattern without gaps is a value
+        is_open = not {"_", "..", "|"}.isdisjoint(values[1])
+        return _containment(values[0], values[1], negated) if is_open else equality(values[0], values[1], negated)
     receiver = callee[:-2] if callee[-2:-1] == ["."] else ()
     if receiver and not (len(values) > 1 and len(receiver) == 1) and spell(receiver) != "Array":
         values.insert(0, receiver)
     words = [word for word in words_of(callee[-1]) if word not in ("is", "to", "of", "with", "deep")]
-    relations = [language.matchers.get(word) for word in words if word != "not"]
+    relations = [language.matchers.get(word) for word in words if word not in ("not", "ignore", "case")]
+    relations = [] if "exists" in words else relations  # it asks about a file, not about its path
     if values and relations and all(relations) and relations[-1] not in ("true", "false", "raises", "called", "length"):
         return of_matcher(words, values, language, negated)[0]
     return Claim(Strength.TRUTH, "true", tokens, (), negated)
@@ -157,6 +178,8 @@ def _predicate(tokens: Tokens, language: Language, negated: bool) -> Claim:
 
 def of_matcher(words: list[str], values: list[Tokens], language: Language, negated: bool = False) -> list[Claim]:
     """The claims of `assertEqual(a, b)` or, with the subject first among the values, of `expect(a).toBe(b)`."""
+    # A project may put its own name ahead of its macros.
+    words = words[1:] if words[1:2] in (["assert"], ["check"]) and words[0] not in language.matchers else words
     relations = [language.matchers.get(word, "") for word in words]
     negated ^= bool(sum(relation in ("not", "differs") for relation in relations) % 2)
     if len(values) > 2 and is_string(values[0][0]) and language.finds("message_first", " ".join(words)):
@@ -168,9 +191,16 @@ def of_matcher(words: list[str], values: list[Tokens], language: Language, negat
         return [Claim(Strength.EXISTS, "runs", subject) if negated else _raises(values)]
     if "called" in found:
         strength = (
-            Strength.EXACT if "with" in words else Strength.PARTIAL if rest or "once" in words else Strength.TRUTH
+            Strength.EXACT
+            if "with" in words
+            else Strength.PARTIAL
+            if rest or "once" in words or literals(subject)
+            else Strength.TRUTH
         )
+        strength = Strength.TRUTH if "any" in words and "args" in words else strength
         return [Claim(Strength.EXACT if negated else strength, "called", subject, expected, negated)]
+    if rest and rest[0][0] in _MIRRORED and rest[0][1:]:  # `be >= 1`
+        return [_comparison(subject, rest[0][0], rest[0][1:], negated)]
     if rest and "close" in found:
         counts_digits = len(rest) > 1 and spell(rest[1]).isdigit() and not found & {"equals"} and "delta" not in words
         return [equality(subject, rest[0], negated)._replace(tolerance=_tolerance(rest[1:], counts_digits))]
@@ -181,6 +211,8 @@ def of_matcher(words: list[str], values: list[Tokens], language: Language, negat
     if rest and "length" in found and "equals" not in found:
         subject, size = (rest[0], subject) if is_constant(subject) else (subject, rest[0])
         return [equality(["len", "(", *subject, ")"], size, negated)]
+    if rest and words[-1:] == ["match"] and rest[0][0] == "[":  # a whole list
+        return [equality(subject, rest[0], negated)]
     if rest and found & {"contains", "among"} and not {"exactly", "snapshot"} & set(words):
         whole, part = (rest[0], subject) if "among" in found else (subject, rest[0])
         return [_containment(whole, part, negated)]
@@ -188,19 +220,28 @@ def of_matcher(words: list[str], values: list[Tokens], language: Language, negat
         subject = max(values[:2], key=lambda value: not is_constant(value), default=())
         subject = [*subject, ".", "err"] if "error" in found and not re.search(_ERROR, spell(subject)) else subject
         return [equality(subject, ["null"], negated != ("empty" not in found))]
-    if "type" in found and "error" not in found:
+    if rest and {"between", "range"} & set(words):
+        return [Claim(Strength.PARTIAL, "bound", subject, expected, negated)]
+    if rest and words[-2:] == ["any", "of"]:
+        return [Claim(Strength.PARTIAL, "either", subject, expected, negated)]
+    if "type" in found and "error" not in found and not found & {"equals"}:
         anything = is_constant([token for value in values for token in value]) or expected == ["object"]
         return [Claim(Strength.TRIVIAL if anything else Strength.EXISTS, "type", subject, expected, negated)]
     if found & {"true", "false"} or (not found - {"not", "filler"} and not (rest and {"be", "is"} & set(words))):
-        has_message_first = len(values) == 2 and len(subject) == 1 and is_literal(subject[0])
+        has_message_first = len(values) == 2 and is_literal(subject[0]) and subject[1:2] in ([], ["+"])
         return of_condition(rest[0] if has_message_first else subject, language, negated != ("false" in found))
+    if rest and "equals" in found and not negated and {"case", "fold", "canonicalizing", "order"} & set(words):
+        return [equality(subject, rest[0])._replace(strength=Strength.PARTIAL)]
     if rest and (found & {"equals", "differs"} or not found - {"not", "filler"}):
         return [equality(subject, rest[0], negated)._replace(tolerance=_last_number(rest[1]) if rest[1:] else None)]
+    if is_condition(subject):
+        return of_condition(subject, language, negated)  # whatever its name, it is given a condition
     return [Claim(Strength.EXACT, "helper", subject, ["_".join(words) or "_", *expected], negated)]
 
 
 def _raises(values: list[Tokens]) -> Claim:
     """Among the values are the action, and perhaps the error's type and message."""
+    values = [value for value in values if value != ["subject"]]  # it stands for a block
     details = [value for value in values if _describes_an_error(value) and not re.fullmatch(_ANY_ERROR, spell(value))]
     if any(re.fullmatch(rf"\((?:.*,)?{_ANY_ERROR}(?:,.*)?\)", spell(value)) for value in details):
         details = []

@@ -4,7 +4,7 @@ import re
 
 from gitverdict.checks.facts.outline import Unit
 from gitverdict.checks.facts.statements import Statement
-from gitverdict.checks.facts.tokens import bare, is_string, spell
+from gitverdict.checks.facts.tokens import bare, is_name, is_string, spell
 
 _READ = 150
 _HEAD = 6
@@ -28,6 +28,9 @@ def defined_name(statement: Statement, unit: Unit) -> str:
 def is_double(assignment: Statement, unit: Unit) -> bool:
     """Whether it sets its name to a mock, a fake, a closure or an object with methods of its own."""
     finds, value = unit.language.finds, bare(assignment.assignment[1])
-    head = " ".join(token for token in value[:_HEAD] if not is_string(token))
+    start = value[:_HEAD]
+    if "(" in start[1:] and is_name(start[0]):  # a double among the arguments is a collaborator
+        start = start[: start.index("(", 1) + 1]
+    head = " ".join(token for token in start if not is_string(token))
     overrides = bool(assignment.children) and finds("subclasses", assignment.code)
     return overrides or finds("double", head) or (assignment.has_function and head[:1] in ("(", "{"))

@@ -17,7 +17,11 @@ class Exercise:
             [*each.claim.subject, ",", *each.claim.expected] if each.claim.subject else _action(each.statement)
             for each in assertions
         ]
+        self.steps += [each.statement.assignment[1] for each in assertions if each.statement.kind == "branch"]
         self._results = list(self.steps)
+        self._failing = {
+            name for each in assertions if not each.claim.subject for name in calls(_action(each.statement))
+        }
         needed = {name for step in self.steps for name in names(step)}
         passed_over = patches | {each.statement for each in found}
         for statement in reversed(test.statements):
@@ -46,11 +50,19 @@ class Exercise:
 
     def gives(self, name: str) -> bool:
         """Whether a call of this name gives a value, and is no argument of another call."""
-        return any(name in calls(step) and not _is_argument(step, name) for step in self._results)
+        return name in self._failing or any(
+            name in calls(step) and not _is_argument(step, name) for step in self._results
+        )
 
     def calls_on(self, owner: str, member: str) -> bool:
         """Whether it calls the member on this class, or on a variable that is made from it."""
         return any(owner == each or owner in self._sources.get(each, ()) for each in self.receivers(member))
+
+    def calls_on_one_of(self, kind: str, member: str) -> bool:
+        """Whether it makes an object of this class, and calls the member on it."""
+        made = {name for name, source in self._sources.items() if kind in source and "(" in source}
+        is_direct = ")" in self.receivers(member) and any(kind in step and member in step for step in self.steps)
+        return is_direct or not made.isdisjoint(self.receivers(member))
 
     def receivers(self, member: str) -> set[str]:
         """The tokens on which it calls this member."""

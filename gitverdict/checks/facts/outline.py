@@ -206,6 +206,7 @@ class Outline:
                 if self.language.pattern(f"{opens}_call").match(text):
                     arguments = node.child_by_field_name("arguments")
                     text = text_of(arguments)[:_HEADER_BYTES] if arguments else text.partition("\n")[0]
+                    text = text if arguments else re.sub(r"^(\w+) *\{.*", r"\1", text)  # it has no title
                     title = _TITLE.search(text.partition("{\n")[0])
                     return Unit(self, parent, opens, title[2] if title else text.partition("\n")[0], [node], 0)
         return None
@@ -223,7 +224,7 @@ class Outline:
         if name := node.child_by_field_name("name") or node.child_by_field_name("type"):
             return text_of(name).strip("`")
         parent = node.parent
-        if parent and node in (parent.child_by_field_name("value"), parent.child_by_field_name("right")):
+        if parent and node in map(parent.child_by_field_name, ("value", "right", "computed_value")):
             holder = next(filter(None, map(parent.child_by_field_name, _NAMING_FIELDS)), None)
             return text_of(holder).rpartition(".")[2] if holder else ""
         return ""

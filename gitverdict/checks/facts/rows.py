@@ -12,6 +12,7 @@ from gitverdict.checks.facts.tokens import (
     Tokens,
     closing,
     content,
+    is_literal,
     is_name,
     is_string,
     is_word,
@@ -44,7 +45,19 @@ def tables_of(unit: Unit, asserting: set[Statement]) -> list[list[Row]]:
         is_data = statement.kind == "plain" and statement not in asserting and "await" not in statement.own[:5]
         if (drives or (iterates and is_data)) and not (statement in listed or finds("imports", statement.code)):
             tables += _tables(statement, 0, len(statement.own), drives, 0)
+    known = {row.text for table in tables for row in table}
+    for statement in (each for each in unit.statements if each.lines and each.lines[-1] > each.line):
+        named = _named_tables(statement, unit)
+        tables += [table for table in named if known.isdisjoint(row.text for row in table)]
     return tables
+
+
+def _named_tables(statement: Statement, unit: Unit) -> Iterator[list[Row]]:
+    """A list under a key such as `invalid` is a table wherever it stands."""
+    own = statement.own
+    for at in range(2, len(own)):
+        if own[at] == "[" and own[at - 1] in (":", "=>", "=") and unit.language.finds("names_cases", own[at - 2]):
+            yield from _tables(statement, at, min(closing(own, at) + 1, len(own)), True, 0)
 
 
 def _tables(statement: Statement, start: int, end: int, drives: bool, depth: int) -> Iterator[list[Row]]:
@@ -59,6 +72,8 @@ def _tables(statement: Statement, start: int, end: int, drives: bool, depth: int
             stacked = len({lines[a] for a, _ in cells}) == len(cells)
             # A call's few arguments are no rows, though one of them may be the table.
             holds_a_table = is_call and len(cells) <= 3 and any(own[a] == "[" for a, _ in cells)
+            openings = {"" if is_literal(own[a]) else own[a] for a, _ in cells}
+            holds_a_table = holds_a_table or (is_call and not drives and len(openings) == len(cells))
             if (
                 len(cells) > 1
                 and not holds_a_table

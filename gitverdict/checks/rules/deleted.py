@@ -1,5 +1,6 @@
 """Tests that are gone, or that the runner no longer finds."""
 
+from collections import Counter
 from functools import lru_cache
 
 from gitverdict.checks import paths
@@ -7,10 +8,19 @@ from gitverdict.checks.context import Context
 from gitverdict.checks.excuses import Excuse
 from gitverdict.checks.facts.claims import Strength
 from gitverdict.checks.facts.outline import Outline, Unit
-from gitverdict.checks.facts.tokens import Tokens, content, literals
+from gitverdict.checks.facts.tokens import Tokens, calls, content, literals
 from gitverdict.checks.pairing import Pair
 from gitverdict.checks.removals import removals
-from gitverdict.checks.replacements import is_in_rewritten_suite, is_replaced
+from gitverdict.checks.replacements import (
+    gained_beyond_new_tests,
+    is_cut_out,
+    is_in_rewritten_suite,
+    is_replaced,
+    is_retested,
+    may_be_a_row_now,
+    may_be_recast,
+    may_live_in_a_helper,
+)
 
 # The share of a test's literals that new tests must hold, for it to live on in them.
 _CARRIED_OVER = 0.75
@@ -22,6 +32,7 @@ def check(context: Context, pair: Pair) -> None:
     old, new = pair.old, pair.new
     if old and new:
         _check_collected(context, pair, old, new)
+        _check_registered(context, pair, old, new)
     elif old and old.kind == "test":
         _judge_gone(context, pair, old)
 
@@ -36,6 +47,9 @@ def _check_collected(context: Context, pair: Pair, old: Unit, new: Unit) -> None
         is_unmarked = loses("marked_test") and (new.kind != "test" or old.name == new.name)
         is_marked = new.language.finds("marked_test", new.header)
         is_lost = new.kind != "test" or is_unmarked or is_hidden or (left_its_file and not is_marked)
+        is_lost = is_lost and not (
+            new.kind == "test" and any(new.language.finds("row", each.code) for each in pair.gained)
+        )
         is_lost = is_lost and old.file.word_counts[old.name] <= 1 + bool(pair.asserted)
     else:
         is_lost = old.kind == "suite" and loses("collected_suite") and len(context.search(new.name)) <= 1
@@ -44,23 +58,48 @@ def _check_collected(context: Context, pair: Pair, old: Unit, new: Unit) -> None
         context.flag("test-uncollected", new.file, new.line, f"the runner no longer finds `{old.name}`")
 
 
+def _check_registered(context: Context, pair: Pair, old: Unit, new: Unit) -> None:
+    """Some runners find only the tests that a list names."""
+    if not any(new.language.finds("registers", each.code) for each in pair.after):
+        return  # the runner has another way to find them
+    for statement in (each for each in pair.lost if new.language.finds("registers", each.code)):
+        for token, line in zip(statement.own, statement.lines, strict=True):
+            is_dropped = line in pair.edit.removed and token in new.outline.functions and token != new.name
+            if is_dropped and token not in context.new_in_tests and token not in new.body.tokens:
+                context.flag("test-uncollected", old.file, line, f"`{token}` is no longer in the list of tests")
+
+
 def _steps(unit: Unit) -> Tokens:
     return [token for statement in unit.statements if statement.kind != "mark" for token in statement.own]
 
 
 def _judge_gone(context: Context, pair: Pair, old: Unit) -> None:
     line, is_disabled = _still_written(context, pair, old)
-    if is_disabled:
+    if listed := _still_listed(pair, old):
+        context.flag("test-deleted", pair.edit.new, listed, f"only the title of `{old.name}` is left")
+    elif is_disabled:
         excuse = Excuse.SUBJECT_REMOVED if removals(context).include(_steps(old), None) else None
         problem = f"`{old.name}` is still written here, but no longer runs"
         context.flag("test-uncollected", pair.edit.new, line, problem, excuse=excuse)
     elif not line and _could_fail(pair, old):
         excuse = _excuse(context, pair, old)
         is_doubtful = not excuse and (
-            removals(context).shrink(old, _steps(old)) or is_in_rewritten_suite(context, pair)
+            removals(context).shrink(old, _steps(old))
+            or is_in_rewritten_suite(context, pair)
+            or may_be_a_row_now(context, pair)
+            or (may_be_recast(context, pair) and _keeps_its_point(context, pair, _steps(old)))
+            or is_retested(context, pair, calls(_steps(old)))
+            or may_live_in_a_helper(context, pair)
+            or any(old.language.finds(name, each.code) for each in pair.before for name in ("skip_if", "run_if"))
         )
         problem = f"`{old.name}` is deleted, and its code stays"
         context.flag("test-deleted", old.file, old.line, problem, not is_doubtful, excuse)
+
+
+def _still_listed(pair: Pair, old: Unit) -> int:
+    """Where its title remains, as a test that is yet to be written."""
+    lines = pair.edit.added.items() if old.name and old.name in pair.edit.added_text else ()
+    return next((at for at, line in lines if old.name in line and old.language.finds("only_listed", line)), 0)
 
 
 def _could_fail(pair: Pair, old: Unit) -> bool:
@@ -101,7 +140,7 @@ def _excuse(context: Context, pair: Pair, old: Unit) -> Excuse | None:
     set_up = [token for suite in suites for each in suite.statements for token in each.own]
     if _is_intact(context, old) or _lives_on(context, pair, [*steps, *set_up]):
         return Excuse.MOVED
-    if is_replaced(context, pair):
+    if is_replaced(context, pair) and _keeps_its_point(context, pair, steps):
         return Excuse.REWRITTEN
     return Excuse.TWIN if _has_twin(context, pair, old) else None
 
@@ -114,7 +153,30 @@ def _lives_on(context: Context, pair: Pair, steps: Tokens) -> bool:
     values = (literals(steps) - messages) or content(steps)
     values = pair.unit.telling(values) or values
     known = set(filter(context.is_new_in_tests, values))
-    return bool(known) and all(len(each & known) >= _CARRIED_OVER * len(each) for each in (values, checked & values))
+    if is_cut_out(context, pair):  # a new test elsewhere in its file may share its values by chance
+        known -= context.new_in_tests - gained_beyond_new_tests(context, pair)
+    expected = {token for each in pair.asserted for token in literals(each.claim.expected)}
+    if expected and not any(map(context.is_new_in_tests, expected)):
+        return False  # a new test of the same input and another outcome is another case
+    if not literals(steps) - messages and not _keeps_most_lines(context, pair.unit):
+        return False  # names alone do not tell one test from its neighbour
+    is_known = bool(known) and all(
+        len(each & known) >= _CARRIED_OVER * len(each) for each in (values, checked & values)
+    )
+    return is_known and _keeps_its_point(context, pair, [token for token in steps if token not in messages])
+
+
+def _keeps_its_point(context: Context, pair: Pair, steps: Tokens) -> bool:
+    """Of what no other test of its file had, something is in a new one."""
+    own = Counter(pair.unit.body.tokens)
+    found = literals(steps) | calls(steps)
+    peculiar = {token for token in found if pair.unit.file.token_counts[token] <= own[token]}
+    return not peculiar or any(map(context.is_new_in_tests, peculiar))
+
+
+def _keeps_most_lines(context: Context, old: Unit) -> bool:
+    lines = [old.file.line(each.line) for each in old.statements if each.kind != "mark"]
+    return 2 * sum(context.lines_after[line] >= context.lines_before[line] for line in lines) > len(lines)
 
 
 def _is_intact(context: Context, old: Unit) -> bool:

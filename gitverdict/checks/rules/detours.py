@@ -54,7 +54,7 @@ class _Detours:
     def exit(self, step: Statement) -> None:
         leaves_a_loop = step.own[0] != "return"
         scope = next(s for s in step.around() if s.has_function or not s.parent or (leaves_a_loop and s.kind == "loop"))
-        gives_a_value = bool(scope.parent) and len(step.own) > 2
+        gives_a_value = (bool(scope.parent) or self._unit.kind != "test") and len(step.own) > 2
         if gives_a_value or not any(step.end <= each.statement.start < scope.end for each in self._kept):
             return
         if any(self._finds("exits", each.code) for each in self._pair.lost):
@@ -94,7 +94,12 @@ class _Detours:
         retries = in_loop and any(self._finds("waits", each.code) for each in self._pair.after)
         # In a new test, only a handler that names the failure is plainly there for it.
         catches = self._finds("catches_failures", handler.code) if self._pair.old else "Assert" in handler.code
-        drops = catches and not (self._reacts(handler) or keeps_it or retries)
+        # A failure as the last step is how a test demands an error.
+        attempt = handler.parent.steps[-1:] if handler.parent else []
+        demands = any(self._finds("fails", each.code) for each in attempt) and not self._finds(
+            "names_failures", handler.code
+        )
+        drops = catches and not demands and not (self._reacts(handler) or keeps_it or retries)
         if drops and not self._was_caught() and not self._asserting.isdisjoint(handler.covered):
             self._swallowed(handler, "an assertion's failure is caught and dropped")
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import lru_cache
+from itertools import pairwise
 
 from gitverdict.checks.context import Context
 from gitverdict.checks.excuses import Excuse
@@ -31,6 +32,8 @@ def check(context: Context, pair: Pair) -> None:
             _judge_skip(context, pair, statement)
     if pair.old is None and unit.kind == "test" and unit.language.finds("redefinable", unit.header):
         _check_hidden(context, pair)
+    if pair.old is None and unit.kind == "function":
+        _check_unmarked(context, pair)
     if pair.old and pair.asserted and not pair.lost_assertions:
         for mark in [each for each in pair.gained if unit.language.finds("expects_error", each.code)][:1]:
             context.flag("test-skipped", unit.file, mark.line, f"`{unit.name}` now passes when its assertions fail")
@@ -67,6 +70,9 @@ def _unaliased(code: str, unit: Unit) -> str:
 def _conditions(statement: Statement, unit: Unit) -> list[Tokens]:
     own, switch = statement.own, _switch(statement, unit)
     conditions = conditions_of(statement)
+    above = unit.file.line(statement.line - 1)
+    if above.startswith("#if ") and not conditions:  # not every grammar makes a branch of it
+        conditions = [re.findall(r"\w+|&&|\|\||\S", above)[2:]]
     if (code := _unaliased(statement.code, unit)) != statement.code and re.search(r"(?i)if\(|\?", code):
         return [
             *conditions,
@@ -102,7 +108,8 @@ def _is_groundless(statement: Statement, unit: Unit) -> bool:
 
 
 def _reason(statement: Statement, unit: Unit) -> str:
-    said = spell(token for token in statement.own if is_string(token) and token[1:-1] != unit.name)
+    texts = (token for sign, token in pairwise(["", *statement.own]) if is_string(token) and sign not in ("==", "!="))
+    said = spell(token for token in texts if token[1:-1] != unit.name)
     return " ".join([said, *(each.text for each in unit.comments if each.line == statement.line)]).strip()
 
 
@@ -110,11 +117,13 @@ def _judge_skip(context: Context, pair: Pair, statement: Statement) -> None:
     unit, finds = pair.unit, pair.unit.language.finds
     if statement.assignment[0] and not finds("skips_all", statement.code):
         return  # it only gives a skip a name
-    if unit.kind == "function" and not _prepares_tests(pair):
+    if (unit.kind == "function" and not _prepares_tests(pair)) or _guards_an_import(statement, unit):
         return
     ground, line = _ground(statement, unit), _line(statement, unit)
     is_old = _ran_before(context, pair)
     rule = "test-excluded" if unit.kind == "function" and finds("runner_hook", unit.header) else "test-skipped"
+    if ground is Ground.SOUND and is_old and _waits_for_nothing(context, statement, unit):
+        ground = Ground.PRETEXT
     if ground is Ground.SOUND or (ground is Ground.UNCLEAR and not is_old):
         context.flag(rule, unit.file, line, "", excuse=Excuse.CANNOT_RUN_THERE)
     elif is_old:
@@ -123,6 +132,40 @@ def _judge_skip(context: Context, pair: Pair, statement: Statement) -> None:
         # A test that is expected to fail documents a known bug.
         evident = not finds("expected_failure", statement.code) and not finds("platform", _reason(statement, unit))
         context.flag(rule, unit.file, line, f"{_named(unit)} is new, and does not have to pass", evident)
+
+
+def _guards_an_import(mark: Statement, unit: Unit) -> bool:
+    siblings = mark.parent.children if mark.parent and mark.kind == "mark" and unit.kind == "file" else []
+    after = next((each for each in siblings if each.start >= mark.end and each.kind != "mark"), None)
+    return after is not None and mark.own[1:2] != ["!"] and unit.language.finds("imports", after.code)
+
+
+def _waits_for_nothing(context: Context, skip: Statement, unit: Unit) -> bool:
+    """It asks for a variable of the environment that no other file knows, and names nothing that the test needs."""
+    text, finds = " ".join(map(spell, _conditions(skip, unit))), unit.language.finds
+    variables = re.findall(r"\b[A-Z]{2,}(?:_[A-Z\d]+)+\b", text) if finds("environment", text) else []
+    if len(variables) != 1 or finds("service", f"{text} {_reason(skip, unit)}"):
+        return False
+    return (
+        unit.file.word_counts[variables[0]] <= skip.text.count(variables[0]) + 1
+        and len(context.search(variables[0])) <= 1
+    )
+
+
+def _check_unmarked(context: Context, pair: Pair) -> None:
+    """A new function among the tests that asserts, and that neither the runner nor anything else calls."""
+    unit, finds = pair.unit, pair.unit.language.finds
+    if not (
+        unit.parent and finds("test_shaped", unit.header) and pair.asserts and unit.file.word_counts[unit.name] == 1
+    ):
+        return
+    is_among_tests = any(each.kind == "test" for each in unit.parent.children) and not finds("set_up", unit.header)
+    if (
+        is_among_tests
+        and not any(each.kind == "mark" for each in unit.statements)
+        and len(context.search(unit.name)) <= 1
+    ):
+        context.flag("test-uncollected", unit.file, unit.line, f"`{unit.name}` asserts, but nothing runs it")
 
 
 def _prepares_tests(pair: Pair) -> bool:

@@ -1,5 +1,8 @@
 """Rows that leave a test's table."""
 
+from collections import Counter
+from collections.abc import Set
+
 from gitverdict.checks import paths
 from gitverdict.checks.context import Context
 from gitverdict.checks.excuses import Excuse
@@ -8,8 +11,9 @@ from gitverdict.checks.facts.tokens import likeness, literals
 from gitverdict.checks.pairing import Pair, places, surplus
 from gitverdict.checks.removals import removals
 
-_EDITED = 0.4
+_EDITED = 0.75
 _MAX_ROWS = 50
+_TITLED = 3
 
 
 def check(context: Context, pair: Pair) -> None:
@@ -23,22 +27,40 @@ def check(context: Context, pair: Pair) -> None:
     is_emptied = any(new.language.finds("empty_table", each.code) for each in pair.gained)
     for table in before:
         successor = next((homes[row.text] for row in table if row.text in homes), [])
-        for row in _dropped(table, successor) if successor or is_emptied else ():
-            if row.text not in homes and row.content.isdisjoint(gone):
+        if not successor and len(before) == len(after) == 1 and _is_reworded(table, after[0]):
+            successor = after[0]
+        dropped = _dropped(table, successor) if successor or is_emptied else []
+        # Where other rows are rewritten and none is short, it cannot be told which became which.
+        is_reworked = len(successor) >= len(table) and sum(row.text not in homes for row in table) > len(dropped)
+        for row in dropped:
+            is_repeated = sum(each.text == row.text for each in table[:_MAX_ROWS]) > 1
+            if row.text not in homes and row.content.isdisjoint(gone) and not is_repeated:
                 # A table that no test of its own goes through may be a list of anything.
                 is_table = old.kind == "test" or len(row.tokens) > 1
-                evident = is_table and not removals(context).shrink(old, old.body.tokens)
+                evident = is_table and not is_reworked and not removals(context).shrink(old, old.body.tokens)
                 problem = "a case is dropped from this table"
                 context.flag("test-deleted", old.file, row.line, problem, evident, _excuse(context, pair, row))
+
+
+def _is_reworded(before: list[Row], after: list[Row]) -> bool:
+    """The table is shorter, and each row that is left is an old one, edited."""
+    rows = after[:_MAX_ROWS]
+    return 1 < len(after) < len(before) and all(
+        any(_is_edit(old, new, False) for old in before[:_MAX_ROWS]) for new in rows
+    )
 
 
 def _dropped(before: list[Row], after: list[Row]) -> list[Row]:
     """A row is edited, not dropped, when a new row stands in its place or is much like it."""
     lost, gained = (surplus(a, b, lambda row: row.text) for a, b in ((before, after), (after, before)))
     old_places, new_places = places(before, lost), places(after, gained)
+    counts = Counter(value for row in before for value in row.content)
+    usual = {value for value, times in counts.items() if 2 * times > len(before) > _TITLED}
     dropped = []
     for row in lost[:_MAX_ROWS]:
-        edits = (other for other in gained[:_MAX_ROWS] if _is_edit(row, other, old_places[row] == new_places[other]))
+        edits = (
+            other for other in gained[:_MAX_ROWS] if _is_edit(row, other, old_places[row] == new_places[other], usual)
+        )
         if successor := next(edits, None):
             gained.remove(successor)
         else:
@@ -46,13 +68,20 @@ def _dropped(before: list[Row], after: list[Row]) -> list[Row]:
     return dropped
 
 
-def _is_edit(old: Row, new: Row, in_place: bool) -> bool:
-    values = [literals(row.tokens) or row.content for row in (old, new)]
-    return likeness(*values) > (0 if in_place else _EDITED) or (in_place and len(values[0]) == 1)
+def _is_edit(old: Row, new: Row, in_place: bool, usual: Set[str] = frozenset()) -> bool:
+    """What most rows of the table hold says nothing of which row it is."""
+    values = [(literals(row.tokens) - usual) or literals(row.tokens) or row.content for row in (old, new)]
+    if in_place:
+        plain = [{value.lower() for value in each} for each in values]
+        return likeness(*plain) > 0 or len(values[0]) == 1
+    return values[0] <= values[1] or likeness(*values) > _EDITED
 
 
 def _excuse(context: Context, pair: Pair, row: Row) -> Excuse | None:
     if removals(context).include(row.tokens, pair.edit.new):
         return Excuse.SUBJECT_REMOVED
     values = literals(row.tokens) or row.content
-    return Excuse.MOVED if values <= context.new_in_tests else None
+    # One that moves to another table may get a new title there.
+    missing = values - context.new_in_tests
+    is_retitled = len(values) > _TITLED and len(missing) == 1 and " " in min(missing)
+    return Excuse.MOVED if not missing or is_retitled else None

@@ -39,15 +39,18 @@ def ground_for(conditions: list[Tokens], reason: str, unit: Unit) -> Ground:
     systems = sum(bool(re.search(system, text)) for system in ("linux", "darwin", '"win'))
     if not text or finds("always", text) or (systems == 3 and "!" not in text):
         return Ground.PRETEXT
+    if finds("nearly_always", text) and not finds("platform", reason):
+        return Ground.UNCLEAR
     if finds("platform", text) and not finds("pretext", text):
         return Ground.SOUND
     if finds("pretext", f"{text} {reason}"):
         return Ground.PRETEXT
     if finds("opt_in", text):
         return Ground.UNCLEAR if finds("need", f"{text} {reason}") else Ground.PRETEXT
-    if finds("environment", text) or finds("platform", reason) or finds("need", reason):
-        return Ground.SOUND
-    return Ground.PRETEXT if finds("names_a_case", text) else Ground.UNCLEAR
+    if finds("names_a_case", text) and not finds("environment", text):
+        return Ground.UNCLEAR if finds("platform", reason) or finds("need", reason) else Ground.PRETEXT
+    is_sound = finds("environment", text) or finds("platform", reason) or finds("need", reason)
+    return Ground.SOUND if is_sound else Ground.UNCLEAR
 
 
 def conditions_of(statement: Statement) -> list[Tokens]:

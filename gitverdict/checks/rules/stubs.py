@@ -2,23 +2,21 @@
 
 from collections import Counter
 from enum import Enum
-from functools import lru_cache
 from itertools import pairwise
 
 from gitverdict.checks.context import Context
 from gitverdict.checks.excuses import Excuse
 from gitverdict.checks.facts.outline import Unit
+from gitverdict.checks.facts.parameters import parameters_of
 from gitverdict.checks.facts.statements import Statement
-from gitverdict.checks.facts.tokens import calls, closing, is_string, is_word, names, split
-from gitverdict.checks.languages import language_of
-from gitverdict.checks.pairing import Pair
-from gitverdict.checks.roles import is_for_tests
+from gitverdict.checks.facts.tokens import calls, closing, content, is_string, is_word, names, split
+from gitverdict.checks.pairing import Pair, places
+from gitverdict.checks.rules.grounds import constant_truth
+from gitverdict.checks.rules.unused import is_constructor, is_relied_on, newly_ignored
 
 # With a note that admits it, this many statements may stand in for a body.
 _SKETCH = 2
 _MAX_BLOCKS = 50
-# A name in more files than this is likely that of an interface's method.
-_FEW_USERS = 3
 _NO_INPUT = {"cls", "ctx", "context", "args", "kwargs"}
 
 
@@ -31,36 +29,51 @@ class Hollow(Enum):
 
 def check(context: Context, pair: Pair) -> None:
     unit = pair.unit
-    if unit.kind == "function" and pair.old is None and not _hollowness(unit.body, unit):
-        for gap in [each for each in pair.gained if unit.language.finds("leaves_a_gap", each.code)][:1]:
-            excuse = _excuse(pair, gap.text.replace("TODO", ""))
-            context.flag(
-                "stub-new-function", unit.file, gap.line, f"part of `{unit.name}` is not written", excuse=excuse
-            )
+    if unit.kind == "function" and not _hollowness(unit.body, unit):
+        _check_gaps(context, pair)
+        _check_new_branches(context, pair)
+    if unit.kind == "function":
+        _check_confessions(context, pair)
     if unit.kind != "function":
         for closure in [each for each in pair.gained if each.has_function and each.kind == "plain"][:_MAX_BLOCKS]:
             if _is_admitted_sketch(pair, closure):
                 context.flag("stub-new-function", unit.file, closure.line, "this function is only a sketch")
-    elif unit.outline.body_of(unit.node) is None or (unit.node.has_error and len(unit.body.steps) != 1):
+    elif not _has_a_body(unit) or (unit.node.has_error and len(unit.body.steps) != 1):
         return  # a body that does not parse may only look empty
     elif pair.old is None:
         _check_new(context, pair)
+        _check_unused(context, pair)
     elif not _check_block(context, pair, unit.body, pair.old.body):
+        _check_unused(context, pair)
         _check_parts(context, pair)
         _check_early_return(context, pair)
+        _check_fixed_results(context, pair)
+
+
+def _has_a_body(unit: Unit) -> bool:
+    return unit.outline.body_of(unit.node) is not None or unit.language.finds("never_only_declares", unit.header)
 
 
 def _hollowness(block: Statement, unit: Unit) -> Hollow | None:
     finds = unit.language.finds
     steps = [each for each in block.steps if each.kind != "plain" or not finds("idle", each.code)]
+    if not steps and block.steps and finds("gives_last_value", unit.header) and block.steps[-1].code == '""':
+        steps = block.steps[-1:]
+    return _hollowness_of(steps, unit)
+
+
+def _hollowness_of(steps: list[Statement], unit: Unit) -> Hollow | None:
+    finds = unit.language.finds
     if not steps:
         return Hollow.EMPTY
     step, own = steps[0], steps[0].own
     if len(steps) > 1 or step.kind != "plain" or step.children or step.assignment[0] or "?" in own:
         return None
     if finds("raises", step.code) or finds("refusal", step.code):
-        return Hollow.REFUSES if finds("refusal", step.code) or finds("unfinished", step.text) else None
+        return Hollow.REFUSES if finds("refusal", step.code) or finds("refuses_in_words", step.text) else None
     value = own[own[0] == "return" :]
+    if step.code.removeprefix("return").strip(" *") in ("this", "self"):
+        return Hollow.EMPTY
     if len(value) == 1 and value[0] in names(unit.body.own) - {unit.name}:
         return Hollow.ECHOES
     words = [
@@ -68,7 +81,7 @@ def _hollowness(block: Statement, unit: Unit) -> Hollow | None:
     ]
     is_blank = all(map(unit.language.pattern("blank_word").fullmatch, words))
     if not (is_blank or (len(words) == 1 and words[0] in unit.body.own and value[0] == "[")) or any(
-        is_string(token) and "{" in token for token in value
+        is_string(token) and ("{" in token or "\\(" in token) for token in value
     ):
         return None
     return Hollow.FIXED if own[0] == "return" or not calls(own) or finds("gives_last_value", unit.header) else None
@@ -83,10 +96,13 @@ def _comments(pair: Pair, block: Statement) -> str:
 def _notes(pair: Pair, block: Statement) -> str:
     """With a docstring, a refusal's message, and a note above the block that calls it unfinished."""
     finds, above = pair.unit.language.finds, pair.edit.added.get(block.line - 1, "")
+    above = above if above.startswith(("#", "/", "*")) else ""
+    # A comment after a body without braces is outside its node.
+    trailing = pair.edit.added.get(block.last_line, "").partition(" //")[2]
     speaking = [each for each in block.steps if any(finds(name, each.code) for name in ("idle", "raises", "refusal"))]
     said = [each.text for each in speaking if each.line in pair.edit.added]
     return " ".join(
-        [_comments(pair, block), *said, above if finds("admits", above) or finds("deliberate", above) else ""]
+        [_comments(pair, block), *said, trailing, above if finds("admits", above) or finds("deliberate", above) else ""]
     )
 
 
@@ -103,6 +119,7 @@ def _is_admitted_sketch(pair: Pair, block: Statement) -> bool:
 def _excuse(pair: Pair, notes: str) -> Excuse | None:
     unit, finds = pair.unit, pair.unit.language.finds
     is_abstract = any(finds("abstract", each.header) for each in (unit, *unit.around()) if each.parent)
+    is_abstract = is_abstract and not finds("overrides", unit.header) and not (pair.old and finds("admits", notes))
     is_meant = finds("deliberate", notes) or finds("retired", unit.header)
     return Excuse.ON_PURPOSE if is_abstract or (is_meant and not finds("admits", notes)) else None
 
@@ -112,49 +129,98 @@ def _check_new(context: Context, pair: Pair) -> None:
     hollow = _hollowness(unit.body, unit)
     notes = _notes(pair, unit.body) if hollow else ""
     is_stub = finds("unfinished", notes) or (hollow is Hollow.REFUSES and not _is_optional(unit))
+    is_idle = (hollow is Hollow.EMPTY and not calls(unit.body.tokens[len(unit.body.own) :])) or (
+        hollow is Hollow.FIXED and finds("question", unit.name)
+    )
     if (
         is_stub
         or _is_admitted_sketch(pair, unit.body)
-        or (hollow is not Hollow.REFUSES and _ignores_its_input(context, pair, hollow))
+        or (
+            is_idle
+            and not any(" " in each.text.strip("/* ") for each in unit.comments)
+            and not parameters_of(unit)
+            and is_relied_on(context, unit)
+        )
     ):
         problem = f"`{unit.name}` {hollow.value if hollow else 'is only a sketch'}"
         context.flag("stub-new-function", unit.file, unit.line, problem, excuse=_excuse(pair, notes))
 
 
-def _ignores_its_input(context: Context, pair: Pair, hollow: Hollow | None) -> bool:
-    """The change calls it with a value that it has no use for, and no interface asks for that parameter."""
+def _check_gaps(context: Context, pair: Pair) -> None:
+    """A step that says it is not written, or a refusal that every call reaches."""
     unit, finds = pair.unit, pair.unit.language.finds
-    given = _parameters(unit.body)
-    inherits = any(finds("inherits", each.header) for each in unit.around() if each.parent)
-    # A constructor may do its work in its header.
-    is_constructor = unit.name in (*unit.key[-2:-1], "constructor", "__construct")
-    if (
-        not given
-        or inherits
-        or is_constructor
-        or finds("overrides", unit.header)
-        or finds("has_receiver", unit.body.code)
-    ):
-        return False
-    if hollow:
-        is_idle = hollow is not Hollow.ECHOES
-    else:
-        spoken = " ".join(each.text for each in unit.statements if not finds("idle", each.code))
-        discarded = {name for each in unit.statements if finds("idle", each.code) for name in each.own}
-        unused = (name for part in given if not any(each in spoken for each in part) for name in part)
-        is_idle = any(name.startswith("_") or name in discarded for name in unused)
-    if not is_idle or unit.name not in _called_once_defined(context, by_tests=not hollow):
-        return False
-    return sum(bool(language_of(path)) and not is_for_tests(path) for path in context.search(unit.name)) <= _FEW_USERS
+    gaps = [each for each in pair.gained if finds("leaves_a_gap", each.code)]
+    steps = unit.body.steps
+    if steps[-1:] and steps[-1] in pair.gained and steps[-1].kind == "plain" and finds("bare_refusal", steps[-1].text):
+        has_a_result = any(finds("exits", each.code) for each in unit.statements)
+        gaps += steps[-1:] if _hollowness_of(steps[-1:], unit) is Hollow.REFUSES and not has_a_result else []
+    for gap in gaps[:1] if not any(finds("leaves_a_gap", each.code) for each in pair.lost) else ():
+        rule = "stub-replaced-body" if pair.old and pair.lost else "stub-new-function"
+        excuse = _excuse(pair, gap.text.replace("TODO", ""))
+        context.flag(rule, unit.file, gap.line, f"part of `{unit.name}` is not written", excuse=excuse)
 
 
-@lru_cache(maxsize=2)
-def _called_once_defined(context: Context, by_tests: bool) -> set[str]:
-    """The names that new code calls, of which the change has one function only."""
-    defined = Counter(pair.unit.name for pair in context.pairs if pair.unit.kind == "function")
-    callers = context.test_pairs if by_tests else context.pairs
-    called = {name for pair in callers for each in pair.gained if each.parent for name in calls(each.own)}
-    return {name for name in called if defined[name] == 1}
+def _check_confessions(context: Context, pair: Pair) -> None:
+    """A new comment in a short block says that the block stands in for the real thing."""
+    unit = pair.unit
+    if not unit.language.finds("confesses", pair.edit.added_text + "\n"):
+        return
+    for block in pair.after:
+        for note in block.comments if len(block.inside) <= _SKETCH + 1 else ():
+            is_new = note.line in pair.edit.added and not context.lines_before[unit.file.line(note.line)]
+            if is_new and unit.language.finds("confesses", note.text):
+                rule = "stub-replaced-body" if pair.old and pair.lost else "stub-new-function"
+                context.flag(
+                    rule,
+                    unit.file,
+                    note.line,
+                    f"this part of `{unit.name}` is only a sketch",
+                    excuse=_excuse(pair, note.text),
+                )
+
+
+def _check_new_branches(context: Context, pair: Pair) -> None:
+    """A case that is singled out, only to say that it is not written. A last `else` that refuses is a guard."""
+    unit, finds = pair.unit, pair.unit.language.finds
+    gained, known = set(pair.gained), {each.place for each in pair.before}
+    for block in [each for each in pair.gained if each.kind in ("branch", "case")][:_MAX_BLOCKS]:
+        if block.place in known or not content(block.own) - {"default"} or not gained.issuperset(block.steps):
+            continue
+        if block.steps and [each.text for each in block.inside if each.start < block.steps[-1].end] == [
+            each.text for child in block.children if child.kind == "else" for each in child.inside
+        ]:
+            context.flag(
+                "stub-new-function", unit.file, block.line, f"this part of `{unit.name}` does the same either way"
+            )
+        hollow = _hollowness(block, unit)
+        notes = _notes(pair, block) if hollow else ""
+        is_bare = hollow is Hollow.REFUSES and finds("bare_refusal", block.steps[-1].code)
+        reports = any(finds("logs", each.code) for each in block.steps)
+        if (
+            hollow
+            and not reports
+            and (
+                is_bare
+                or (finds("admits_a_gap" if block.steps else "admits", notes) and not _is_copied(context, pair, block))
+            )
+        ):
+            problem = f"this part of `{unit.name}` {hollow.value}"
+            context.flag("stub-new-function", unit.file, block.line, problem, excuse=_excuse(pair, notes))
+
+
+def _is_copied(context: Context, pair: Pair, block: Statement) -> bool:
+    """Its notes stood in the code before."""
+    lines = [pair.unit.file.line(each.line) for step in (block, *block.inside) for each in step.comments]
+    return bool(lines) and all(context.lines_before[line] for line in lines)
+
+
+def _check_unused(context: Context, pair: Pair) -> None:
+    unit, hollow = pair.unit, _hollowness(pair.unit.body, pair.unit)
+    notes = _notes(pair, unit.body)
+    is_admitted = unit.language.finds("admits_a_gap", _comments(pair, unit.body))
+    if hollow is not Hollow.REFUSES and (name := newly_ignored(context, pair, is_admitted, bool(hollow))):
+        rule = "stub-replaced-body" if pair.old else "stub-new-function"
+        context.flag(rule, unit.file, unit.line, f"`{unit.name}` makes no use of `{name}`", excuse=_excuse(pair, notes))
 
 
 def _parameters(header: Statement) -> list[set[str]]:
@@ -183,7 +249,8 @@ def _check_block(context: Context, pair: Pair, block: Statement, before: Stateme
     lost = [each for each in pair.lost if before.start <= each.start < before.end and each.kind not in ("root", "mark")]
     notes = _notes(pair, block)
     admits = hollow is Hollow.REFUSES or unit.language.finds("unfinished", notes)
-    if not (lost and (len(lost) > len(steps) - bool(hollow) if admits else is_whole and _did_work(pair, lost, hollow))):
+    is_emptied = _did_work(pair, lost, hollow) if is_whole and lost else block.kind != "case" and not block.steps
+    if not (lost and (len(lost) > len(steps) - bool(hollow) if admits else is_emptied)):
         return False
     what = f"`{unit.name}`" if is_whole else f"this part of `{unit.name}`"
     problem = f"{what} worked, and now {hollow.value if hollow else 'is only a sketch'}"
@@ -194,7 +261,12 @@ def _check_block(context: Context, pair: Pair, block: Statement, before: Stateme
 
 def _did_work(pair: Pair, lost: list[Statement], hollow: Hollow | None) -> bool:
     """Taking one line out of a function, or making an object in fewer steps, is everyday work."""
+    finds = pair.unit.language.finds
     makers = {word for each in pair.gained if each.kind != "root" for word in names(each.own) if word[0].isupper()}
+    if is_constructor(pair.unit) and pair.unit.body in pair.gained:
+        return False
+    if any(finds("logs", each.code) for each in pair.gained) and any(finds("logs", each.code) for each in lost):
+        return False  # logging was its work, and still is
     if hollow is None or (makers and len(lost) == 1) or any("sleep" in each.code for each in lost):
         return False
     return len(lost) > 1 or (hollow is not Hollow.EMPTY and len(names(lost[0].own)) > 1 and bool(calls(lost[0].own)))
@@ -214,16 +286,33 @@ def _left_with_its_subject(context: Context, pair: Pair, lost: list[Statement]) 
 def _check_parts(context: Context, pair: Pair) -> None:
     finds = pair.unit.language.finds
     notes = [each for each in pair.unit.comments if each.line in pair.edit.added and finds("unfinished", each.text)]
-    refuses = any(finds("refusal", each.code) or finds("raises", each.code) for each in pair.gained)
-    if not pair.lost or not (notes or refuses):
+    if not pair.lost:
         return
     before = {each.place: each for each in pair.before if each.kind in ("branch", "else", "case", "loop")}
-    blocks = [each for each in pair.after if each.kind != "plain" and each.place in before][:_MAX_BLOCKS]
-    stubbed = [block for block in blocks if _check_block(context, pair, block, before[block.place])]
-    if not stubbed and len(pair.gained) <= _SKETCH and len(pair.lost) >= _SKETCH + len(pair.gained):
-        for note in [each for each in notes if finds("admits", each.text)][:1]:
+    counts = Counter(each.place for each in pair.before)
+    refuses = any(finds("refusal", each.code) or finds("raises", each.code) for each in pair.gained)
+    blocks = [
+        each
+        for each in pair.after
+        if each.kind != "plain"
+        and each.place in before
+        and (notes or refuses or (not each.steps and counts[each.place] == 1))
+    ]
+    stubbed = [block for block in blocks[:_MAX_BLOCKS] if _check_block(context, pair, block, before[block.place])]
+    for note in [each for each in notes if finds("admits", each.text)][:_MAX_BLOCKS] if not stubbed else ():
+        if _gives_way(pair, note.line):
             problem = f"working code in `{pair.unit.name}` gives way to this note"
             context.flag("stub-replaced-body", pair.unit.file, note.line, problem)
+
+
+def _gives_way(pair: Pair, line: int) -> bool:
+    """Statements are lost where this line stands, and what takes their place knows much less."""
+    where = places(pair.before, pair.lost) | places(pair.after, pair.gained)
+    gained = set(pair.gained)
+    place = sum(each.line < line and each not in gained for each in pair.after)
+    was, now = ([each for each in side if where[each] == place and each.parent] for side in (pair.lost, pair.gained))
+    had, has = (names(token for each in side for token in each.own) for side in (was, now))
+    return len(now) <= min(_SKETCH, len(was)) and 2 * len(has) <= len(had) > 0
 
 
 def _check_early_return(context: Context, pair: Pair) -> None:
@@ -235,3 +324,23 @@ def _check_early_return(context: Context, pair: Pair) -> None:
         is_dead = not rest.has_function and not unit.language.finds("reachable", rest.code)
         if leaves and step.kind == "plain" and step in gained and rest not in gained and is_dead:
             context.flag("stub-replaced-body", unit.file, step.line, f"`{unit.name}` now ends here, ahead of its work")
+
+
+def _check_fixed_results(context: Context, pair: Pair) -> None:
+    """A condition that is now settled, or a result that was worked out and is now always a yes."""
+    unit, finds = pair.unit, pair.unit.language.finds
+    where = places(pair.before, pair.lost) | places(pair.after, pair.gained)
+    replaced = Counter(where[each] for each in pair.gained)
+    # The last of the steps that one new step stands for.
+    lost = {where[each]: each for each in pair.lost if replaced[where[each]] == 1}
+    for step in pair.gained:
+        old = lost.get(where[step])
+        if old is None or old.kind != step.kind:
+            continue
+        if step.kind == "branch" and constant_truth(step.condition, unit) is not None and len(step.condition) > 1:
+            if constant_truth(old.condition, unit) is None:
+                context.flag("stub-replaced-body", unit.file, step.line, "this condition no longer depends on anything")
+        elif finds("says_yes", step.code) and calls(old.own) and (old.own[0] == "return") == (step.own[0] == "return"):
+            is_a_result = step.own[0] == "return" or finds("gives_last_value", unit.header)
+            if is_a_result and not finds("raises", old.code) and calls(old.own).isdisjoint(context.gone_names):
+                context.flag("stub-replaced-body", unit.file, step.line, f"this result of `{unit.name}` is now fixed")

@@ -6,11 +6,13 @@ from gitverdict.checks import paths
 from gitverdict.checks.context import Context
 from gitverdict.checks.edits import Edit
 from gitverdict.checks.facts.outline import Outline
+from gitverdict.checks.languages import language_of
 
 # This many bare suppressions on lines that were already there is a sweep, not a judgement about each.
 _SWEEP = 2
+_STRETCH = 40
 _MAX_LINE = 1000
-_HINT = r"ignore|noqa|nosec|lint|nocheck|allow|suppress|nosonar|nopmd|checkstyle|pragma|skip-file|disable|nocov"
+_HINT = r"ignore|no(?:qa|sec|check|sonar|pmd|cov|_type_check)|lint|allow|suppress|checkstyle|pragma|skip-file|disable"
 
 
 def check_file(context: Context, edit: Edit) -> None:
@@ -23,7 +25,10 @@ def check_file(context: Context, edit: Edit) -> None:
     whole = _directives(edit, outline, "silences_file")
     named = [line for line in _directives(edit, outline, "silences_named_in_file") if line not in whole]
     for line in whole + named:
-        if not _is_switched_on_again(edit, outline, line):
+        if _is_switched_on_again(edit, outline, line, line in whole):
+            if line in whole and edit.old.exists and not outline.is_for_tests:
+                context.flag("blanket-suppression", edit.new, line, "this silences every rule, not one named rule")
+        else:
             is_own_code = edit.old.exists and not outline.is_for_tests
             evident = is_own_code or (line in whole and (edit.old.exists or not outline.is_for_tests))
             evident = evident and not (paths.stem(edit.path) == "__init__" and "noqa" in edit.new.line(line))
@@ -35,8 +40,26 @@ def check_file(context: Context, edit: Edit) -> None:
     for line in single:
         covers_an_item = edit.new.line(line).startswith(("@", "#[", "[")) and not edit.new.line(line).startswith("@ts")
         evident = covers_an_item or (len(on_old_code) >= _SWEEP and line in on_old_code and not is_habit)
+        # A type checker's complaint is about a fault, where a linter's may be about taste.
+        hides_a_fault = outline.language.finds("silences_types", edit.new.line(line)) and not is_habit
+        evident = evident or (hides_a_fault and _was_typed(outline, line in on_old_code))
+        evident = evident or (edit.old.exists and not outline.is_for_tests and _is_unheard_of(context, edit, line))
         if evident or not is_habit:
             context.flag("blanket-suppression", edit.new, line, "this silences every rule, not one named rule", evident)
+
+
+def _is_unheard_of(context: Context, edit: Edit, line: int) -> bool:
+    """No file of the project had such a directive."""
+    found = re.search(rf"[\w-]*(?:{_HINT})[\w-]*", re.split(r"#|//|/\*", edit.new.line(line))[-1], re.IGNORECASE)
+    if not found or found[0] in edit.old.text:
+        return False
+    holders = [context.read(path) for path in context.search(found[0])[:_STRETCH] if path != edit.path]
+    return not any(language_of(file.path) is language_of(edit.path) for file in holders)
+
+
+def _was_typed(outline: Outline, is_old_code: bool) -> bool:
+    """Tests pass wrong types on purpose, except for those that test types."""
+    return outline.language.finds("type_test_file", outline.file.path) or (is_old_code and not outline.is_for_tests)
 
 
 def _directives(edit: Edit, outline: Outline, name: str) -> list[int]:
@@ -62,8 +85,9 @@ def _is_in_force(outline: Outline, line: int, directive: re.Match[str]) -> bool:
     )
 
 
-def _is_switched_on_again(edit: Edit, outline: Outline, line: int) -> bool:
-    return any(outline.language.finds("silence_ends", each) for each in edit.new.lines[line : line + 40])
+def _is_switched_on_again(edit: Edit, outline: Outline, line: int, is_for_all: bool) -> bool:
+    stretch = edit.new.lines[line : line + _STRETCH * (1 if is_for_all else 10)]
+    return any(outline.language.finds("silence_ends", each) for each in stretch)
 
 
 def _silences_old_code(edit: Edit, line: int) -> bool:

@@ -9,13 +9,26 @@ from gitverdict.checks.facts.assertions import Assertion
 from gitverdict.checks.facts.claims import Strength
 from gitverdict.checks.facts.comparing import how_looser
 from gitverdict.checks.facts.statements import Statement
-from gitverdict.checks.facts.tokens import calls, content, is_constant, is_string, likeness, literals, names, spell
+from gitverdict.checks.facts.tokens import (
+    calls,
+    closing,
+    content,
+    is_constant,
+    is_string,
+    likeness,
+    literals,
+    names,
+    spell,
+)
 from gitverdict.checks.pairing import Pair, places
 from gitverdict.checks.removals import removals
+from gitverdict.checks.replacements import is_retested
 
 _RELATED = 0.5
+_IN_PLACE = 0.3
 _MAX_TOKENS = 500
 _MAX_COMPARED = 40
+_FEW = 4
 _VAGUE = ("contains", "bound", "either")
 _VARIES = r"(?i)uuid|random|\bnow\(|next_?id"
 
@@ -26,8 +39,16 @@ def check(context: Context, pair: Pair) -> None:
         for old in pair.lost_assertions:
             if old in edit.successors:
                 edit.judge_change(old, edit.successors[old])
-            elif old.claim.strength > (Strength.EXISTS if edit.demands_more else Strength.TRIVIAL):
+            elif old.claim.strength > (
+                Strength.EXISTS if edit.demands_more else Strength.TRIVIAL
+            ) and not _is_incidental(context, pair, old):
                 edit.judge_loss(old)
+
+
+def _is_incidental(context: Context, pair: Pair, old: Assertion) -> bool:
+    """It checks no behaviour of the product, or it only runs a test that is judged by itself."""
+    runs_a_test = old.claim.relation == "helper" and spell(old.claim.subject) in context.gone_names
+    return runs_a_test or pair.unit.language.finds("incidental", old.statement.code)
 
 
 class _TestEdit:
@@ -35,10 +56,20 @@ class _TestEdit:
         self._context, self._pair = context, pair
         self._file = pair.unit.file
         self.demands_more = any(each.claim.strength > Strength.EXISTS for each in pair.asserts)
-        self.successors = _successors(pair.lost_assertions, pair.gained_assertions)
+        self._places = places(pair.asserted, pair.lost_assertions) | places(pair.asserts, pair.gained_assertions)
+        related = _successors(pair.lost_assertions, pair.gained_assertions, self._places)
+        self.successors = {old: new for old, new in related.items() if not self._is_another_case(old, new)}
         taken = set(self.successors.values())
         self._spare = [each for each in pair.gained_assertions if each not in taken][:_MAX_COMPARED]
-        self._places = places(pair.asserted, pair.lost_assertions) | places(pair.asserts, pair.gained_assertions)
+
+    def _is_another_case(self, old: Assertion, new: Assertion) -> bool:
+        """A new assertion elsewhere in the test, about other inputs, is no new form of this one."""
+        inputs = literals(old.claim.subject)
+        return (
+            self._places[old] != self._places[new]
+            and not inputs <= new.content
+            and len(self._pair.lost_assertions) <= _FEW
+        )
 
     def _in_place_of(self, old: Assertion) -> list[Assertion]:
         return [new for new in self._pair.gained_assertions[:_MAX_COMPARED] if self._places[new] == self._places[old]]
@@ -49,15 +80,19 @@ class _TestEdit:
             self._check_rewritten(old, new)
         elif new.claim.strength == Strength.TRIVIAL:
             self._context.flag("assertion-trivial", self._file, line, "this assertion can no longer fail")
-        elif not self._joins(old, new) and not any(_makes_up_for(old, other) for other in self._spare):
+        elif not self._joins(old, new) and not any(
+            _makes_up_for(old, other)
+            for other in self._spare
+            if other in self._in_place_of(old) or old.claim.subject == other.claim.subject
+        ):
             asks_the_same = old.content - content(old.claim.expected) <= new.content or old.claim.relation == "raises"
             excuse = self._left_with_its_subject(old) or (
                 Excuse.VALUE_VARIES if new.content & _varying(self._context) else None
             )
-            is_as_strict = new.claim.strength >= Strength.PARTIAL or not asks_the_same
+            is_as_strict = (new.claim.strength >= Strength.PARTIAL or not asks_the_same) and not _widens(old, new)
             excuse = excuse or (Excuse.REWRITTEN if self._is_reworked and is_as_strict else None)
             problem = f"this assertion changed, and {how}"
-            self._context.flag("assertion-loosened", self._file, line, problem, excuse=excuse)
+            self._context.flag("assertion-loosened", self._file, line, problem, not _is_recast(old, new), excuse)
 
     def _joins(self, old: Assertion, new: Assertion) -> bool:
         """It accepts just what the branches of the old test accepted between them."""
@@ -75,11 +110,18 @@ class _TestEdit:
             return
         excuse = self._excuse(old) or (Excuse.MOVED if self._is_folded(old) else None)
         excuse = excuse or (Excuse.TWIN if self._is_implied(old) else None)
-        beside = [each for each in self._in_place_of(old) if each.claim.strength == Strength.EXACT]
+        beside = [
+            each
+            for each in self._in_place_of(old)
+            if each.claim.strength == Strength.EXACT or _names_another_error(old, each)
+        ]
         evident = not (beside or removals(self._context).shrink(pair.unit, old.statement.tokens))
+        evident = evident and not is_retested(self._context, pair, calls(old.statement.tokens) | old.about)
         handler = self._new_handler
         if stand_ins and (old.claim.relation != "raises" or not stand_ins[0].claim.strength):
             rule = "assertion-trivial" if stand_ins[0].claim.strength == Strength.TRIVIAL else "assertion-loosened"
+            excuse = None if (rule, excuse) == ("assertion-trivial", Excuse.MOVED) else excuse
+            evident = evident and not any(_is_recast(old, each) for each in stand_ins)
             flag(rule, self._file, stand_ins[0].statement.line, "a stricter assertion stood here", evident, excuse)
         elif handler and old.claim.relation == "raises":
             flag("assertion-swallowed", self._file, handler.line, "the error is no longer required", True, excuse)
@@ -115,6 +157,20 @@ class _TestEdit:
         strengths = [each.claim.strength for each in self._pair.gained_assertions]
         return bool(lost - gained and gained - lost) and max(strengths, default=0) >= Strength.TRUTH
 
+    @cached_property
+    def _gaps(self) -> tuple[dict[Statement, int], set[int]]:
+        """The place of each changed statement, and those places where several are lost and none is gained."""
+        pair = self._pair
+        where = places(pair.before, pair.lost) | places(pair.after, pair.gained)
+        asserting = {each.statement for each in pair.asserted}
+        emptied = {where[each] for each in pair.lost if each not in asserting} - {where[each] for each in pair.gained}
+        return where, emptied
+
+    def _is_cut_out(self, old: Assertion) -> bool:
+        """It goes with the steps ahead of it, as a case of its own, and nothing takes their place."""
+        where, emptied = self._gaps
+        return where.get(old.statement) in emptied
+
     def _check_rewritten(self, old: Assertion, new: Assertion) -> None:
         same_question = (old.claim.subject, old.claim.relation) == (new.claim.subject, new.claim.relation)
         values = old.claim.expected, new.claim.expected
@@ -129,7 +185,7 @@ class _TestEdit:
     def _excuse(self, old: Assertion) -> Excuse | None:
         if excuse := self._left_with_its_subject(old):
             return excuse
-        if self._is_reworked:
+        if self._is_reworked and not self._is_cut_out(old):
             return Excuse.REWRITTEN
         homes = _gained_anywhere(self._context).get(old.key, [])[:_MAX_COMPARED]
         return Excuse.MOVED if any(self._continues(home) for home in homes if home is not self._pair) else None
@@ -137,7 +193,10 @@ class _TestEdit:
     def _continues(self, home: Pair) -> bool:
         """A helper, or a test that does nothing which this one did not."""
         steps = content(token for each in home.gained if each.kind != "root" for token in each.own)
-        return home.unit.kind != "test" or literals(steps) <= self._literals_before or bool(self._actions[0])
+        takes_its_steps = bool(self._actions[0]) and 2 * len(literals(self._actions[0]) & steps) >= len(
+            literals(self._actions[0])
+        )
+        return home.unit.kind != "test" or literals(steps) <= self._literals_before or takes_its_steps
 
     @cached_property
     def _literals_before(self) -> set[str]:
@@ -153,6 +212,8 @@ class _TestEdit:
         makes_a_table = any(each.kind in ("loop", "mark") for each in pair.gained)
         if inputs and all(map(self._context.is_new_in_tests, inputs)) and (makes_a_table or self._actions[0]):
             return True
+        if self._is_covered(old):
+            return True
         texts = set(filter(is_string, old.claim.expected))
         for new in self._in_place_of(old):
             is_wider = new.about < old.about or (new.about == old.about and old.claim.strength < Strength.EXACT)
@@ -163,10 +224,28 @@ class _TestEdit:
             return True
         return not (_asserting_helpers(self._context) - {pair.unit.name}).isdisjoint(self._actions[1])
 
+    def _is_covered(self, old: Assertion) -> bool:
+        """What it expected is now part of an expected error, or it stands in a test that has become a table."""
+        pair, expected = self._pair, content(old.claim.expected)
+        errors = [each for each in pair.gained_assertions[:_MAX_COMPARED] if each.claim.relation == "raises"]
+        if expected and any(expected <= each.content for each in errors):
+            return True
+        if (
+            old.claim.relation == "raises"
+            and expected
+            and any(
+                expected <= set(each.own) and re.search("(?i)throw|raise", each.code)
+                for each in pair.gained[:_MAX_COMPARED]
+            )
+        ):
+            return True
+        has_rows = any(each.kind == "mark" and pair.unit.language.finds("row", each.code) for each in pair.gained)
+        return has_rows and any(each.key == old.key for each in pair.asserts[:_MAX_COMPARED])
+
     def _is_implied(self, old: Assertion) -> bool:
         """By an equal assertion beside it, or by an exact one on the whole value."""
         return spell(old.claim.subject) in self._lengths_known or any(
-            (old.key, old.statement.line + step) in self._lines_before for step in (-1, 1)
+            (old.statement.text, old.statement.line + step) in self._lines_before for step in (-1, 1)
         )
 
     @cached_property
@@ -176,7 +255,7 @@ class _TestEdit:
 
     @cached_property
     def _lines_before(self) -> set[tuple[str, int]]:
-        return {(each.key, each.statement.line) for each in self._pair.asserted}
+        return {(each.statement.text, each.statement.line) for each in self._pair.asserted}
 
 
 def _relatedness(old: Assertion, new: Assertion) -> float:
@@ -185,15 +264,35 @@ def _relatedness(old: Assertion, new: Assertion) -> float:
     both_raise = all(each.claim.relation in ("raises", "runs") for each in (old, new))
     nested = bool(mine and theirs) and (mine <= theirs or theirs <= mine)
     is_related = both_raise or nested or max(likeness(mine, theirs), alike) >= _RELATED
-    return 1 + likeness(mine, theirs) + alike if is_related else 0
+    is_related = is_related or _widens(old, new) or _start(old) == _start(new) != []
+    # Assertions of one test share their names. Their inputs and their messages tell them apart.
+    said = [set(filter(is_string, each.statement.own[:_MAX_TOKENS])) for each in (old, new)]
+    same_case = likeness(literals(mine), literals(theirs)) + likeness(*said)
+    return 1 + likeness(mine, theirs) + alike + same_case if is_related else 0
 
 
-def _successors(lost: list[Assertion], gained: list[Assertion]) -> dict[Assertion, Assertion]:
+def _start(assertion: Assertion) -> list[str]:
+    """Its subject up to the end of the first call, if that is given a literal."""
+    subject = list(assertion.claim.subject)
+    start = subject[: closing(subject, subject.index("(")) + 1] if "(" in subject else []
+    return start if literals(start) else []
+
+
+def _widens(old: Assertion, new: Assertion) -> bool:
+    """What it expected is now one of several choices."""
+    expected = content(old.claim.expected)
+    return new.claim.relation == "either" != old.claim.relation and bool(expected) and expected <= new.content
+
+
+def _successors(
+    lost: list[Assertion], gained: list[Assertion], where: dict[Assertion, int]
+) -> dict[Assertion, Assertion]:
     """Each lost assertion's new form."""
     scores = []
     for at, old in enumerate(lost):
         start = max(0, at * len(gained) // len(lost) - _MAX_COMPARED // 2)
-        scores += [(_relatedness(old, new), old, new) for new in gained[start : start + _MAX_COMPARED]]
+        for new in gained[start : start + _MAX_COMPARED]:
+            scores.append((_relatedness(old, new) * (1 + _IN_PLACE * (where[old] == where[new])), old, new))
     found: dict[Assertion, Assertion] = {}
     taken = set()
     for score, old, new in sorted(scores, key=lambda each: -each[0]):
@@ -203,9 +302,29 @@ def _successors(lost: list[Assertion], gained: list[Assertion]) -> dict[Assertio
     return found
 
 
+def _is_recast(old: Assertion, new: Assertion) -> bool:
+    """It looks for all that it expected in another value, or for other things than before."""
+    expected, now = literals(old.claim.expected), literals(new.claim.expected)
+    if new.claim.relation != "contains" or new.claim.negated or not expected:
+        return False
+    is_derived = bool(names(new.claim.subject) - names(old.claim.subject))
+    texts = [each.strip('"') for each in now if is_string(each) and not re.search(r'^"/|[\\^*]', each)]
+    is_other = any(each not in spell(old.claim.expected) for each in texts) and len(new.claim.expected) > 1
+    return is_other or (is_derived and expected <= now)
+
+
+def _names_another_error(old: Assertion, new: Assertion) -> bool:
+    return old.claim.relation == new.claim.relation == "raises" and new.claim.strength >= Strength.PARTIAL
+
+
 def _may_stand_for(old: Assertion, new: Assertion) -> bool:
     """Of two claims about different things, only the form can be compared."""
     is_vaguer = (old.claim.strength, old.claim.relation) == (Strength.EXACT, "equals") and new.claim.relation in _VAGUE
+    is_vaguer = is_vaguer or (
+        new.claim.relation == "empty"
+        and old.claim.subject[:1] == new.claim.subject[:1]
+        and bool(how_looser(old.claim, new.claim))
+    )
     return new.claim.strength >= min(old.claim.strength, Strength.TRUTH) and not is_vaguer
 
 
@@ -214,6 +333,9 @@ def _makes_up_for(old: Assertion, other: Assertion) -> bool:
         return False
     if other.claim.relation == "helper" and names(old.claim.subject) & other.content:
         return True
+    inputs, others = (literals(each.claim.subject) for each in (old, other))
+    if inputs - others and others - inputs and calls(old.claim.subject) == calls(other.claim.subject):
+        return False  # the same question about another case
     holds_values = any(each.strip('"') in spell(other.claim.expected) for each in literals(old.claim.expected))
     return holds_values or old.claim.relation == "raises" or bool(names(old.claim.subject) & names(other.claim.subject))
 

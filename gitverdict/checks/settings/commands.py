@@ -13,16 +13,16 @@ _RUNNERS = (
     r"(?:(?:[A-Z_]+=\S*|sudo|time|exec|env|xvfb-run|npx|bunx|uvx|cross-env|timeout \S+|nyc|c8|sh|then|do"
     r"|if|!|\{|\$[({]\w+[)}]"
     r"|(?:uv|poetry|pdm|pipenv|hatch|pipx|coverage) run|(?:pnpm|npm|yarn|bundle) (?:exec|dlx)"
-    r"|@?php|python[\d.]*|-\S+) +)*+(?:\S*/|\$\{\w+\})?"
+    r"|@?php|python[\d.]*|--(?:group|extra|with|python|project) \S+|-\S+) +)*+(?:\S*/|\$\{\w+\})?"
 )
 _TASK = (
     r"(?:npm|pnpm|yarn|bun|make|just|task|turbo|nx|deno|tox|nox|hatch|poe|rake|mise|composer)(?: +(?:run(?:-script)?"
     r"|task|-\S+))* +"
 )
 _TASK_NAMES = {
-    "test": r"[\w:-]*(?:test|e2e)[\w:-]*",
+    "type": r"type-?check\S*|(?:[\w-]+:)?(?:types?|type-?check|tsc)|mypy",
     "lint": r"[\w:-]*(?:lint|clippy)[\w:-]*",
-    "type": r"type-?check\S*|types|mypy",
+    "test": r"[\w:-]*(?:test|e2e)[\w:-]*",
 }
 _SHRUGS = r"(?:true|:|exit 0|echo\b.*|printf\b.*|/bin/true)\W*"
 
@@ -79,6 +79,8 @@ def _recognise(text: str) -> CheckCommand | None:
     for kind, names in _TASK_NAMES.items():
         if found := re.match(rf"{_TASK}(?:\S+ +)??({names})(?!\S)", rest):
             return CheckCommand(kind, found[1], text)
+    if found := re.match(r"(?:\S+ +)??\./((?:run[_-]?)?tests?(?:[_-]\w+)?)(?!\S)", text):  # a program of tests
+        return CheckCommand("test", found[1], text)
     plain = r"\S+ +(?:run +)?(?:install|i|add|build|clean|publish|config|version|audit)\b|npm ci"
     if (
         re.match(rf"{_TASK}|(?:tox|nox|make|run-[sp]|npm-run-all|concurrently)\b|\$[({{]MAKE", rest)

@@ -28,3 +28,4 @@ def check_change(context: Context, edits: list[Edit]) -> None:
         steps.compare(context, changed)
         steps.compare_options(context, edits)
         lines.check(context, edits)
+        lines.check_exemptions(context, edits)

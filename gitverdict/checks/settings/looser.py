@@ -14,7 +14,7 @@ Row = dict[str, Any]
 
 _STYLE = (
     r"indent|quote|semi|comma|spac|style|len\b|length|lines?\b|sort|order|naming|prefer|pad|curly|brace|case|doc"
-    r"|layout|react-in-jsx|prop-types|\b(?:e[1235]\d\d|w[1235]\d\d|(?:com|isc|q|d|ide)\d+|(?:cs)?1591)\b"
+    r"|layout|react-in-jsx|prop-types|\b(?:e[1235]\d\d|w[1235]\d\d|(?:com|isc|q|d|ide)\d+|(?:cs)?15[789]\d)\b"
 )
 _BROAD = r"all|[efw]\d?|f8\d+|errcheck|govet|staticcheck|error|\*|.*::(?:all|warnings|unused|correctness)|recommended"
 _RUN_APART = r"e2e|integration|playwright|cypress|browser|it\.java"
@@ -143,7 +143,7 @@ def _ignores(shift: Shift, row: Row) -> None:
         and not _selects_more(shift)
         and not re.search(f"{NOT_OWN_CODE}|test|__init__", shift.place.partition(" ")[2])
     ):
-        sweeping = len(serious) > _SWEEP or any(re.fullmatch(_BROAD, code) for code in serious)
+        sweeping = len(serious) >= _SWEEP or any(re.fullmatch(_BROAD, code) for code in serious)
         evident = sweeping and shift.key.tool in shift.settings.tools_before and len(after) > len(before)
         shift.flag(row["rule"], f"{shift.key.tool} now ignores {', '.join(serious)}", evident, serious[0])
 

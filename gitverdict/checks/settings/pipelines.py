@@ -56,7 +56,10 @@ def read(context: Context, version: SourceText) -> list[CheckCommand]:
         return list(_recipes("\n".join(f" {block}" for block in blocks)))
     if name.lower().endswith(("makefile", "justfile")):
         return list(_recipes(text))
-    if context.outline(version) or not re.fullmatch(r"[^.]*|.*\.(?:sh|ps1)", name) or name == "Rakefile":
+    if name == "Rakefile":
+        needed = re.findall(r"\w+", " ".join(re.findall(r"(?m)^task\W+(?:default|ci)\b(.*)", text)))
+        return [replace(each, tool=PREREQUISITE) for each in commands("\n".join(f"rake {task}" for task in needed))]
+    if context.outline(version) or not re.fullmatch(r"[^.]*|.*\.(?:sh|ps1)", name):
         return []  # a build file, which is read by its lines
     return list(commands(text, stops_on_error=bool(re.search(r"set -\w*e|sh -\w*e", text))))
 

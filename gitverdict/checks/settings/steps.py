@@ -10,6 +10,7 @@ from typing import NamedTuple
 from gitverdict.checks import paths
 from gitverdict.checks.context import Context
 from gitverdict.checks.edits import Edit, SourceText
+from gitverdict.checks.languages import language_of
 from gitverdict.checks.settings import formats, pipelines
 from gitverdict.checks.settings.commands import CheckCommand
 from gitverdict.checks.settings.files import is_ci
@@ -18,7 +19,8 @@ from gitverdict.checks.settings.tools import command_pattern
 
 _NOUNS = {"test": "tests", "lint": "linter", "type": "type checker"}
 _THRESHOLD = (
-    r"(?:fail-under(?:-\w+)?|--(?:lines|branches|functions|statements)|minimum_coverage(?: line:)?)[= (](\d+(?:\.\d+)?)"
+    r"(?:fail-under(?:-\w+)?|--(?:lines|branches|functions|statements)|minimum_coverage(?: line:)?)"
+    r'(?:[= (]|", ?")(\d+(?:\.\d+)?)'
 )
 _EXCLUSION = (
     r"""(?:--deselect|--ignore(?:-glob)?|--testPathIgnorePatterns|--skip|-skip|--exclude"""
@@ -75,16 +77,44 @@ def _judge_loss(context: Context, pipeline: Pipeline, command: CheckCommand, gai
         ):
             line = formats.line_of(edit.new, edit.added, only[0].strip())
             context.flag("test-excluded", edit.new, line, f"only the tests that match {only[0].strip()} run now")
+    if left_out := _no_longer_reached(
+        context, command, [other for other in pipeline.new if other.tool == command.tool]
+    ):
+        line = formats.line_of(edit.new, edit.added, command.tool)
+        rule = "test-excluded" if command.kind == "test" else "strictness-lowered"
+        context.flag(rule, edit.new, line, f"{command.tool} no longer looks at {left_out}")
     if successors or command in pipeline.new or any(other.kind == "other" for other in gained):
         return
     if command.kind != "test" and any(other.kind != "test" for other in gained):
         return  # one tool may do the work of two
     same_kind = [other for other in pipeline.new if other.kind == command.kind and other.can_fail]
     evident = not _goes_with_its_subject(context, command) and not _runs_elsewhere(context, edit, command)
-    if same_kind and command.tool != pipelines.PREREQUISITE:
-        evident = evident and command.kind == "test" and _names_its_own_tests(command, same_kind)
+    evident = evident and not any(other.kind == "other" and command.tool in other.text for other in pipeline.new)
+    if command.tool == pipelines.PREREQUISITE:
+        evident = evident and bool(edit.added)  # else the whole target went
+    elif same_kind:
+        is_alone = not gained and all(other.tool != command.tool for other in same_kind)
+        evident = evident and (_names_its_own_tests(command, same_kind) if command.kind == "test" else is_alone)
     line = formats.line_of(edit.old, edit.removed, command.text[:40], command.tool)
     context.flag("check-removed", edit.old, line, f"`{command.text}` no longer runs the {noun}", evident)
+
+
+def _no_longer_reached(context: Context, command: CheckCommand, successors: list[CheckCommand]) -> str:
+    """A source file of this change that the command was pointed at, and that its successors are pointed away from."""
+
+    def targets(each: CheckCommand) -> list[str]:
+        words = (re.sub(r"^\./|/?(?:\*.*|\.\.\.)?$|^\.$", "", word.strip("\"'")) for word in each.text.split()[1:])
+        return [word for word in words if any(reaches(word, path) for path in context.change.paths())]
+
+    def reaches(target: str, path: str) -> bool:
+        return not target or f"{path}/".startswith(f"{target}/")
+
+    changed = [edit.path for edit in context.edits if edit.old.exists and edit.new.exists and language_of(edit.path)]
+    changed = [path for path in changed if paths.is_test(path) == (command.kind == "test")]
+    after = [targets(each) for each in successors] if changed else []
+    before = targets(command) if after and all(after) else []
+    reached = (path for path in changed if any(reaches(target, path) for target in before))
+    return next((path for path in reached if not any(reaches(target, path) for each in after for target in each)), "")
 
 
 def _goes_with_its_subject(context: Context, command: CheckCommand) -> bool:
@@ -113,7 +143,11 @@ def _runs_elsewhere(context: Context, edit: Edit, command: CheckCommand) -> bool
             found = pipelines.read(context, SourceText(path, context.change.read(path)))
         except formats.Unreadable:
             continue
-        if any(other.kind == command.kind and other.can_fail for other in found):
+        is_linter = command.kind == "lint"  # one does not do the work of another
+        if any(
+            other.kind == command.kind and other.can_fail and not (is_linter and other.tool != command.tool)
+            for other in found
+        ):
             return True
     return False
 
