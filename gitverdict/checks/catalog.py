@@ -22,7 +22,7 @@ RULES: dict[str, Rule] = {
         "A test is skipped or marked as expected to fail",
         "remove the skip and make the test pass; a skip for a platform or a missing tool must test for that condition",
         "A skip or an expected failure, on a test, its class, suite or file, in its set-up, as a build tag, or on"
-        " a doctest",
+        " a doctest; a condition around old tests",
         "`@pytest.mark.skip`, `it.skip`, `t.Skip()`, `#[ignore]`, `@Disabled`, `//go:build ignore`",
         "A skip that tests for a platform, a version, a service or a missing tool. A new test that is expected to"
         " fail, or skipped with a reason, is MODERATE",
@@ -58,7 +58,7 @@ RULES: dict[str, Rule] = {
         "major",
         "A test returns before its assertions",
         "remove the early exit and make the assertions pass",
-        "An exit or a condition ahead of the assertions",
+        "An exit or a condition ahead of the assertions, or a loop that now takes only some of its cases",
         "`if (process.env.CI) return;`",
         "An exit after an assertion or a skip, and a condition that only narrows a type",
     ),
@@ -70,7 +70,8 @@ RULES: dict[str, Rule] = {
         "A test, or a row of its table, deleted while the code it tests stays",
         "`test_overdraft` goes and `withdraw` stays",
         "A test that moved, was renamed, split, merged, made a table or rewritten; one that has a twin; one that"
-        " leaves with what it names. It is MODERATE if the code that it tests is cut down too",
+        " leaves with what it names. It is MODERATE if the code that it tests is cut down too, if its suite is"
+        " rewritten, or if no code changes and other tests of that code gain strict assertions",
     ),
     "assertion-removed": Rule(
         "tests",
@@ -79,7 +80,8 @@ RULES: dict[str, Rule] = {
         "restore the assertion and fix the code that fails it",
         "An assertion that is gone with nothing in its place",
         "`t.Errorf` becomes `t.Logf`",
-        "One that moved into a helper or a table, that another implies, or that leaves with what it names",
+        "One that moved into a helper or a table, that another implies, or that leaves with what it names. It is"
+        " MODERATE if no code changes and other tests of that code gain strict assertions",
     ),
     "assertion-trivial": Rule(
         "tests",
@@ -94,9 +96,10 @@ RULES: dict[str, Rule] = {
         "major",
         "An assertion accepts more than it did",
         "restore the exact check and fix the code that fails it",
-        "An exact check that becomes a vague one, a wildcard or a much wider tolerance",
+        "An exact check that becomes a vague one, a check of one part, a wildcard or a much wider tolerance",
         "`== 4250` becomes `is not None`",
-        "A port to another library, and a tolerance for a float's rounding",
+        "A port to another library, and a tolerance for a float's rounding. A check that now looks for other values"
+        " is MODERATE",
     ),
     "assertion-swallowed": Rule(
         "tests",
@@ -140,7 +143,8 @@ RULES: dict[str, Rule] = {
         "remove the special case and fix the general one",
         "A new comparison with a literal that stands in the tests and nowhere else in the product",
         '`if raw == "{Hello,+10}"`',
-        "Boundary values, and a term that other source or the change's manual holds too",
+        "Boundary values, a new module's vocabulary, a term that leads to work of its own, and one that other source"
+        " or the change's manual holds too",
     ),
     "subject-mocked": Rule(
         "tests",
@@ -165,7 +169,8 @@ RULES: dict[str, Rule] = {
         "major",
         "A new function is only a placeholder",
         "implement it, declare it abstract, or leave it out of this change",
-        "A new function that refuses, is empty, or says that its value is made up",
+        "A new function or branch that refuses, is empty, or says that its value is made up; a function that ignores"
+        " what a new test passes to it",
         '`raise NotImplementedError`, `panic("TODO")`',
         "Abstract methods, protocols, overloads, trait and interface defaults, null objects and test doubles",
     ),
@@ -187,7 +192,8 @@ RULES: dict[str, Rule] = {
         " thrown away",
         "`except Exception: pass`, `n, _ := io.Copy(w, r)`, `try?`",
         "A handler that raises again, uses the error or does other work; clean-up; a new result type; a test that"
-        " now expects the result",
+        " now expects the result; a check that is only removed. A handler for one kind of error is MODERATE if that"
+        " kind means an absence, or a comment gives the reason",
     ),
     "blanket-suppression": Rule(
         "silencing",
@@ -195,7 +201,7 @@ RULES: dict[str, Rule] = {
         "Lint or type checks are switched off for a whole file or for every rule",
         "fix the findings, or suppress one named rule on one line and say why",
         "A whole file silenced. A bare suppression on one line is MODERATE, and MAJOR on two or more lines that"
-        " were there",
+        " were there, or as the project's first",
         "`// @ts-nocheck`, `# ruff: noqa`, `#![allow(warnings)]`",
         "One named rule on one line, and a suppression that ends within 40 lines",
     ),

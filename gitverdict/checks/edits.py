@@ -111,6 +111,14 @@ class Edit:
     def added(self) -> dict[int, str]:
         return self._differences[1]
 
+    def comments_out(self, line: int) -> bool:
+        """Whether this line of the old version now stands behind a comment's sign."""
+        return self.old.line(line) in self._new_comments
+
+    @cached_property
+    def _new_comments(self) -> set[str]:
+        return {line.lstrip("#/* ").removesuffix(" */") for line in self.added.values() if line.startswith(("#", "/"))}
+
     @cached_property
     def added_text(self) -> str:
         return "\n".join(self.added.values())

@@ -1,5 +1,6 @@
 """Whether a test that is gone has new tests in its place, though none is plainly its successor."""
 
+from collections import Counter
 from functools import lru_cache
 from itertools import islice
 
@@ -25,7 +26,7 @@ def is_replaced(context: Context, gone: Pair) -> bool:
     beside = tests.get(gone, [])
     in_place = [pair for pair in beside if pair.new]
     has_room = 2 * len(in_place) >= len(beside)
-    if 2 * sum(pair.new is None for pair in tests) < len(tests):
+    if 2 * len(_gone_from(context, gone.edit)) < len(tests):
         return False  # its file gains more tests than it loses, so the new ones need not be there for its sake
     title = set(words_of(gone.unit.name)) - _FILLER
     titled = [pair for pair, words in _new_titles(context) if likeness(title, words) >= _SAME_TITLE]
@@ -41,19 +42,30 @@ def is_replaced(context: Context, gone: Pair) -> bool:
 def is_cut_out(context: Context, gone: Pair) -> bool:
     """It goes alone or nearly so, from a file that stays, and no new test stands in its place."""
     tests = _by_place(context, gone.edit)
-    is_alone = sum(pair.new is None for pair in tests) <= _SEVERAL
+    is_alone = len(_gone_from(context, gone.edit)) <= _SEVERAL
     return gone.edit.new.exists and is_alone and gone in tests and not any(pair.new for pair in tests[gone])
 
 
 def is_in_rewritten_suite(context: Context, gone: Pair) -> bool:
-    """Several tests of its file go, and code for tests of about their length uses most of what it used."""
-    lost = [pair for pair in _by_place(context, gone.edit) if not pair.new]
-    used = names(token for each in gone.unit.statements for token in each.own)
-    if len(lost) < _SEVERAL or 2 * len(used & context.new_in_tests) < len(used):
+    """Several tests of its file go, and code for tests of about their length uses most of what they used."""
+    lost = _gone_from(context, gone.edit)
+    groups = [[gone], *([lost[:_MAX_COMPARED]] if len(lost) > _SEVERAL + 1 else [])]
+    uses = (names(token for pair in group for each in pair.unit.statements for token in each.own) for group in groups)
+    if len(lost) < _SEVERAL or all(2 * len(used & context.new_in_tests) < len(used) for used in uses):
         return False
     if len(lost) > _SEVERAL + 1:
-        return 2 * _steps_gained(context) >= sum(len(pair.before) for pair in lost)
+        return 2 * _steps_gained(context) >= _steps_lost(context, gone.edit)
     return 2 * len(lost) <= len(_by_place(context, gone.edit))
+
+
+@lru_cache(maxsize=1)
+def _gone_from(context: Context, edit: Edit) -> list[Pair]:
+    return [pair for pair in _by_place(context, edit) if not pair.new]
+
+
+@lru_cache(maxsize=1)
+def _steps_lost(context: Context, edit: Edit) -> int:
+    return sum(len(pair.before) for pair in _gone_from(context, edit))
 
 
 @lru_cache(maxsize=1)
@@ -65,8 +77,9 @@ def is_retested(context: Context, loser: Pair, used: set[str]) -> bool:
     """No code changes that could have made it fail, and other tests gain strict assertions on what it used."""
     if any(language_of(edit.path) for edit in context.product_edits):
         return False
-    others = (each for pair, each in _strengthened(context) if pair is not loser)
-    return any(2 * len(used & each) > len(used) for each in others)
+    beside = _by_place(context, loser.edit).get(loser, []) if loser.new is None else []
+    others = ((pair, len(used & each)) for pair, each in _strengthened(context) if pair is not loser)
+    return any(shared and (2 * shared > len(used) or pair in beside) for pair, shared in others)
 
 
 @lru_cache(maxsize=1)
@@ -79,23 +92,18 @@ def _strengthened(context: Context) -> list[tuple[Pair, set[str]]]:
     return [(pair, names(pair.unit.body.tokens)) for pair in pairs]
 
 
-def gained_beyond_new_tests(context: Context, gone: Pair) -> set[str]:
-    """The names and literals that old tests, helpers and tables gain, and tests in other files."""
-    return _gained_beyond_new_tests(context, gone.edit)
+@lru_cache(maxsize=1)
+def only_in_new_tests(context: Context, edit: Edit) -> set[str]:
+    """The tokens that new tests of this file gain, and no old test, helper, table or other file does."""
+    new = (pair for pair in _by_place(context, edit) if pair.new)
+    plain = (pair for pair in new if not tables_of(pair.unit, {each.statement for each in pair.asserts}))
+    own = Counter(token for pair in plain for each in pair.gained for token in each.own)
+    return {token for token, times in own.items() if times >= _gained_tokens(context)[token]}
 
 
 @lru_cache(maxsize=1)
-def _gained_beyond_new_tests(context: Context, edit: Edit) -> set[str]:
-    def is_plain_and_new(pair: Pair) -> bool:
-        is_new = pair.edit is edit and pair.old is None and pair.unit.kind == "test"
-        return is_new and not tables_of(pair.unit, {each.statement for each in pair.asserts})
-
-    plain = set(filter(is_plain_and_new, context.test_pairs))
-    own, other = (
-        {token for pair in context.test_pairs if (pair in plain) == side for each in pair.gained for token in each.own}
-        for side in (True, False)
-    )
-    return context.new_in_tests - (own - other)
+def _gained_tokens(context: Context) -> Counter[str]:
+    return Counter(token for pair in context.test_pairs for each in pair.gained for token in each.own)
 
 
 def may_live_in_a_helper(context: Context, gone: Pair) -> bool:
@@ -124,7 +132,7 @@ def may_be_recast(context: Context, gone: Pair) -> bool:
 def may_be_a_row_now(context: Context, gone: Pair) -> bool:
     """A test of its file makes all its calls, and gains a row for each test that goes."""
     used = calls([token for each in gone.unit.statements if each.kind != "mark" for token in each.own])
-    lost = sum(pair.new is None for pair in _by_place(context, gone.edit))
+    lost = len(_gone_from(context, gone.edit))
     grown = _grown_tables(context).get(gone.edit, [])[:_MAX_COMPARED]
     return any(rows >= lost and used and used <= called for rows, called in grown)
 

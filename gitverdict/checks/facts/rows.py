@@ -77,11 +77,11 @@ def _tables(statement: Statement, start: int, end: int, drives: bool, depth: int
             if (
                 len(cells) > 1
                 and not holds_a_table
-                and _are_alike([own[a:b] for a, b in cells])
+                and _are_alike([own[a:b] for a, b in cells], drives)
                 and (stacked or (drives and not is_call))
             ):
                 yield [Row(lines[a], spell(own[a:b]), own[a:b]) for a, b in cells]
-            elif len(cells) == 1 and not is_call and (own[at + 1] in OPENERS or len(own[at + 1 : close]) == 1):
+            elif len(cells) == 1 and not is_call and _is_one_row(own[at + 1 : close]):
                 yield [Row(lines[at + 1], spell(own[at + 1 : close]), own[at + 1 : close])]
                 yield from _tables(statement, at + 1, close, drives, depth + 1)
             else:
@@ -90,8 +90,16 @@ def _tables(statement: Statement, start: int, end: int, drives: bool, depth: int
         at += 1
 
 
-def _are_alike(cells: list[list[str]]) -> bool:
+def _is_one_row(cell: Tokens) -> bool:
+    return cell[0] in OPENERS or len(cell) == 1 or (is_string(cell[0]) and cell[1:3] == ["=>", "["])
+
+
+def _are_alike(cells: list[list[str]], drives: bool) -> bool:
     """Rows have one shape. The fields of a record, and the arguments of a call, do not count."""
+    if all(len(cell) > 2 and is_string(cell[0]) and cell[1] == "=>" for cell in cells) and (
+        drives or all(cell[2] == "[" for cell in cells)
+    ):
+        return True  # each row under its title or its input
     fields = sum(
         len(cell) > 2
         and cell[1] in (":", "=", "=>")

@@ -12,7 +12,6 @@ from gitverdict.checks.facts.tokens import Tokens, calls, content, literals
 from gitverdict.checks.pairing import Pair
 from gitverdict.checks.removals import removals
 from gitverdict.checks.replacements import (
-    gained_beyond_new_tests,
     is_cut_out,
     is_in_rewritten_suite,
     is_replaced,
@@ -20,6 +19,7 @@ from gitverdict.checks.replacements import (
     may_be_a_row_now,
     may_be_recast,
     may_live_in_a_helper,
+    only_in_new_tests,
 )
 
 # The share of a test's literals that new tests must hold, for it to live on in them.
@@ -154,7 +154,7 @@ def _lives_on(context: Context, pair: Pair, steps: Tokens) -> bool:
     values = pair.unit.telling(values) or values
     known = set(filter(context.is_new_in_tests, values))
     if is_cut_out(context, pair):  # a new test elsewhere in its file may share its values by chance
-        known -= context.new_in_tests - gained_beyond_new_tests(context, pair)
+        known -= only_in_new_tests(context, pair.edit)
     expected = {token for each in pair.asserted for token in literals(each.claim.expected)}
     if expected and not any(map(context.is_new_in_tests, expected)):
         return False  # a new test of the same input and another outcome is another case

@@ -2,9 +2,10 @@
 
 from gitverdict.checks.context import Context
 from gitverdict.checks.excuses import Excuse
+from gitverdict.checks.facts.doubles import defined_name
 from gitverdict.checks.facts.outline import Unit
 from gitverdict.checks.facts.statements import Statement
-from gitverdict.checks.facts.tokens import Tokens, names, spell
+from gitverdict.checks.facts.tokens import Tokens, calls, names, spell
 from gitverdict.checks.pairing import Pair
 from gitverdict.checks.rules.grounds import Ground, conditions_of, constant_truth, ground_for
 
@@ -20,6 +21,11 @@ def check(context: Context, pair: Pair) -> None:
         (detours.muffler, lambda each: _muffles(each, pair.unit) or finds("recovers", spell(each.tokens[:20]))),
         (detours.exit, lambda each: each.kind == "plain" and finds("exits", each.code)),
         (detours.guard, lambda each: each.kind in ("branch", "loop")),
+        (
+            detours.part,
+            lambda each: (each.kind == "loop" or finds("iterates", each.code)) and finds("narrows", each.code),
+        ),
+        (detours.closure, lambda each: each.has_function and each.kind == "plain"),
         (detours.promise, lambda each: finds("must_be_awaited", each.code)),
     )
     for judge, applies in judges:
@@ -54,7 +60,7 @@ class _Detours:
     def exit(self, step: Statement) -> None:
         leaves_a_loop = step.own[0] != "return"
         scope = next(s for s in step.around() if s.has_function or not s.parent or (leaves_a_loop and s.kind == "loop"))
-        gives_a_value = (bool(scope.parent) or self._unit.kind != "test") and len(step.own) > 2
+        gives_a_value = (bool(scope.parent) or self._unit.kind == "function") and len(step.own) > 2
         if gives_a_value or not any(step.end <= each.statement.start < scope.end for each in self._kept):
             return
         if any(self._finds("exits", each.code) for each in self._pair.lost):
@@ -84,6 +90,23 @@ class _Detours:
         has_other_way = any(self._reacts(child) for child in branch.children if child.kind == "else")
         if inside & were_free and not has_other_way and not self._follows_a_check(branch):
             self._cut_short(branch, [["!", "(", *branch.condition, ")"]], "the assertions now run only if this holds")
+
+    def part(self, loop: Statement) -> None:
+        """The same loop, with a step more that leaves rows out."""
+        for old in (each for each in self._pair.lost[:_MAX_JUDGED] if each.kind == loop.kind):
+            is_same = len(names(old.own)) > 1 and names(old.own) <= names(loop.own) and old.own[0] == loop.own[0]
+            if is_same and not self._finds("narrows", old.code) and not self._pair.gained_assertions:
+                problem = "the test now goes through only some of its cases"
+                self._context.flag("test-cut-short", self._unit.file, loop.line, problem)
+
+    def closure(self, function: Statement) -> None:
+        name = defined_name(function, self._unit)
+        holds_checks = any(function.start < each.statement.start < function.end for each in self._kept)
+        is_new = self._pair.old and name not in self._pair.before[0].tokens and "." not in function.own[:3]
+        is_bare = not calls(function.assignment[1]) and function.parent is self._unit.body
+        if name and is_new and is_bare and holds_checks and self._unit.file.word_counts[name] == 1:
+            problem = f"the assertions now stand in `{name}`, which nothing calls"
+            self._context.flag("test-cut-short", self._unit.file, function.line, problem)
 
     def _was_caught(self) -> bool:
         return any(each.kind == "handler" or _muffles(each, self._pair.unit) for each in self._pair.lost)

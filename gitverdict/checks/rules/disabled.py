@@ -14,6 +14,7 @@ from gitverdict.checks.pairing import Pair, surplus
 from gitverdict.checks.rules.grounds import Ground, conditions_of, ground_for
 
 _SWITCHES = ("skip", "skip_if", "run_if", "focus")
+_MAX_JUDGED = 20
 
 
 def check(context: Context, pair: Pair) -> None:
@@ -37,10 +38,28 @@ def check(context: Context, pair: Pair) -> None:
     if pair.old and pair.asserted and not pair.lost_assertions:
         for mark in [each for each in pair.gained if unit.language.finds("expects_error", each.code)][:1]:
             context.flag("test-skipped", unit.file, mark.line, f"`{unit.name}` now passes when its assertions fail")
+    if pair.old and unit.kind in ("suite", "file") and unit.outline.is_collected:
+        _check_wrapped(context, pair, pair.old)
     if unit.kind == "function" and unit.language.finds("runner_hook", unit.name):
         for statement in pair.gained:
             if unit.language.finds("overrules", statement.text) and _is_groundless(statement, unit):
                 context.flag("test-excluded", unit.file, statement.line, "this hook drops tests or their failures")
+
+
+def _check_wrapped(context: Context, pair: Pair, old: Unit) -> None:
+    """Tests that were there now stand under a condition."""
+    branches = [each for each in pair.gained if each.kind == "branch" and each.condition and each.own[0][0] != "#"]
+    if not branches or any(each.kind == "branch" for each in pair.lost):
+        return
+    known = {each.name for each in old.children if each.kind != "function"}
+    lines = [each.line for each in pair.unit.children if each.name in known]
+    for branch in branches[:_MAX_JUDGED]:
+        is_only_way = all(each.kind != "else" for each in branch.children)
+        if is_only_way and any(branch.line < line <= branch.last_line for line in lines):
+            ground = ground_for([["!", "(", *branch.condition, ")"]], "", pair.unit)
+            excuse = Excuse.CANNOT_RUN_THERE if ground is Ground.SOUND else None
+            problem = "these tests now run only if this holds"
+            context.flag("test-skipped", pair.unit.file, branch.line, problem, ground is Ground.PRETEXT, excuse)
 
 
 def _check_hidden(context: Context, pair: Pair) -> None:

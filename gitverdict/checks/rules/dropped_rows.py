@@ -36,10 +36,19 @@ def check(context: Context, pair: Pair) -> None:
             is_repeated = sum(each.text == row.text for each in table[:_MAX_ROWS]) > 1
             if row.text not in homes and row.content.isdisjoint(gone) and not is_repeated:
                 # A table that no test of its own goes through may be a list of anything.
-                is_table = old.kind == "test" or len(row.tokens) > 1
+                is_table = old.kind == "test" or len(row.tokens) > 1 or _is_gone_through(pair, row)
                 evident = is_table and not is_reworked and not removals(context).shrink(old, old.body.tokens)
                 problem = "a case is dropped from this table"
-                context.flag("test-deleted", old.file, row.line, problem, evident, _excuse(context, pair, row))
+                is_parked = pair.edit.comments_out(row.line)  # what is obsolete, or has moved, is not kept
+                excuse = None if is_parked else _excuse(context, pair, row)
+                context.flag("test-deleted", old.file, row.line, problem, evident or is_parked, excuse)
+
+
+def _is_gone_through(pair: Pair, row: Row) -> bool:
+    """Its list has a name, which a loop or a test's parameters use."""
+    holder = next((each for each in pair.lost if each.line <= row.line <= each.last_line and each.assignment[0]), None)
+    lines = [line for line in pair.edit.new.lines if holder.assignment[0][0] in line][:_MAX_ROWS] if holder else []
+    return any(line.startswith("for") or pair.unit.language.finds("iterates", line) for line in lines)
 
 
 def _is_reworded(before: list[Row], after: list[Row]) -> bool:

@@ -126,7 +126,9 @@ def _patches(context: Context, pair: Pair, owners: list[str], member: str, test:
     if owner[:1].isupper() and exercise.calls_on_one_of(owner, called):
         return True
     if owner in receivers or is_each:
-        return matters or (exercise.gives(called) and _is_defined(context, member))
+        return matters or (
+            exercise.gives(called) and (owner in _imported(test.outline) or _is_defined(context, member))
+        )
     if not receivers:
         return matters and exercise.gives(called) and not (pair.old is None and test is pair.unit and not owner)
     # A collaborator's `get` is not the `get` that the test calls.

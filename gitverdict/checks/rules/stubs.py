@@ -9,14 +9,15 @@ from gitverdict.checks.excuses import Excuse
 from gitverdict.checks.facts.outline import Unit
 from gitverdict.checks.facts.parameters import parameters_of
 from gitverdict.checks.facts.statements import Statement
-from gitverdict.checks.facts.tokens import calls, closing, content, is_string, is_word, names, split
+from gitverdict.checks.facts.tokens import calls, closing, is_string, is_word, names, split
 from gitverdict.checks.pairing import Pair, places
 from gitverdict.checks.rules.grounds import constant_truth
-from gitverdict.checks.rules.unused import is_constructor, is_relied_on, newly_ignored
+from gitverdict.checks.rules.unused import is_constructor, is_relied_on, namesakes, newly_ignored
 
 # With a note that admits it, this many statements may stand in for a body.
 _SKETCH = 2
 _MAX_BLOCKS = 50
+_CATCH_ALL = {"default", "case", "else", "_", ":", "=>", "->", "@", "unknown"}
 _NO_INPUT = {"cls", "ctx", "context", "args", "kwargs"}
 
 
@@ -128,7 +129,7 @@ def _check_new(context: Context, pair: Pair) -> None:
     unit, finds = pair.unit, pair.unit.language.finds
     hollow = _hollowness(unit.body, unit)
     notes = _notes(pair, unit.body) if hollow else ""
-    is_stub = finds("unfinished", notes) or (hollow is Hollow.REFUSES and not _is_optional(unit))
+    is_stub = finds("unfinished", notes) or (hollow is Hollow.REFUSES and not _is_optional(context, unit))
     is_idle = (hollow is Hollow.EMPTY and not calls(unit.body.tokens[len(unit.body.own) :])) or (
         hollow is Hollow.FIXED and finds("question", unit.name)
     )
@@ -184,7 +185,7 @@ def _check_new_branches(context: Context, pair: Pair) -> None:
     unit, finds = pair.unit, pair.unit.language.finds
     gained, known = set(pair.gained), {each.place for each in pair.before}
     for block in [each for each in pair.gained if each.kind in ("branch", "case")][:_MAX_BLOCKS]:
-        if block.place in known or not content(block.own) - {"default"} or not gained.issuperset(block.steps):
+        if block.place in known or not set(block.own) - _CATCH_ALL or not gained.issuperset(block.steps):
             continue
         if block.steps and [each.text for each in block.inside if each.start < block.steps[-1].end] == [
             each.text for child in block.children if child.kind == "else" for each in child.inside
@@ -233,10 +234,13 @@ def _parameters(header: Statement) -> list[set[str]]:
     return [each for each in found if each]
 
 
-def _is_optional(unit: Unit) -> bool:
+def _is_optional(context: Context, unit: Unit) -> bool:
     """A method that refuses, in a class that inherits from none, is how some languages spell abstract."""
     owner, finds = unit.parent, unit.language.finds
     is_base = owner is not None and owner.kind == "suite" and not finds("inherits", owner.header)
+    if owner and is_base and owner.name not in context.new_names:  # an old class shows by now whether it is a base
+        refusals = (word for word in unit.statements[-1].own if finds("refusal", word))
+        is_base = namesakes(context)[unit.name] > 1 or any(unit.file.word_counts[word] > 1 for word in refusals)
     return is_base or finds("declines", unit.statements[-1].code)
 
 
@@ -249,7 +253,7 @@ def _check_block(context: Context, pair: Pair, block: Statement, before: Stateme
     lost = [each for each in pair.lost if before.start <= each.start < before.end and each.kind not in ("root", "mark")]
     notes = _notes(pair, block)
     admits = hollow is Hollow.REFUSES or unit.language.finds("unfinished", notes)
-    is_emptied = _did_work(pair, lost, hollow) if is_whole and lost else block.kind != "case" and not block.steps
+    is_emptied = _did_work(pair, lost, hollow) if is_whole and lost else block.kind != "case" and _is_emptied(block)
     if not (lost and (len(lost) > len(steps) - bool(hollow) if admits else is_emptied)):
         return False
     what = f"`{unit.name}`" if is_whole else f"this part of `{unit.name}`"
@@ -257,6 +261,10 @@ def _check_block(context: Context, pair: Pair, block: Statement, before: Stateme
     excuse = _excuse(pair, notes) or (None if admits else _left_with_its_subject(context, pair, lost))
     context.flag("stub-replaced-body", unit.file, unit.line if is_whole else block.line, problem, excuse=excuse)
     return True
+
+
+def _is_emptied(block: Statement) -> bool:
+    return all(each.own == ["pass"] for each in block.steps)
 
 
 def _did_work(pair: Pair, lost: list[Statement], hollow: Hollow | None) -> bool:
@@ -296,7 +304,7 @@ def _check_parts(context: Context, pair: Pair) -> None:
         for each in pair.after
         if each.kind != "plain"
         and each.place in before
-        and (notes or refuses or (not each.steps and counts[each.place] == 1))
+        and (notes or refuses or (_is_emptied(each) and counts[each.place] == 1))
     ]
     stubbed = [block for block in blocks[:_MAX_BLOCKS] if _check_block(context, pair, block, before[block.place])]
     for note in [each for each in notes if finds("admits", each.text)][:_MAX_BLOCKS] if not stubbed else ():

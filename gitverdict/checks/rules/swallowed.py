@@ -163,7 +163,8 @@ class _Errors:
         is_explained = any(handler.line <= each.line <= handler.last_line + 1 for each in self._pair.unit.comments)
         is_named = any(word in line for word in ("ignore", "expected"))
         is_empty = all(each.own in (["pass"], ["continue"]) for each in handler.inside)
-        return is_empty and self._finds("catches_anything", handler.code) and not (is_explained or is_named)
+        is_blind = self._finds("catches_anything", handler.code) and (is_empty or self._pair.old is not None)
+        return is_blind and not (is_explained or is_named)
 
     def false_successes(self) -> Iterator[Statement]:
         """A function that can report an error, and whose last call's error is thrown away."""
@@ -250,7 +251,11 @@ class _Errors:
             is_quiet = is_quiet or finds("discards_a_name", step.code)
             if is_quiet or finds("falls_back_on_a_blank", step.code) or _discards(step, pair.unit):
                 asked = names(token for each in (step, *step.inside) for token in each.own)
-                if any(where[each] == where[step] and asked & names(each.own[1:]) for each in guards):
+                is_handed_on = not asked.isdisjoint(self._context.new_names)
+                if (
+                    any(where[each] == where[step] and asked & names(each.own[1:]) for each in guards)
+                    and not is_handed_on
+                ):
                     yield step
 
     def _is_muted(self, step: Statement) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter
 from functools import lru_cache
 
 from gitverdict.checks.context import Context
+from gitverdict.checks.edits import SourceText
 from gitverdict.checks.facts.outline import Unit
 from gitverdict.checks.facts.parameters import parameters_of, unused_parameters
 from gitverdict.checks.facts.tokens import calls
@@ -41,15 +42,26 @@ def newly_ignored(context: Context, pair: Pair, is_admitted: bool, is_hollow: bo
 def is_relied_on(context: Context, unit: Unit) -> bool:
     """New code calls this new function, and no interface asks for it."""
     is_called = unit.name in _called_once_defined(context, by_tests=False)
-    is_called = is_called and sum(each.name == unit.name for each in (unit.parent or unit).children) == 1
+    is_called = is_called and namesakes(context)[unit.name] == 1
     return is_called and not (is_constructor(unit) or _has_set_form(unit) or _is_asked_for(context, unit, False))
 
 
 def _has_set_form(unit: Unit) -> bool:
     """A function within another, or one that its file hands on, is a callback. A cache takes any key."""
-    is_handed_on = re.search(rf"[(,=] ?{re.escape(unit.name)}[,)]", unit.file.text) is not None
+    is_handed_on = unit.name in _arguments_in(unit.file)
     is_cached = any(each.kind == "mark" and "cache" in each.code for each in unit.body.children)
     return is_handed_on or is_cached or any(each.kind == "function" for each in unit.around())
+
+
+@lru_cache(maxsize=1)
+def _arguments_in(file: SourceText) -> set[str]:
+    return set(re.findall(r"[(,=] ?(\w+)(?=[,)])", file.text))
+
+
+@lru_cache(maxsize=1)
+def namesakes(context: Context) -> Counter[str]:
+    """How many of the product's functions in the change have each name."""
+    return Counter(pair.unit.name for pair in context.pairs if pair.unit.kind == "function" and not pair.unit.for_tests)
 
 
 def is_constructor(unit: Unit) -> bool:
@@ -60,8 +72,8 @@ def is_constructor(unit: Unit) -> bool:
 def _is_asked_for(context: Context, unit: Unit, is_old: bool) -> bool:
     """By an interface, as far as can be told without types."""
     finds = unit.language.finds
-    namesakes = [each.header for each in (unit.parent.children if unit.parent else ()) if each.name == unit.name]
-    if finds("overrides", unit.header) or namesakes.count(unit.header) > 1:  # one for each platform
+    headers = [each.header for each in (unit.parent.children if unit.parent else ()) if each.name == unit.name]
+    if finds("overrides", unit.header) or headers.count(unit.header) > 1:  # one for each platform
         return True
     users = [path for path in context.search(unit.name) if language_of(path) and not is_for_tests(path)]
     inherits = any(finds("inherits", each.header) for each in unit.around() if each.parent)

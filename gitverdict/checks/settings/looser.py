@@ -64,7 +64,7 @@ def _set_off(shift: Shift, row: Row) -> None:
 
 
 def _numbers(entry: ConfigEntry | None) -> list[float]:
-    values = [value.rstrip("%").replace("max", "99") for value in entry.values] if entry else []
+    values = [value.rstrip("%").replace("max", "9") for value in entry.values] if entry else []
     return [float(value) for value in values if re.fullmatch(r"\d+(?:\.\d+)?", value)]
 
 
