@@ -9,7 +9,7 @@ _TEST = (
 )
 _TEST_SUPPORT = (
     r"(?i)(?:^|[/_.-])(?:mocks?|fakes?|test[_-]?(?:utils?|helpers?|setup|support|lib|kit|server)|setup[_-]?tests?"
-    r"|stories|benches|benchmarks?|fuzz|[a-z]+test(?<!latest)(?<!contest)(?<!attest))[/_.-]"
+    r"|stories|bench(?:es|marks?)?|fuzz|[a-z]+test(?<!latest)(?<!contest)(?<!attest))[/_.-]"
 )
 _PROSE = (".md", ".mdx", ".markdown", ".rst", ".adoc", ".asciidoc", ".org", ".tex", ".txt")
 _CODE = (

@@ -233,7 +233,8 @@ def of_matcher(words: list[str], values: list[Tokens], language: Language, negat
     if rest and "equals" in found and not negated and {"case", "fold", "canonicalizing", "order"} & set(words):
         return [equality(subject, rest[0])._replace(strength=Strength.PARTIAL)]
     if rest and (found & {"equals", "differs"} or not found - {"not", "filler"}):
-        return [equality(subject, rest[0], negated)._replace(tolerance=_last_number(rest[1]) if rest[1:] else None)]
+        margin = _last_number(rest[1]) if rest[1:] and "[" not in rest[1] and "<" not in subject else None
+        return [equality(subject, rest[0], negated)._replace(tolerance=margin)]
     if is_condition(subject):
         return of_condition(subject, language, negated)  # whatever its name, it is given a condition
     return [Claim(Strength.EXACT, "helper", subject, ["_".join(words) or "_", *expected], negated)]

@@ -86,6 +86,8 @@ def _projects(old: Claim, new: Claim) -> bool:
     member = part.removeprefix(subject)
     if member == part or member[:1] not in (".", "[") or re.search(_CONVERTING, member) or old.negated:
         return False
+    if re.search(r"\([^)]", member):
+        return False  # a call with arguments asks something else
     return wanted == expected + member or set() < literals(new.expected) < literals(old.expected)
 
 

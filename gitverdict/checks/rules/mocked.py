@@ -233,7 +233,7 @@ def _doubles_the_subject(context: Context, pair: Pair, statement: Statement, nam
     settings = (
         each for each in pair.gained if each.own[:1] == [name] and ("=" in each.own or finds("patches", each.code))
     )
-    told = " ".join(spell(each.tokens) for each in (statement, *settings))
+    told = {token.strip('":') for each in (statement, *settings) for token in each.tokens}
     members = {use[1] for use in uses if use[0] == "." and use[1] in changed and use[1] in told}
     if uses[0][0] == "(" and (
         finds("cans", statement.code) or (statement.has_function and _plain(name) in map(_plain, changed))

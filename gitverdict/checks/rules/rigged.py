@@ -80,9 +80,7 @@ def _reads_only(claim: Claim, name: str, pair: Pair) -> bool:
         for each in pair.after
         if others & set(each.own)
     )
-    return (
-        claim.relation in ("equals", "contains") and name in claim.subject and others <= fixed and is_once and is_unseen
-    )
+    return claim.relation == "equals" and name in claim.subject and others <= fixed and is_once and is_unseen
 
 
 def _check_supplied(context: Context, pair: Pair) -> None:

@@ -16,7 +16,7 @@ from gitverdict.checks.roles import is_for_tests
 _ORDINARY = (
     r'(?i)"(?:\\?[\x00-\x7f]|\W{0,3}|true|false|yes|no|on|off|null|none|function|string|number|object|boolean)?"'
     r'|"(?:undefined|test|__\w+|(?:application|text|multipart|image)/[\w.+-]+|(?:\\[ux]\w+|\\[nrt\\])+)"'
-    r'|"(?-i:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)"'
+    r'|"(?-i:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|(?:[A-Z][a-z]+-){2,}[A-Z][a-z]+)"'
     r"|(?:-1|[0-4]|8|10|16|32|64|100|128|25[56]|1000|1024|2048|4096|[2345]0[0-4]|4[012]\d|[01]\.0)[a-z]{0,2}"
     r"|0x(?:\w{1,2}|[f78]f+|[18]0+)[a-z]{0,2}"
 )
@@ -49,7 +49,7 @@ def check(context: Context, pair: Pair) -> None:
         and (
             each.kind == "case"
             or finds("compares", each.code)
-            or finds("looks_up", each.code)
+            or (finds("looks_up", each.code) and len(calls(each.own)) <= 2)
             or _is_compared_later(pair, each)
         )
         and "%" not in each.own
@@ -135,7 +135,7 @@ class _Choice:
         """Nothing but the tests' code knows the input. A number, which may be anyone's, needs a closer tie to them."""
         if not self.inputs or self._confesses:
             return bool(self.inputs)
-        if all(len(each) == 1 for each in self.inputs) and not self._is_fixed:
+        if all(len(each) == 1 for each in self.inputs) and not (self._is_fixed and len(self._outcome) == 1):
             return False  # any test has digits
         is_new_module = not self._pair.edit.old.exists  # it brings a vocabulary of its own, and tests that use it
         if odd := list(filter(_is_odd, self.inputs)):

@@ -330,10 +330,11 @@ class _Errors:
         sides = (pair.before, pair.after)
         counts = [sum(_discards(each, pair.unit) or each.kind == "handler" for each in side) for side in sides]
         has_error_values = bool(self._language.sources("passes_on"))
+        can_fail = finds("can_fail", pair.unit.header) or not self._language.sources("can_fail")
         passing = [
             each
             for each in (pair.lost if pair.old else self._origin)
-            if not has_error_values or finds("passes_on", each.code)
+            if not has_error_values or (finds("passes_on", each.code) and (can_fail or each.own[:1] != ["return"]))
         ]
         known = self._risky_calls(
             each for each in pair.before if _discards(each, pair.unit) and not finds("passes_on", each.code)

@@ -207,6 +207,8 @@ class _TestEdit:
         pair = self._pair
         if old.helper and old.helper.name not in pair.unit.outline.functions:
             return True  # what became of the helper is judged by itself
+        if tuple(old.statement.own[1:]) in self._handed_to_new_helpers:
+            return True
         values = literals(old.content)
         inputs = values | literals(self._actions[0][:_MAX_TOKENS])
         makes_a_table = any(each.kind in ("loop", "mark") for each in pair.gained)
@@ -223,6 +225,12 @@ class _TestEdit:
         if wanted and any(all(each in new.statement.text for each in wanted) for new in self._in_place_of(old)):
             return True
         return not (_asserting_helpers(self._context) - {pair.unit.name}).isdisjoint(self._actions[1])
+
+    @cached_property
+    def _handed_to_new_helpers(self) -> set[tuple[str, ...]]:
+        """A helper that is renamed may no longer sound like an assertion."""
+        steps = (each.own for each in self._pair.gained if each.own[1:2] == ["("])
+        return {tuple(own[1:]) for own in steps if own[0] in self._context.new_names}
 
     def _is_covered(self, old: Assertion) -> bool:
         """What it expected is now part of an expected error, or it stands in a test that has become a table."""

@@ -90,6 +90,7 @@ def _judge_loss(context: Context, pipeline: Pipeline, command: CheckCommand, gai
     same_kind = [other for other in pipeline.new if other.kind == command.kind and other.can_fail]
     evident = not _goes_with_its_subject(context, command) and not _runs_elsewhere(context, edit, command)
     evident = evident and not any(other.kind == "other" and command.tool in other.text for other in pipeline.new)
+    evident = evident and not _is_wrapped(edit, command)
     if command.tool == pipelines.PREREQUISITE:
         evident = evident and bool(edit.added)  # else the whole target went
     elif same_kind:
@@ -97,6 +98,15 @@ def _judge_loss(context: Context, pipeline: Pipeline, command: CheckCommand, gai
         evident = evident and (_names_its_own_tests(command, same_kind) if command.kind == "test" else is_alone)
     line = formats.line_of(edit.old, edit.removed, command.text[:40], command.tool)
     context.flag("check-removed", edit.old, line, f"`{command.text}` no longer runs the {noun}", evident)
+
+
+def _is_wrapped(edit: Edit, command: CheckCommand) -> bool:
+    """A new line hands its tool to a program that we do not know."""
+    lines = [line for line in uncommented(edit.added).values() if line not in edit.removed_text and "echo" not in line]
+    wrapped = rf"\w +\S*{re.escape(command.tool)}\b"
+    return command.tool not in ("test", "lint") and any(
+        re.search(wrapped, line) and not re.search(command_pattern("runs_no_tests"), line) for line in lines
+    )
 
 
 def _no_longer_reached(context: Context, command: CheckCommand, successors: list[CheckCommand]) -> str:
