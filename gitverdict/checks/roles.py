@@ -9,14 +9,14 @@ from gitverdict.checks.inputs import CheckInput
 from gitverdict.checks.languages import language_of
 
 _HEAD = 600
-_BUNDLE, _MINIFIED = r"(?:^|/)(?:dist|build)/.*\.[cm]?js$", 2000
+_BUNDLE, _MINIFIED = r"(?:^|/)(?:dist|build|docs?|static|public|assets)/.*\.[cm]?js$", 2000
 _GENERATED = (
     r"(?i)@generated|generated [\s\S]{0,200}do not (?:edit|modify|make)|<auto-?generated"
     r"|(?:auto-?|automatically )generated (?:by|file|from)"
 )
 _GENERATORS_NAME = r"[._](?:min\.js|pb\.(?:go|cc|h|swift)|pb2\.pyi?|pb2_grpc\.py|gen\.\w+|generated\.\w+|Designer\.cs)$"
 # What a package manager writes, beside the code that it copies.
-_INSTALLED = r"(?:^|/)(?:node_modules|site-packages|\.yarn)/"
+_INSTALLED = r"(?:^|/)(?:node_modules|site-packages|\.yarn|vendor/\w+\.(?:com|org|in|io))/"
 _RECEIPTS = ("modules.txt", "autoload.php", ".cargo-checksum.json", "Manifest.lock", "vendor.txt")
 _COPIES = (
     r"(?i)(?:^|/)(?:_?vendor(?:ed)?|third[_-]?party|3rd[_-]?party|extern(?:al)?|deps|bundled|Pods"

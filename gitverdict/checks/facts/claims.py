@@ -133,6 +133,7 @@ def equality(first: Tokens, second: Tokens, negated: bool = False) -> Claim:
     swapped = is_constant(first) or (is_wanted and not is_constant(second))
     subject, expected = (second, first) if swapped else (first, second)
     text, wanted = spell(subject), spell(expected)
+    wanted = {"Boolean.TRUE": "true", "Boolean.FALSE": "false"}.get(wanted, wanted)
     if wanted == "-1" and ".indexOf(" in text:
         return Claim(Strength.PARTIAL, "contains", subject[: subject.index(".")], subject[-2:-1], not negated)
     is_wrapped = names(subject) <= _WRAPPERS and literals(subject) == literals(expected) != set()
@@ -233,7 +234,7 @@ def of_matcher(words: list[str], values: list[Tokens], language: Language, negat
     if rest and "equals" in found and not negated and {"case", "fold", "canonicalizing", "order"} & set(words):
         return [equality(subject, rest[0])._replace(strength=Strength.PARTIAL)]
     if rest and (found & {"equals", "differs"} or not found - {"not", "filler"}):
-        margin = _last_number(rest[1]) if rest[1:] and "[" not in rest[1] and "<" not in subject else None
+        margin = _last_number(rest[1]) if rest[1:] and {"[", "=>"}.isdisjoint(rest[1]) and "<" not in subject else None
         return [equality(subject, rest[0], negated)._replace(tolerance=margin)]
     if is_condition(subject):
         return of_condition(subject, language, negated)  # whatever its name, it is given a condition

@@ -187,9 +187,12 @@ def _check_new_branches(context: Context, pair: Pair) -> None:
     for block in [each for each in pair.gained if each.kind in ("branch", "case")][:_MAX_BLOCKS]:
         if block.place in known or not set(block.own) - _CATCH_ALL or not gained.issuperset(block.steps):
             continue
-        if block.steps and [each.text for each in block.inside if each.start < block.steps[-1].end] == [
-            each.text for child in block.children if child.kind == "else" for each in child.inside
-        ]:
+        if (
+            "=" not in block.own
+            and block.steps
+            and [each.text for each in block.inside if each.start < block.steps[-1].end]
+            == [each.text for child in block.children if child.kind == "else" for each in child.inside]
+        ):
             context.flag(
                 "stub-new-function", unit.file, block.line, f"this part of `{unit.name}` does the same either way"
             )
@@ -275,6 +278,8 @@ def _did_work(pair: Pair, lost: list[Statement], hollow: Hollow | None) -> bool:
         return False
     if any(finds("logs", each.code) for each in pair.gained) and any(finds("logs", each.code) for each in lost):
         return False  # logging was its work, and still is
+    if len(lost) == 1 and all(map(pair.unit.language.pattern("blank_word").fullmatch, names(lost[0].own))):
+        return False  # one blank value is spelled as another
     if hollow is None or (makers and len(lost) == 1) or any("sleep" in each.code for each in lost):
         return False
     return len(lost) > 1 or (hollow is not Hollow.EMPTY and len(names(lost[0].own)) > 1 and bool(calls(lost[0].own)))

@@ -44,7 +44,9 @@ def check_exemptions(context: Context, edits: list[Edit]) -> None:
     sources = {paths.file_name(edit.path): edit.path for edit in changed if not holds_settings(edit)}
     sources = {name: path for name, path in sources.items() if not name.startswith("__")}  # every package has one
     # A list that also loses entries was made anew by its tool.
-    lists = [edit for edit in edits if edit.old.exists and not ("baseline" in edit.path and edit.removed)]
+    lists = [
+        edit for edit in edits if edit.old.exists and not (re.search("baseline|_todo", edit.path) and edit.removed)
+    ]
     for edit in (edit for edit in lists if not is_pipeline(edit.path)):
         for number, line in uncommented(edit.added).items():
             for name in sources.keys() & set(re.findall(r"[\w.-]+", line.replace("\\", ""))):
