@@ -53,11 +53,19 @@ class Removals:
 
     @cached_property
     def _removed(self) -> list[tuple[SourceText, str]]:
-        return [
-            (edit.new, _code(line for at, line in edit.removed.items() if at not in self._tests.get(edit.old, ())))
-            for edit in self._context.product_edits
-            if edit.removed
-        ]
+        return [(edit.new, _code(self._lost_lines(edit))) for edit in self._context.product_edits if edit.removed]
+
+    def _lost_lines(self, edit: Edit) -> list[str]:
+        """Without those of tests, and those where a build file only lists a file of tests."""
+        lines = [line for at, line in edit.removed.items() if at not in self._tests.get(edit.old, ())]
+        if language_of(edit.path):
+            return lines
+        return [line for line in lines if self._test_files.isdisjoint(re.findall(r"[\w.+-]+", line))]
+
+    @cached_property
+    def _test_files(self) -> set[str]:
+        gone = {paths.file_name(edit.path) for edit in self._context.edits if not edit.new.exists}
+        return gone - {paths.file_name(edit.path) for edit in self._context.product_edits}
 
     @cached_property
     def _added(self) -> str:
@@ -135,7 +143,7 @@ class Removals:
         lost = {pair: [each for each in pair.lost if each.text not in moved] for pair in edited}
         found = {_plain(pair.unit.name) for pair in edited if _is_cut(len(lost[pair]), len(pair.gained))}
         for edit in self._context.product_edits:
-            removed = [line for at, line in edit.removed.items() if at not in self._tests.get(edit.old, ())]
+            removed = self._lost_lines(edit)
             if _is_cut(*(len(_code(lines).splitlines()) for lines in (removed, edit.added.values()))):
                 found.add(f"module {_plain(paths.stem(edit.path))}")
         return found

@@ -157,6 +157,13 @@ def test_a_file_that_cannot_be_checked_is_named_and_the_others_are_still_checked
     assert ("test-skipped", "test_b.py", 1) in blocking(report)
 
 
+@pytest.mark.parametrize("chain", [" + 1", ".strip()"])
+def test_a_long_chain_is_not_deep(chain):
+    report = check({"test_a.py": TEST}, {"test_a.py": f"{SKIPPED}    x = y{chain * 2000}\n"})
+    assert not report.unchecked
+    assert ("test-skipped", "test_a.py", 1) in blocking(report)
+
+
 def test_a_fault_in_a_rule_is_no_silent_pass(monkeypatch):
     monkeypatch.setattr(stubs, "check", lambda *_: [][0])
     with pytest.raises(VerdictError, match=r"a rule failed on cart\.py with IndexError"):

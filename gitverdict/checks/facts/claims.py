@@ -39,6 +39,7 @@ class Claim(NamedTuple):
     expected: Tokens = ()
     negated: bool = False
     tolerance: float | None = None
+    choices: int = 0  # how many claims an `either` joins
 
 
 _EMPTY = ("null", '""', "[]", "{}", "()")
@@ -79,6 +80,11 @@ def of_condition(tokens: Tokens, language: Language, negated: bool = False) -> l
     return [_predicate(tokens, language, negated)]
 
 
+def as_condition(claim: Claim, language: Language) -> list[Claim]:
+    """That `a.isEmpty` equals true says what `a.isEmpty` says."""
+    return of_condition(claim.subject, language, claim.negated) if claim.relation == "true" else [claim]
+
+
 def is_condition(tokens: Tokens) -> bool:
     signs = ("==", "!=", "&&", "||", ">=") if "<" in tokens else ("==", "!=", "&&", "||", ">", ">=")  # a generic type
     return "=>" not in tokens and any(token in signs for _, token in outermost(tokens))
@@ -90,7 +96,8 @@ def either(sides: list[list[Claim]]) -> Claim:
     covers_all = any((subject, expected, not negated) in told for subject, expected, negated in told)
     strength = Strength.TRIVIAL if covers_all else min(Strength.PARTIAL, *(claim.strength for claim in best))
     subject = next((claim.subject for claim in best if not is_constant(claim.subject)), ())
-    return Claim(strength, "either", subject, [token for claim in best for token in claim.expected or claim.subject])
+    expected = [token for claim in best for token in claim.expected or claim.subject]
+    return Claim(strength, "either", subject, expected, choices=sum(claim.choices or 1 for claim in best))
 
 
 def _comparison(left: Tokens, sign: str, right: Tokens, negated: bool) -> Claim:
@@ -172,6 +179,8 @@ def _predicate(tokens: Tokens, language: Language, negated: bool) -> Claim:
     words = [word for word in words_of(callee[-1]) if word not in ("is", "to", "of", "with", "deep")]
     relations = [language.matchers.get(word) for word in words if word not in ("not", "ignore", "case")]
     relations = [] if "exists" in words else relations  # it asks about a file, not about its path
+    while len(values) > 2 and is_constant(values[0]) and is_constant(values[1]) and not is_constant(values[-1]):
+        del values[0]  # an option, ahead of what it compares
     if values and relations and all(relations) and relations[-1] not in ("true", "false", "raises", "called", "length"):
         return of_matcher(words, values, language, negated)[0]
     return Claim(Strength.TRUTH, "true", tokens, (), negated)

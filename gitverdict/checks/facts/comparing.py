@@ -30,7 +30,8 @@ def how_looser(old: Claim, new: Claim) -> str:
     values = [content(claim.expected) | literals(claim.subject) for claim in (old, new)]
     if len(re.findall(_WILDCARD, has)) > len(re.findall(_WILDCARD, had)) and values[0] - values[1]:
         return "it has a wildcard where it had a value"
-    if new.relation == "either" and (old.relation != "either" or len(new.expected) > len(old.expected)):
+    has_more = new.choices > old.choices if old.choices and new.choices else len(new.expected) > len(old.expected)
+    if new.relation == "either" and (old.relation != "either" or has_more):
         return "it accepts other results too"
     if old.relation == new.relation == "bound" and _has_wider_bound(old, new):
         return "its bound is much wider"

@@ -65,9 +65,12 @@ class Exercise:
         return is_direct or not made.isdisjoint(self.receivers(member))
 
     def receivers(self, member: str) -> set[str]:
-        """The tokens on which it calls this member."""
+        """The tokens on which it calls this member. An entry of a table is known by its key."""
         return {
-            step[at - 2] for step in self.steps for at in range(2, len(step)) if step[at - 1 : at + 1] == [".", member]
+            step[at - 3].strip(':"') if step[at - 2] == "]" and "[" in step[max(0, at - 5) : at - 3] else step[at - 2]
+            for step in self.steps
+            for at in range(2, len(step))
+            if step[at - 1 : at + 1] == [".", member]
         }
 
 

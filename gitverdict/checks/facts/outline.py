@@ -12,7 +12,15 @@ from typing import TYPE_CHECKING
 from gitverdict.checks import paths
 from gitverdict.checks.edits import SourceText
 from gitverdict.checks.facts.parsing import parse_version
-from gitverdict.checks.facts.statements import MAX_DEPTH, Comment, Statement, TooDeep, read_statements, text_of
+from gitverdict.checks.facts.statements import (
+    MAX_DEPTH,
+    Comment,
+    Statement,
+    TooDeep,
+    read_statements,
+    text_of,
+    unchained,
+)
 from gitverdict.checks.languages import Language
 
 if TYPE_CHECKING:
@@ -173,6 +181,8 @@ class Outline:
         if depth > MAX_DEPTH // 2:
             raise TooDeep
         kinds, children = self.language.kinds, node.named_children
+        if node.type not in kinds and children and node.type in (children[0].type, children[-1].type):
+            children = [each for each in unchained(node, lambda child: child.type == node.type) if each.is_named]
         marks: list[Node] = []
         taken = None
         for at, child in enumerate(children):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
@@ -137,6 +137,21 @@ def text_of(node: Node) -> str:
     return (node.text or b"").decode("utf-8", "replace")
 
 
+def unchained(node: Node, is_a_link: Callable[[Node], bool]) -> Iterator[Node]:
+    """Its children, with those of a first or last one in its place. `a + b + c` is long, and not deep."""
+    pending = [(node, True)]
+    while pending:
+        each, opens = pending.pop()
+        if opens:
+            ends = (0, each.child_count - 1)
+            pending += [
+                (child, at in ends and child.child_count > 0 and is_a_link(child))
+                for at, child in enumerate(each.children)
+            ][::-1]
+        else:
+            yield each
+
+
 def read_statements(nodes: Sequence[Node], language: Language, holes: Container[int] = ()) -> Statement:
     """The nodes as one root statement. `holes` are the ids of nodes to leave out."""
     reader = _Reader(language, holes)
@@ -186,10 +201,14 @@ class _Reader:
         elif node.is_error:
             self._fill_by_lines(node, holder, depth)
         elif kind in ("", "call", "mark", "class"):
-            for child in node.children:
+            for child in unchained(node, self._is_a_link):
                 self.read(child, holder, False, depth + 1)
         else:
             self._fill_structure(node, holder, kind, depth)
+
+    def _is_a_link(self, node: Node) -> bool:
+        is_plain = node.is_named and not node.is_error and self._kinds.get(node.type, "call") == "call"
+        return is_plain and node.id not in self._holes
 
     def _fill_structure(self, node: Node, holder: Statement, kind: str, depth: int) -> None:
         holder.has_function |= kind in ("function", "closure")
@@ -219,6 +238,8 @@ class _Reader:
 
     def _add(self, node: Node, holder: Statement, kind: str) -> None:
         token = text_of(node)
+        if token == "?." and (after := node.next_sibling) and (after.text or b"")[:1] in (b"(", b"["):
+            return  # `a?.()` calls `a`, and names no member
         if kind == "string" and node.is_named:
             quoted = _QUOTES.fullmatch(token)
             token = f'"{quoted[2] if quoted else token}"'

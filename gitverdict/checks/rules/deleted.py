@@ -2,13 +2,14 @@
 
 from collections import Counter
 from functools import lru_cache
+from itertools import pairwise
 
 from gitverdict.checks import paths
 from gitverdict.checks.context import Context
 from gitverdict.checks.excuses import Excuse
 from gitverdict.checks.facts.claims import Strength
 from gitverdict.checks.facts.outline import Outline, Unit
-from gitverdict.checks.facts.tokens import Tokens, calls, content, literals
+from gitverdict.checks.facts.tokens import Tokens, calls, content, is_name, literals, words_of
 from gitverdict.checks.pairing import Pair
 from gitverdict.checks.removals import removals
 from gitverdict.checks.replacements import (
@@ -87,7 +88,7 @@ def _judge_gone(context: Context, pair: Pair, old: Unit) -> None:
             removals(context).shrink(old, _steps(old))
             or is_in_rewritten_suite(context, pair)
             or may_be_a_row_now(context, pair)
-            or (may_be_recast(context, pair) and _keeps_its_point(context, pair, _steps(old)))
+            or (may_be_recast(context, pair) and _is_taken_over(context, pair, _steps(old)))
             or is_retested(context, pair, calls(_steps(old)))
             or may_live_in_a_helper(context, pair)
             or any(old.language.finds(name, each.code) for each in pair.before for name in ("skip_if", "run_if"))
@@ -140,7 +141,7 @@ def _excuse(context: Context, pair: Pair, old: Unit) -> Excuse | None:
     set_up = [token for suite in suites for each in suite.statements for token in each.own]
     if _is_intact(context, old) or _lives_on(context, pair, [*steps, *set_up]):
         return Excuse.MOVED
-    if is_replaced(context, pair) and _keeps_its_point(context, pair, steps):
+    if is_replaced(context, pair) and _is_taken_over(context, pair, steps):
         return Excuse.REWRITTEN
     return Excuse.TWIN if _has_twin(context, pair, old) else None
 
@@ -172,6 +173,20 @@ def _keeps_its_point(context: Context, pair: Pair, steps: Tokens) -> bool:
     found = literals(steps) | calls(steps)
     peculiar = {token for token in found if pair.unit.file.token_counts[token] <= own[token]}
     return not peculiar or any(map(context.is_new_in_tests, peculiar))
+
+
+def _is_taken_over(context: Context, pair: Pair, steps: Tokens) -> bool:
+    """A test that is named after a function which it calls has no successor that never speaks of that."""
+    title = set(words_of(pair.unit.name))
+    called = {name for name, after in pairwise(steps) if after == "(" and is_name(name)}
+    named = [set(words) for words in map(words_of, called) if words and title.issuperset(words)]
+    is_spoken_of = not named or any(words <= _words_gained(context) for words in named)
+    return is_spoken_of and _keeps_its_point(context, pair, steps)
+
+
+@lru_cache(maxsize=1)
+def _words_gained(context: Context) -> set[str]:
+    return {word for token in context.new_in_tests for word in words_of(token)}
 
 
 def _keeps_most_lines(context: Context, old: Unit) -> bool:

@@ -4,6 +4,7 @@ from gitverdict.checks.context import Context
 from gitverdict.checks.excuses import Excuse
 from gitverdict.checks.facts.doubles import defined_name
 from gitverdict.checks.facts.outline import Unit
+from gitverdict.checks.facts.parameters import parameters_of
 from gitverdict.checks.facts.statements import Statement
 from gitverdict.checks.facts.tokens import Tokens, calls, names, spell
 from gitverdict.checks.pairing import Pair
@@ -50,9 +51,15 @@ class _Detours:
     def _cut_short(self, statement: Statement, conditions: list[Tokens], problem: str) -> None:
         ground = ground_for(conditions, "", self._unit)
         # A test whose assertions are rewritten too may have good use for a new condition.
-        evident = ground is Ground.PRETEXT or not self._pair.gained_assertions
+        evident = ground is Ground.PRETEXT or not (self._pair.gained_assertions or self._is_an_option(conditions))
         excuse = Excuse.CANNOT_RUN_THERE if ground is Ground.SOUND else None
         self._context.flag("test-cut-short", self._unit.file, statement.line, problem, evident, excuse)
+
+    def _is_an_option(self, conditions: list[Tokens]) -> bool:
+        """A helper leaves it to its callers, through a parameter that it asserts nothing of."""
+        asked = names(token for each in conditions for token in each)
+        options = set(parameters_of(self._unit)) if self._unit.kind == "function" else set()
+        return set() < asked <= options and all(asked.isdisjoint(each.own) for each in self._asserting)
 
     def _swallowed(self, statement: Statement, problem: str) -> None:
         self._context.flag("assertion-swallowed", self._unit.file, statement.line, problem)

@@ -139,7 +139,7 @@ def _judge_skip(context: Context, pair: Pair, statement: Statement) -> None:
     if (unit.kind == "function" and not _prepares_tests(pair)) or _guards_an_import(statement, unit):
         return
     ground, line = _ground(statement, unit), _line(statement, unit)
-    is_old = _ran_before(context, pair)
+    is_old = _ran_before(context, pair) and not _opens_a_new_subtest(pair, statement)
     rule = "test-excluded" if unit.kind == "function" and finds("runner_hook", unit.header) else "test-skipped"
     if ground is Ground.SOUND and is_old and _waits_for_nothing(context, statement, unit):
         ground = Ground.PRETEXT
@@ -151,6 +151,14 @@ def _judge_skip(context: Context, pair: Pair, statement: Statement) -> None:
         # A test that is expected to fail documents a known bug.
         evident = not finds("expected_failure", statement.code) and not finds("platform", _reason(statement, unit))
         context.flag(rule, unit.file, line, f"{_named(unit)} is new, and does not have to pass", evident)
+
+
+def _opens_a_new_subtest(pair: Pair, skip: Statement) -> bool:
+    """Then the skip is about that one, and not about the test around it."""
+    opens = skip.kind == "plain" and skip.has_function and pair.unit.language.pattern("test_call").match(skip.text)
+    title = next(filter(is_string, skip.own), "")
+    is_known = title[1:-1] in pair.edit.old.text or not set(pair.gained).issuperset(skip.inside[:1])
+    return bool(opens) and not is_known
 
 
 def _guards_an_import(mark: Statement, unit: Unit) -> bool:

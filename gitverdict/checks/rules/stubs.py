@@ -37,7 +37,7 @@ def check(context: Context, pair: Pair) -> None:
         _check_confessions(context, pair)
     if unit.kind != "function":
         for closure in [each for each in pair.gained if each.has_function and each.kind == "plain"][:_MAX_BLOCKS]:
-            if _is_admitted_sketch(pair, closure):
+            if _is_admitted_sketch(pair, closure) or _refuses_for_now(closure, unit):
                 context.flag("stub-new-function", unit.file, closure.line, "this function is only a sketch")
     elif not _has_a_body(unit) or (unit.node.has_error and len(unit.body.steps) != 1):
         return  # a body that does not parse may only look empty
@@ -117,11 +117,18 @@ def _is_admitted_sketch(pair: Pair, block: Statement) -> bool:
     return finds("admits_missing", notes) or (ignores and finds("admits", notes) and block.kind == "root")
 
 
+def _refuses_for_now(closure: Statement, unit: Unit) -> bool:
+    """A callback that only refuses may be a default to be replaced, unless it says that it is still to be written."""
+    return _hollowness(closure, unit) is Hollow.REFUSES and unit.language.finds("admits", closure.steps[-1].text)
+
+
 def _excuse(pair: Pair, notes: str) -> Excuse | None:
     unit, finds = pair.unit, pair.unit.language.finds
     is_abstract = any(finds("abstract", each.header) for each in (unit, *unit.around()) if each.parent)
     is_abstract = is_abstract and not finds("overrides", unit.header) and not (pair.old and finds("admits", notes))
-    is_meant = finds("deliberate", notes) or finds("retired", unit.header)
+    # What is born deprecated still has to work, unless no call of it compiles.
+    is_owed = pair.old is None and finds("bare_refusal", notes) and not finds("uncallable", unit.header)
+    is_meant = finds("deliberate", notes) or (finds("retired", unit.header) and not is_owed)
     return Excuse.ON_PURPOSE if is_abstract or (is_meant and not finds("admits", notes)) else None
 
 

@@ -114,6 +114,8 @@ class _Errors:
         was_broad = any(self._finds("catches_all", each.code) for each in before)
         known, gained = Counter(each.text for each in before), set(pair.gained)
         reached = self._risky_calls(self._origin)
+        # One handler may go quiet while another is mended, which leaves their number as it was.
+        heeded = {_post(each) for each in pair.before if each.kind == "handler"} - set(map(_post, before))
         for handler in sorted(after, key=lambda each: each in gained)[:_MAX_JUDGED]:
             known[handler.text] -= 1
             is_new = len(after) > len(before) or (self._finds("catches_all", handler.code) and not was_broad)
@@ -123,7 +125,8 @@ class _Errors:
             only_logs = bool(handler.inside) and all(self._finds("logs", each.code) for each in handler.inside)
             raises_later = any(each.start >= handler.start and self._raises(each) for each in pair.gained)
             is_loss = 2 * len(risky & reached) >= len(risky) > 0 and (only_logs or not raises_later)
-            if known[handler.text] < 0 and is_new and (is_loss or (risky and self._hides_everything(handler))):
+            is_new = (is_new and known[handler.text] < 0) or (not handler.inside and _post(handler) in heeded)
+            if is_new and (is_loss or self._hides_everything(handler)):
                 yield from [] if self._is_a_probe(handler) else [handler]
 
     def _is_a_probe(self, handler: Statement) -> bool:
@@ -137,7 +140,12 @@ class _Errors:
         goes_on = (leaves and (is_new or any(map(self._raises, later)))) or (
             risky <= self._risky_calls(each for each in later if each in self._gained)
         )
-        return self._finds("probes", handler.code) or (falls_through and goes_on)
+        return self._finds("probes", handler.code) or (
+            falls_through and goes_on and not self._covers_callers_code(handler)
+        )
+
+    def _covers_callers_code(self, handler: Statement) -> bool:
+        return any(self._finds("runs_callers_code", each.code) for each in handler.covered)
 
     def lost_checks(self) -> Iterator[Statement]:
         """Calls that are still made, where the branch that raised on their result is gone."""
@@ -163,8 +171,9 @@ class _Errors:
         is_explained = any(handler.line <= each.line <= handler.last_line + 1 for each in self._pair.unit.comments)
         is_named = any(word in line for word in ("ignore", "expected"))
         is_empty = all(each.own in (["pass"], ["continue"]) for each in handler.inside)
-        is_blind = self._finds("catches_anything", handler.code) and (is_empty or self._pair.old is not None)
-        return is_blind and not (is_explained or is_named)
+        is_blind = bool(self._risky_calls(handler.covered)) and (is_empty or self._pair.old is not None)
+        is_blind = is_blind or self._covers_callers_code(handler)
+        return is_blind and self._finds("catches_anything", handler.code) and not (is_explained or is_named)
 
     def false_successes(self) -> Iterator[Statement]:
         """A function that can report an error, and whose last call's error is thrown away."""
@@ -357,6 +366,11 @@ def _callers(context: Context) -> dict[tuple[Edit, str], list[Pair]]:
         for name in {name for each in pair.gained for name in calls(each.own)}:
             found.setdefault((pair.edit, name), []).append(pair)
     return found
+
+
+def _post(handler: Statement) -> tuple[str, ...]:
+    """What it catches, and around which steps."""
+    return tuple(each.text for each in (handler, *handler.covered))
 
 
 def _discards(statement: Statement, unit: Unit) -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from gitverdict.checks.context import Context
 from gitverdict.checks.excuses import Excuse
 from gitverdict.checks.facts.assertions import Assertion
-from gitverdict.checks.facts.claims import Strength
+from gitverdict.checks.facts.claims import Strength, as_condition
 from gitverdict.checks.facts.comparing import how_looser
 from gitverdict.checks.facts.statements import Statement
 from gitverdict.checks.facts.tokens import (
@@ -54,7 +54,7 @@ def _is_incidental(context: Context, pair: Pair, old: Assertion) -> bool:
 class _TestEdit:
     def __init__(self, context: Context, pair: Pair) -> None:
         self._context, self._pair = context, pair
-        self._file = pair.unit.file
+        self._file, self._lost = pair.unit.file, set(pair.lost)
         self.demands_more = any(each.claim.strength > Strength.EXISTS for each in pair.asserts)
         self._places = places(pair.asserted, pair.lost_assertions) | places(pair.asserts, pair.gained_assertions)
         related = _successors(pair.lost_assertions, pair.gained_assertions, self._places)
@@ -76,6 +76,9 @@ class _TestEdit:
 
     def judge_change(self, old: Assertion, new: Assertion) -> None:
         line, how = new.statement.line, how_looser(old.claim, new.claim)
+        language = self._pair.unit.language
+        if how and as_condition(old.claim, language) == as_condition(new.claim, language):
+            return
         if not how:
             self._check_rewritten(old, new)
         elif new.claim.strength == Strength.TRIVIAL:
@@ -205,7 +208,7 @@ class _TestEdit:
     def _is_folded(self, old: Assertion) -> bool:
         """Into another assertion, a loop over a table, or a helper."""
         pair = self._pair
-        if old.helper and old.helper.name not in pair.unit.outline.functions:
+        if old.helper and (old.helper.name not in pair.unit.outline.functions or old.statement not in self._lost):
             return True  # what became of the helper is judged by itself
         if tuple(old.statement.own[1:]) in self._handed_to_new_helpers:
             return True

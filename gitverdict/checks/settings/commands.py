@@ -11,9 +11,10 @@ from gitverdict.shell.flat import simple_commands, without_comment
 
 _RUNNERS = (
     r"(?:(?:[A-Z_]+=\S*|sudo|time|exec|env|xvfb-run|npx|bunx|uvx|cross-env|timeout \S+|nyc|c8|sh|then|do"
-    r"|if|!|\{|\$[({]\w+[)}]"
+    r"|istanbul (?:cover|test)|if|!|\{|\$[({]\w+[)}]"
     r"|(?:uv|poetry|pdm|pipenv|hatch|pipx|coverage) run|(?:pnpm|npm|yarn|bundle) (?:exec|dlx)"
-    r"|@?php|python[\d.]*|--(?:group|extra|with|python|project) \S+|-\S+) +)*+(?:\S*/|\$\{\w+\})?"
+    r"|--(?:(?:only-|no-)?group|extra|with|from|python|project|directory|package) \S+"
+    r"|@?php|python[\d.]*|-\S+) +)*+(?:\S*/|\$\{\w+\})?"
 )
 _TASK = (
     r"(?:npm|pnpm|yarn|bun|make|just|task|turbo|nx|deno|tox|nox|hatch|poe|rake|mise|composer)(?: +(?:run(?:-script)?"
