@@ -10,7 +10,7 @@ demo: $(INSTALLED)
 	git verdict demo
 
 test: $(INSTALLED)
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 test-agents: $(INSTALLED)
 	$(BIN)/pytest -q -m agents
