@@ -40,6 +40,14 @@ def test_commands_use_the_daemon_and_get_the_same_answers(sandbox, engine):
     assert not os.path.exists(path)
 
 
+@pytest.mark.parametrize("descriptor", ["/dev/stdin", "/dev/fd/0"])
+def test_a_catalogue_on_a_descriptor_is_read_by_the_caller(sandbox, engine, descriptor):
+    engine("start")
+    listed = sandbox.run("git", "verdict", "skills", "a refund", "--catalog", descriptor, stdin='["refunds"]')
+    assert "refunds" in listed.out
+    assert engine("status")["daemon"]["requests"] == 0
+
+
 def test_a_stuck_or_dead_daemon_costs_no_answer(sandbox, engine, monkeypatch):
     pid = engine("start")["pid"]
     os.kill(pid, signal.SIGSTOP)

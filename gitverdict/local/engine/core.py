@@ -219,7 +219,7 @@ class DecisionEngine:
         elif isinstance(catalog, str | os.PathLike) and os.fspath(catalog):
             source = {"catalog": os.path.abspath(os.path.expanduser(catalog))}
             # A pipe or a descriptor means something else in the daemon's process.
-            if source["catalog"].startswith(("/dev/", "/proc/")):
+            if source["catalog"].startswith(("/dev/fd/", "/dev/stdin", "/dev/tty", "/proc/")):
                 return self.shortlist(task, limit, **source)
         else:
             raise VerdictError(
