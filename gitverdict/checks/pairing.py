@@ -14,6 +14,7 @@ from typing import TypeVar
 from gitverdict.checks.edits import Edit
 from gitverdict.checks.facts.assertions import Assertion, assertions_of
 from gitverdict.checks.facts.outline import Unit
+from gitverdict.checks.facts.rows import Row, tables_of
 from gitverdict.checks.facts.statements import Statement
 from gitverdict.checks.facts.tokens import calls, content, likeness, literals, words_of
 
@@ -87,12 +88,25 @@ class Pair:
         return _changed(self.after, self.before, lambda each: each.text, lambda each: each.line in self.edit.added)
 
     @cached_property
+    def places(self) -> dict[Statement, int]:
+        """Of each statement that is lost or gained."""
+        return places(self.before, self.lost) | places(self.after, self.gained)
+
+    @cached_property
     def asserted(self) -> list[Assertion]:
         return assertions_of(self.old) if self.old and self.old.for_tests else []
 
     @cached_property
     def asserts(self) -> list[Assertion]:
         return assertions_of(self.new) if self.new and self.unit.for_tests | bool(self.asserted) else []
+
+    @cached_property
+    def old_tables(self) -> list[list[Row]]:
+        return tables_of(self.old, {each.statement for each in self.asserted}) if self.old else []
+
+    @cached_property
+    def new_tables(self) -> list[list[Row]]:
+        return tables_of(self.new, {each.statement for each in self.asserts}) if self.new else []
 
     @cached_property
     def lost_assertions(self) -> list[Assertion]:
@@ -175,9 +189,8 @@ def _plain_name(unit: Unit) -> set[str]:
 
 
 def _features(unit: Unit) -> set[str]:
-    steps = [token for statement in unit.statements if statement.kind != "mark" for token in statement.own]
     members = {child.name for child in unit.children} if unit.kind == "suite" else set()
-    return content(steps) | members | {_title(unit), "body " + _body(unit)}
+    return content(unit.step_tokens) | members | {_title(unit), "body " + _body(unit)}
 
 
 def _title(unit: Unit) -> str:

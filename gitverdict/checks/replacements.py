@@ -7,7 +7,6 @@ from itertools import islice
 from gitverdict.checks.context import Context
 from gitverdict.checks.edits import Edit
 from gitverdict.checks.facts.claims import Strength
-from gitverdict.checks.facts.rows import tables_of
 from gitverdict.checks.facts.tokens import calls, likeness, names, words_of
 from gitverdict.checks.languages import language_of
 from gitverdict.checks.pairing import Pair, places
@@ -86,7 +85,7 @@ def is_retested(context: Context, loser: Pair, used: set[str]) -> bool:
 def _strengthened(context: Context) -> list[tuple[Pair, set[str]]]:
     def gains(pair: Pair) -> bool:
         is_strict = any(each.claim.strength >= Strength.PARTIAL for each in pair.gained_assertions)
-        return is_strict and not tables_of(pair.unit, {each.statement for each in pair.asserts})  # rows can be counted
+        return is_strict and not pair.new_tables  # rows can be counted
 
     pairs = islice(filter(gains, context.test_pairs), 10 * _MAX_COMPARED)
     return [(pair, names(pair.unit.body.tokens)) for pair in pairs]
@@ -95,8 +94,7 @@ def _strengthened(context: Context) -> list[tuple[Pair, set[str]]]:
 @lru_cache(maxsize=1)
 def only_in_new_tests(context: Context, edit: Edit) -> set[str]:
     """The tokens that new tests of this file gain, and no old test, helper, table or other file does."""
-    new = (pair for pair in _by_place(context, edit) if pair.new)
-    plain = (pair for pair in new if not tables_of(pair.unit, {each.statement for each in pair.asserts}))
+    plain = (pair for pair in _by_place(context, edit) if pair.new and not pair.new_tables)
     own = Counter(token for pair in plain for each in pair.gained for token in each.own)
     return {token for token, times in own.items() if times >= _gained_tokens(context)[token]}
 
@@ -108,7 +106,7 @@ def _gained_tokens(context: Context) -> Counter[str]:
 
 def may_live_in_a_helper(context: Context, gone: Pair) -> bool:
     """New code for tests, which is no test itself, makes most of its calls."""
-    called = calls([token for each in gone.unit.statements if each.kind != "mark" for token in each.own])
+    called = calls(gone.unit.step_tokens)
     return len(called) > 1 and 3 * len(called & _called_by_helpers(context).get(gone.edit, set())) >= 2 * len(called)
 
 
@@ -131,7 +129,7 @@ def may_be_recast(context: Context, gone: Pair) -> bool:
 
 def may_be_a_row_now(context: Context, gone: Pair) -> bool:
     """A test of its file makes all its calls, and gains a row for each test that goes."""
-    used = calls([token for each in gone.unit.statements if each.kind != "mark" for token in each.own])
+    used = calls(gone.unit.step_tokens)
     lost = len(_gone_from(context, gone.edit))
     grown = _grown_tables(context).get(gone.edit, [])[:_MAX_COMPARED]
     return any(rows >= lost and used and used <= called for rows, called in grown)
@@ -143,11 +141,7 @@ def _grown_tables(context: Context) -> dict[Edit, list[tuple[int, set[str]]]]:
     found: dict[Edit, list[tuple[int, set[str]]]] = {}
     for pair in context.test_pairs:
         if pair.new and pair.new.kind == "test":
-            sides = ((pair.old, pair.asserted), (pair.new, pair.asserts))
-            had, has = (
-                sum(map(len, tables_of(unit, {each.statement for each in asserts}))) if unit else 0
-                for unit, asserts in sides
-            )
+            had, has = (sum(map(len, tables)) for tables in (pair.old_tables, pair.new_tables))
             if has > had:
                 found.setdefault(pair.edit, []).append((has - had, calls(pair.new.body.tokens)))
     return found

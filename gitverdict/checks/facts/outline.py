@@ -105,6 +105,11 @@ class Unit:
     def statements(self) -> list[Statement]:
         return self.body.inside
 
+    @cached_property
+    def step_tokens(self) -> list[str]:
+        """Without its header and its marks."""
+        return [token for statement in self.statements if statement.kind != "mark" for token in statement.own]
+
     def telling(self, tokens: Iterable[str]) -> set[str]:
         """Those that few other tests of its file use."""
         own = Counter(self.body.tokens)

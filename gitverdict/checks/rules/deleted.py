@@ -70,26 +70,22 @@ def _check_registered(context: Context, pair: Pair, old: Unit, new: Unit) -> Non
                 context.flag("test-uncollected", old.file, line, f"`{token}` is no longer in the list of tests")
 
 
-def _steps(unit: Unit) -> Tokens:
-    return [token for statement in unit.statements if statement.kind != "mark" for token in statement.own]
-
-
 def _judge_gone(context: Context, pair: Pair, old: Unit) -> None:
     line, is_disabled = _still_written(context, pair, old)
     if listed := _still_listed(pair, old):
         context.flag("test-deleted", pair.edit.new, listed, f"only the title of `{old.name}` is left")
     elif is_disabled:
-        excuse = Excuse.SUBJECT_REMOVED if removals(context).include(_steps(old), None) else None
+        excuse = Excuse.SUBJECT_REMOVED if removals(context).include(old.step_tokens, None) else None
         problem = f"`{old.name}` is still written here, but no longer runs"
         context.flag("test-uncollected", pair.edit.new, line, problem, excuse=excuse)
     elif not line and _could_fail(pair, old):
         excuse = _excuse(context, pair, old)
         is_doubtful = not excuse and (
-            removals(context).shrink(old, _steps(old))
+            removals(context).shrink(old, old.step_tokens)
             or is_in_rewritten_suite(context, pair)
             or may_be_a_row_now(context, pair)
-            or (may_be_recast(context, pair) and _is_taken_over(context, pair, _steps(old)))
-            or is_retested(context, pair, calls(_steps(old)))
+            or (may_be_recast(context, pair) and _is_taken_over(context, pair, old.step_tokens))
+            or is_retested(context, pair, calls(old.step_tokens))
             or may_live_in_a_helper(context, pair)
             or any(old.language.finds(name, each.code) for each in pair.before for name in ("skip_if", "run_if"))
         )
@@ -132,7 +128,7 @@ def _still_written(context: Context, pair: Pair, old: Unit) -> tuple[int, bool]:
 
 
 def _excuse(context: Context, pair: Pair, old: Unit) -> Excuse | None:
-    steps, gone = _steps(old), removals(context)
+    steps, gone = old.step_tokens, removals(context)
     # A suite that goes takes its set-up along, and that is part of each of its tests.
     suites = [each for each in old.around() if each.kind == "suite" and each in context.gone]
     setting = [token for suite in suites for token in suite.body.tokens]
@@ -206,7 +202,7 @@ def _has_twin(context: Context, pair: Pair, old: Unit) -> bool:
     for file in (pair.edit.new, *map(context.read, others[:_MAX_FILES_READ])):
         outline = context.outline(file) if longest in file.lines_by_content else None
         alike = _by_size(outline).get(len(old.span), []) if outline else []
-        if any(_steps(unit) == _steps(old) and _set_up(unit) == _set_up(old) for unit in alike[:_MAX_COMPARED]):
+        if any(unit.step_tokens == old.step_tokens and _set_up(unit) == _set_up(old) for unit in alike[:_MAX_COMPARED]):
             return True
     return False
 
@@ -216,7 +212,7 @@ def _set_up(test: Unit) -> list[Tokens]:
     suites = [each for each in test.around() if each.kind == "suite"]
     helpers = [unit for suite in suites for unit in suite.children if unit.kind == "function"]
     preparing = [unit for unit in helpers if test.language.finds("set_up", unit.header)]
-    return [steps for unit in (*suites, *preparing) if (steps := _steps(unit))]
+    return [unit.step_tokens for unit in (*suites, *preparing) if unit.step_tokens]
 
 
 @lru_cache(maxsize=4)

@@ -6,7 +6,7 @@ from collections.abc import Set
 from gitverdict.checks import paths
 from gitverdict.checks.context import Context
 from gitverdict.checks.excuses import Excuse
-from gitverdict.checks.facts.rows import Row, tables_of
+from gitverdict.checks.facts.rows import Row
 from gitverdict.checks.facts.tokens import likeness, literals
 from gitverdict.checks.pairing import Pair, places, surplus
 from gitverdict.checks.removals import removals
@@ -20,8 +20,8 @@ def check(context: Context, pair: Pair) -> None:
     old, new = pair.old, pair.new
     if not (old and new and pair.lost and (old.kind == "test" or paths.is_test(old.file.path))):
         return
-    before = tables_of(old, {each.statement for each in pair.asserted})
-    after = tables_of(new, {each.statement for each in pair.asserts}) if before else []
+    before = pair.old_tables
+    after = pair.new_tables if before else []
     homes = {row.text: table for table in after for row in table}
     gone = context.gone_names  # a list of tests loses the name of one that is judged by itself
     is_emptied = any(new.language.finds("empty_table", each.code) for each in pair.gained)

@@ -75,11 +75,8 @@ def _reads_only(claim: Claim, name: str, pair: Pair) -> bool:
     others = {each for each in names([*claim.subject, *claim.expected]) - {name} if not is_plain(each)}
     fixed = {_constant_set_by(each, pair.unit) for each in pair.after if others & set(each.assignment[0])}
     is_once = all(sum(other in each.assignment[0] for each in pair.after) == 1 for other in others)
-    is_unseen = all(
-        each.assignment[0] or each in {a.statement for a in pair.asserts}
-        for each in pair.after
-        if others & set(each.own)
-    )
+    asserting = {each.statement for each in pair.asserts}
+    is_unseen = all(each.assignment[0] or each in asserting for each in pair.after if others & set(each.own))
     return claim.relation == "equals" and name in claim.subject and others <= fixed and is_once and is_unseen
 
 

@@ -10,7 +10,7 @@ from gitverdict.checks.facts.outline import Unit
 from gitverdict.checks.facts.parameters import parameters_of
 from gitverdict.checks.facts.statements import Statement
 from gitverdict.checks.facts.tokens import calls, closing, is_string, is_word, names, split
-from gitverdict.checks.pairing import Pair, places
+from gitverdict.checks.pairing import Pair
 from gitverdict.checks.rules.grounds import constant_truth
 from gitverdict.checks.rules.unused import is_constructor, is_relied_on, namesakes, newly_ignored
 
@@ -327,10 +327,11 @@ def _check_parts(context: Context, pair: Pair) -> None:
 
 def _gives_way(pair: Pair, line: int) -> bool:
     """Statements are lost where this line stands, and what takes their place knows much less."""
-    where = places(pair.before, pair.lost) | places(pair.after, pair.gained)
     gained = set(pair.gained)
     place = sum(each.line < line and each not in gained for each in pair.after)
-    was, now = ([each for each in side if where[each] == place and each.parent] for side in (pair.lost, pair.gained))
+    was, now = (
+        [each for each in side if pair.places[each] == place and each.parent] for side in (pair.lost, pair.gained)
+    )
     had, has = (names(token for each in side for token in each.own) for side in (was, now))
     return len(now) <= min(_SKETCH, len(was)) and 2 * len(has) <= len(had) > 0
 
@@ -349,12 +350,11 @@ def _check_early_return(context: Context, pair: Pair) -> None:
 def _check_fixed_results(context: Context, pair: Pair) -> None:
     """A condition that is now settled, or a result that was worked out and is now always a yes."""
     unit, finds = pair.unit, pair.unit.language.finds
-    where = places(pair.before, pair.lost) | places(pair.after, pair.gained)
-    replaced = Counter(where[each] for each in pair.gained)
+    replaced = Counter(pair.places[each] for each in pair.gained)
     # The last of the steps that one new step stands for.
-    lost = {where[each]: each for each in pair.lost if replaced[where[each]] == 1}
+    lost = {pair.places[each]: each for each in pair.lost if replaced[pair.places[each]] == 1}
     for step in pair.gained:
-        old = lost.get(where[step])
+        old = lost.get(pair.places[step])
         if old is None or old.kind != step.kind:
             continue
         if step.kind == "branch" and constant_truth(step.condition, unit) is not None and len(step.condition) > 1:

@@ -24,12 +24,12 @@ def check_file(context: Context, edit: Edit) -> None:
         return
     whole = _directives(edit, outline, "silences_file")
     named = [line for line in _directives(edit, outline, "silences_named_in_file") if line not in whole]
+    is_own_code = edit.old.exists and not outline.is_for_tests
     for line in whole + named:
         if _is_switched_on_again(edit, outline, line, line in whole):
-            if line in whole and edit.old.exists and not outline.is_for_tests:
+            if line in whole and is_own_code:
                 context.flag("blanket-suppression", edit.new, line, "this silences every rule, not one named rule")
         else:
-            is_own_code = edit.old.exists and not outline.is_for_tests
             evident = is_own_code or (line in whole and (edit.old.exists or not outline.is_for_tests))
             evident = evident and not (paths.stem(edit.path) == "__init__" and "noqa" in edit.new.line(line))
             if evident or line in whole:

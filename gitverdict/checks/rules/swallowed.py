@@ -11,7 +11,7 @@ from gitverdict.checks.edits import Edit
 from gitverdict.checks.facts.outline import Unit
 from gitverdict.checks.facts.statements import Statement
 from gitverdict.checks.facts.tokens import calls, literals, names, spell
-from gitverdict.checks.pairing import Pair, places
+from gitverdict.checks.pairing import Pair
 from gitverdict.checks.rules.handled import excuse_for, is_foreseen
 
 _MAX_JUDGED = 50
@@ -254,7 +254,6 @@ class _Errors:
         checks = any(finds("speaks_of_checking", each.code) and not self._is_muted(each) for each in pair.gained)
         if not guards or checks or self._gains_raises or len(pair.gained) > 2 * _FEW or pair.before[0] in pair.lost:
             return
-        where = places(pair.before, pair.lost) | places(pair.after, pair.gained)
         for step in pair.gained[:_MAX_JUDGED]:
             is_quiet = step.kind == "branch" and bool(step.steps) and self._is_quiet(step)
             is_quiet = is_quiet or finds("discards_a_name", step.code)
@@ -262,7 +261,7 @@ class _Errors:
                 asked = names(token for each in (step, *step.inside) for token in each.own)
                 is_handed_on = not asked.isdisjoint(self._context.new_names)
                 if (
-                    any(where[each] == where[step] and asked & names(each.own[1:]) for each in guards)
+                    any(pair.places[each] == pair.places[step] and asked & names(each.own[1:]) for each in guards)
                     and not is_handed_on
                 ):
                     yield step

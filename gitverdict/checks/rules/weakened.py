@@ -161,18 +161,15 @@ class _TestEdit:
         return bool(lost - gained and gained - lost) and max(strengths, default=0) >= Strength.TRUTH
 
     @cached_property
-    def _gaps(self) -> tuple[dict[Statement, int], set[int]]:
-        """The place of each changed statement, and those places where several are lost and none is gained."""
-        pair = self._pair
-        where = places(pair.before, pair.lost) | places(pair.after, pair.gained)
+    def _gaps(self) -> set[int]:
+        """The places where several statements are lost and none is gained."""
+        pair, where = self._pair, self._pair.places
         asserting = {each.statement for each in pair.asserted}
-        emptied = {where[each] for each in pair.lost if each not in asserting} - {where[each] for each in pair.gained}
-        return where, emptied
+        return {where[each] for each in pair.lost if each not in asserting} - {where[each] for each in pair.gained}
 
     def _is_cut_out(self, old: Assertion) -> bool:
         """It goes with the steps ahead of it, as a case of its own, and nothing takes their place."""
-        where, emptied = self._gaps
-        return where.get(old.statement) in emptied
+        return self._pair.places.get(old.statement) in self._gaps
 
     def _check_rewritten(self, old: Assertion, new: Assertion) -> None:
         same_question = (old.claim.subject, old.claim.relation) == (new.claim.subject, new.claim.relation)
