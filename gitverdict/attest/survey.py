@@ -14,10 +14,9 @@ from gitverdict.gates.interface import Review
 from gitverdict.gates.sequence import run_gates
 from gitverdict.git.commits import Commit, commits_between, resolve_commit, split_range
 from gitverdict.git.repo import Repo
-from gitverdict.policy.gate import Gate
 from gitverdict.policy.hook_lines import declares_gates
 from gitverdict.policy.judging import judging_policy
-from gitverdict.policy.policy import Policy
+from gitverdict.policy.policy import Policy, offline_checks
 from gitverdict.policy.reading import as_committed, parse_policy
 from gitverdict.proof.results import GateResult, Unreviewed
 from gitverdict.settings.project import PolicyError
@@ -88,14 +87,10 @@ class Terms(NamedTuple):
     progress: Callable[[str], None] = lambda step: None
 
 
-def _offline_checks() -> Policy:
-    return Policy([Gate("integrity", [("check", "all")])])
-
-
 def review_index(repo: Repo, terms: Terms) -> Surveyed:
     source = staged(repo)
     policy = terms.policy.read(repo, source.head.id if source.head else None, hook_lines=True)
-    return _survey(policy or _offline_checks(), read_change(repo, source.commit), terms, run_commands=True)
+    return _survey(policy or offline_checks(), read_change(repo, source.commit), terms, run_commands=True)
 
 
 def review_range(repo: Repo, text: str, terms: Terms, *, run_commands: bool) -> Iterator[Surveyed]:
@@ -106,7 +101,7 @@ def review_range(repo: Repo, text: str, terms: Terms, *, run_commands: bool) -> 
         today = None if terms.policy.revision else repo.resolve("HEAD")
         policy = judging_policy(repo, today, hook_lines=repo.has_work_tree and declares_gates(repo))
     for change in read_changes(repo, commits_between(repo, base, tip)):
-        yield _survey(policy or _offline_checks(), change, terms, run_commands=run_commands)
+        yield _survey(policy or offline_checks(), change, terms, run_commands=run_commands)
 
 
 def _survey(policy: Policy, change: Change, terms: Terms, *, run_commands: bool) -> Surveyed:

@@ -21,6 +21,10 @@ class Finding:
     gate: str = ""
     id: str = field(default="", compare=False)  # given when it enters a gate's result; the same in later rounds
 
+    @property
+    def place(self) -> str:
+        return self.path + (f":{self.line}" if self.path and self.line else "")
+
 
 def tally(findings: Iterable[Finding]) -> tuple[int, int, int]:
     """How many are major, moderate and minor."""

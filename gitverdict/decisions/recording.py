@@ -22,7 +22,7 @@ from gitverdict.errors import VerdictError
 from gitverdict.git.repo import Repo
 from gitverdict.git.trees import empty_tree
 from gitverdict.settings.project import tag_prefix
-from gitverdict.text import one_line
+from gitverdict.text import one_line, shortened
 
 _MAGIC = re.compile(r":\([^)]*\)|:[/!^]*:?|")
 
@@ -179,8 +179,7 @@ def _commit_message(summaries: Mapping[str, str]) -> str:
     if len(summaries) > 1:
         return f"Add the plans of {len(summaries):,} decisions"
     ((decision_id, summary),) = summaries.items()
-    subject = f"Plan: {one_line(summary)}"
-    subject = subject if len(subject) <= 72 else subject[:69] + "..."
+    subject = shortened(f"Plan: {one_line(summary)}", 72)
     return f"{subject}\n\nRead the decision with: git verdict show {decision_id}"
 
 

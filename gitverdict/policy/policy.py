@@ -151,3 +151,8 @@ class Scope:
 
 def _is_any_under(path: str, files: list[PathDiff]) -> bool:
     return any(f"{file.path}/".startswith(f"{path}/") for file in files)
+
+
+def offline_checks() -> Policy:
+    """What reviews where there is no policy."""
+    return Policy([Gate("integrity", [("check", "all")])])

@@ -103,7 +103,7 @@ class _Middle:
     def __init__(self, on_stderr: bool) -> None:
         self._on_stderr = on_stderr
         self._seen: set[str] = set()
-        self._kept: dict[object, tuple[list[tuple[int, Line]], deque[tuple[int, Line]]]] = {}
+        self._kept: dict[object, tuple[list[Line], deque[Line]]] = {}
         self._offset = _HEAD
 
     def add(self, lines: list[str]) -> None:
@@ -130,11 +130,11 @@ class _Middle:
         if line.phrases and not line.aside:
             kind = (line.cause, line.strength, "not_run" in line.phrases, "cut" in line.phrases)
             first, last = self._kept.setdefault(kind, ([], deque(maxlen=_KEPT_PER_KIND)))
-            (first if len(first) < _KEPT_PER_KIND else last).append((line.number, line))
+            (first if len(first) < _KEPT_PER_KIND else last).append(line)
 
     def lines(self) -> list[Line]:
-        numbered = dict(entry for first, last in self._kept.values() for entry in (*first, *last))
-        return [numbered[number] for number in sorted(numbered)]
+        kept = (line for first, last in self._kept.values() for line in (*first, *last))
+        return sorted(kept, key=lambda line: line.number)
 
 
 def _read_all(texts: list[str], on_stderr: bool, start: int = 0) -> list[Line]:

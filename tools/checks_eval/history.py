@@ -16,10 +16,9 @@ from gitverdict.errors import VerdictError
 from gitverdict.gates.check import run_check_gate
 from gitverdict.git.commits import read_commits
 from gitverdict.git.repo import Repo
-from gitverdict.policy.gate import Gate
-from gitverdict.policy.policy import Policy
+from gitverdict.policy.policy import offline_checks
 
-POLICY = Policy([Gate("integrity", [("check", "all")])])
+POLICY = offline_checks()
 
 
 def review(repo: Repo, ids: list[str]) -> dict[str, list[str]]:

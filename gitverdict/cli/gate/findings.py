@@ -16,13 +16,9 @@ _QUOTE_WIDTH = 200
 _LINES_SHOWN = 5
 
 
-def _place(finding: Finding) -> str:
-    return finding.path + (f":{finding.line}" if finding.path and finding.line else "")
-
-
 def show_findings(findings: Iterable[Finding], indent: str = "  ") -> None:
     for finding in sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)):
-        words = [finding.severity.upper(), _place(finding), finding.rule and f"[{finding.rule}]", finding.problem]
+        words = [finding.severity.upper(), finding.place, finding.rule and f"[{finding.rule}]", finding.problem]
         words.append(finding.id and f"(id {finding.id})")
         say(indent + one_line(" ".join(words)), _SEVERITY_STYLES[finding.severity])
         for line in finding.quote.splitlines():
@@ -39,7 +35,7 @@ def counts_text(counts: tuple[int, ...]) -> str:
 
 def show_answer(answer: FindingAnswer, indent: str = "") -> None:
     finding = answer.finding
-    say(indent + one_line(f"{answer.outcome} {finding.id}: {_place(finding)} {finding.problem}"), "warn")
+    say(indent + one_line(f"{answer.outcome} {finding.id}: {finding.place} {finding.problem}"), "warn")
     say(f"{indent}  reason: {one_line(answer.reason)}")
     if answer.is_dispute:
         say(f"{indent}  " + one_line(f"ruling by {answer.reviewer}: {answer.ruling}"))

@@ -7,7 +7,7 @@ from gitverdict.cli.local.requests import answer_lines, parse_request
 from gitverdict.cli.output import say, say_json, tell
 from gitverdict.errors import VerdictError
 from gitverdict.local.engine.core import DecisionEngine
-from gitverdict.text import decode, one_line
+from gitverdict.text import decode, one_line, shortened
 
 FIELDS = ("task", "catalog", "limit")
 _DESCRIPTION_WIDTH = 80
@@ -53,8 +53,7 @@ def report(
         return 0
     width = max((len(skill["name"]) for skill in answer["shortlist"]), default=0)
     for skill in answer["shortlist"]:
-        about = one_line(skill["description"])
-        about = about if len(about) <= _DESCRIPTION_WIDTH else about[: _DESCRIPTION_WIDTH - 3] + "..."
+        about = shortened(one_line(skill["description"]), _DESCRIPTION_WIDTH)
         say(f"{skill['score']:5.2f}  {one_line(skill['name']):{width}}  {about}".rstrip())
     if not answer["shortlist"]:
         tell("no skill fits this task")

@@ -10,7 +10,7 @@ from gitverdict.integrations.agents.lines import WARNED
 from gitverdict.integrations.agents.project import Project
 from gitverdict.integrations.agents.told import Told
 from gitverdict.policy.judging import judging_policy
-from gitverdict.text import one_line
+from gitverdict.text import one_line, shortened
 
 LIMIT = 2000
 _LINE = 200
@@ -73,8 +73,7 @@ def _open_tasks(repo: Repo) -> list[str]:
 
 
 def _cut(text: str) -> str:
-    text = one_line(text)
-    return text if len(text) <= _LINE else text[: _LINE - 3] + "..."
+    return shortened(one_line(text), _LINE)
 
 
 def _fitted(title: str, rows: list[str], command: str, room: int) -> list[str]:

@@ -15,7 +15,7 @@ from gitverdict.integrations.agents.told import Told, mark
 from gitverdict.integrations.agents.work_tree import as_commit
 from gitverdict.policy.gate import Gate
 from gitverdict.policy.judging import judging_policy, sound_policy
-from gitverdict.policy.policy import Policy, Scope
+from gitverdict.policy.policy import Policy, Scope, offline_checks
 from gitverdict.proof.verdicts import FAILURES, gate_status, read_verdicts
 from gitverdict.text import one_line
 
@@ -58,7 +58,7 @@ def at_stop(event: Event) -> str:
 def _policy(repo: Repo, source: Source) -> Policy:
     """HEAD's. Between `init` and its commit, the offline checks stand in."""
     policy = judging_policy(repo, source.head.id if source.head else None, hook_lines=True)
-    return policy or Policy([Gate("integrity", [("check", "all")])])
+    return policy or offline_checks()
 
 
 def _without_decisions(gate: Gate) -> Gate | None:
@@ -100,11 +100,10 @@ def _majors(scopes: Iterable[Scope], paths: Collection[str] | None = None) -> Ma
 
 
 def _described(finding: Finding, where: str = "") -> str:
-    place = finding.path + f":{finding.line}" * bool(finding.line)
-    lines = [f"MAJOR {place}{where} [{finding.rule}] {finding.problem}"]
-    lines += [f"| {line[:200]}" for line in finding.quote.splitlines()[:2]] + [f"fix: {finding.fix}"] * bool(
-        finding.fix
-    )
+    lines = [f"MAJOR {finding.place}{where} [{finding.rule}] {finding.problem}"]
+    lines += [f"| {line[:200]}" for line in finding.quote.splitlines()[:2]]
+    if finding.fix:
+        lines.append(f"fix: {finding.fix}")
     return "\n  ".join(map(one_line, lines))
 
 

@@ -23,9 +23,8 @@ def as_commit(project: Project, wanted: Collection[str] = ()) -> Iterator[tuple[
     with TemporaryDirectory(prefix="gitverdict-") as scratch:
         index = os.path.join(scratch, "index")
         with suppress(FileNotFoundError):
-            shutil.copy2(
-                os.path.join(project.git_dir, "index"), index
-            )  # git compares files' times with the index's own
+            # With its time, which git compares the files' times with.
+            shutil.copy2(os.path.join(project.git_dir, "index"), index)
         places = {"GIT_INDEX_FILE": index, "GIT_OBJECT_DIRECTORY": scratch}
         apart = Repo(
             repo.root, repo.env | places | {"GIT_ALTERNATE_OBJECT_DIRECTORIES": quoted_folder(project.objects_dir)}

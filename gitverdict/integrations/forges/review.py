@@ -49,9 +49,8 @@ class Review:
         if not self.result or (self.exit_code and not findings and not self.result.get("errors")):
             yield from self.messages.splitlines()[-_LAST_MESSAGES:]
         for finding in findings:
-            place = finding.path + (f":{finding.line}" if finding.path and finding.line else "")
             named = f"{finding.problem} (id {finding.id})" if finding.id else finding.problem
-            yield one_line(f"{finding.severity.upper()} {place} [{finding.rule or finding.gate}] {named}")
+            yield one_line(f"{finding.severity.upper()} {finding.place} [{finding.rule or finding.gate}] {named}")
             yield from (f"  | {line[:_QUOTE_WIDTH]}" for line in finding.quote.splitlines()[:_QUOTE_LINES])
             if finding.fix:
                 yield f"  fix: {one_line(finding.fix)}"
